@@ -1,0 +1,106 @@
+import type { DType, ElementArray } from './dtype.js';
+import { RuntimeError } from './errors.js';
+
+/** A storage's elements, held by a backend that has its own heap. */
+export interface DeviceBuffer {
+  /** Copies the elements into a new array of the storage's type. */
+  download(): ElementArray;
+  release(): void;
+}
+
+/** Counts in-place ops, so that autograd can tell that a saved tensor has changed. Aliases share one. */
+export interface VersionCounter {
+  version: number;
+}
+
+function allocate(dtype: DType, length: number): ElementArray {
+  try {
+    return new dtype.ArrayType(dtype.is_complex ? 2 * length : length);
+  } catch (cause) {
+    if (!(cause instanceof RangeError)) throw cause;
+    throw new RuntimeError(
+      `not enough memory: you tried to allocate ${BigInt(length) * BigInt(dtype.itemsize)} bytes.`,
+    );
+  }
+}
+
+/**
+ * The flat memory behind tensors. It is allocated, as zeros, on first use, so a kernel that
+ * builds its own result can hand it over with `adopt` and nothing is allocated twice.
+ */
+export class Storage implements VersionCounter {
+  version = 0;
+  /** Counts every write, also those hidden from autograd. A cache of the contents is stale once it moves. */
+  writes = 0;
+  /** A backend's copy of the elements. While both exist, it equals the host's. */
+  device: DeviceBuffer | null = null;
+  private host: ElementArray | null = null;
+
+  constructor(
+    readonly dtype: DType,
+    /** In elements of `dtype`. */
+    public length: number,
+  ) {}
+
+  static of(array: ElementArray, dtype: DType): Storage {
+    const storage = new Storage(dtype, dtype.is_complex ? array.length / 2 : array.length);
+    storage.host = array;
+    return storage;
+  }
+
+  get nbytes(): number {
+    return this.length * this.dtype.itemsize;
+  }
+
+  /** Whether `read` needs neither a download nor an allocation. */
+  get isOnHost(): boolean {
+    return this.host !== null;
+  }
+
+  /** Whether nothing has touched the elements yet. */
+  get isBlank(): boolean {
+    return this.host === null && this.device === null;
+  }
+
+  /** The memory as an array that holds `dtype`. Do not write to it. */
+  read(dtype: DType): ElementArray {
+    const host = (this.host ??= this.device?.download() ?? allocate(this.dtype, this.length));
+    if (dtype.ArrayType === this.dtype.ArrayType) return host;
+    const length = Math.floor(host.byteLength / dtype.ArrayType.BYTES_PER_ELEMENT);
+    return new dtype.ArrayType(host.buffer as ArrayBuffer, host.byteOffset, length);
+  }
+
+  /** The memory as an array that holds `dtype`, to be written. */
+  write(dtype: DType): ElementArray {
+    const array = this.read(dtype);
+    this.replace(this.host, null);
+    return array;
+  }
+
+  /** Takes `array`, of this storage's type and length, as the whole contents. */
+  adopt(array: ElementArray): void {
+    this.replace(array, null);
+  }
+
+  /** Takes a backend's buffer as the whole contents. */
+  adoptDevice(buffer: DeviceBuffer): void {
+    this.replace(null, buffer);
+  }
+
+  /** Lengthens the storage to at least `nbytes`, keeping its contents and its aliases. */
+  grow(nbytes: number): void {
+    if (nbytes <= this.nbytes) return;
+    const length = Math.ceil(nbytes / this.dtype.itemsize);
+    const larger = allocate(this.dtype, length);
+    larger.set(this.read(this.dtype) as never);
+    this.length = length;
+    this.adopt(larger);
+  }
+
+  private replace(host: ElementArray | null, device: DeviceBuffer | null): void {
+    this.device?.release();
+    this.host = host;
+    this.device = device;
+    this.writes++;
+  }
+}
