@@ -1,0 +1,3 @@
+import { generateLoops } from './loops.js';
+
+generateLoops();

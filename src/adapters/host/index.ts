@@ -1,0 +1,15 @@
+import type { Primitives } from '../../at/core/primitives/index.js';
+import { elementwise } from './elementwise.js';
+import { indexing } from './indexing.js';
+import { movement } from './movement.js';
+import { network } from './network.js';
+import { reduction } from './reduction.js';
+
+/** Every primitive as JavaScript loops over typed arrays, for every dtype and any strides. */
+export const host: Primitives = {
+  ...movement,
+  ...elementwise,
+  ...reduction,
+  ...indexing,
+  ...network,
+};
