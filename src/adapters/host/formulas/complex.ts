@@ -63,7 +63,7 @@ export function log1p(z: Complex): Complex {
   return of(Math.log1p(real * (2 + real) + imag * imag) / 2, Math.atan2(imag, 1 + real));
 }
 
-export const pow = (a: Complex, b: Complex): Complex => (b.real === 0 && b.imag === 0 ? ONE : exp(mul(b, log(a))));
+export const pow = (a: Complex, b: Complex): Complex => exp(mul(b, log(a)));
 
 export function sinh({ real, imag }: Complex): Complex {
   if (Math.abs(real) === Infinity && !Number.isFinite(imag)) return of(Infinity, NaN);
