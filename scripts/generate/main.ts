@@ -1,3 +1,14 @@
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { readDeclarations } from './declarations.js';
 import { generateLoops } from './loops.js';
+import { opFiles } from './ops.js';
+
+const HEADER = '// Generated from the declarations in src/at/ops by `npm run generate`.';
 
 generateLoops();
+for (const [file, lines] of opFiles(await readDeclarations())) {
+  const path = join('src/at/generated', file);
+  mkdirSync(dirname(path), { recursive: true });
+  writeFileSync(path, `${[HEADER, ...lines].join('\n')}\n`);
+}

@@ -147,3 +147,8 @@ export function set_default_dtype(dtype: DType): void {
   checkType(dtype.is_floating_point, 'only floating-point types are supported as the default type');
   defaultDType = dtype;
 }
+
+/** A tensor's type as ATen's `toString()` gives it in messages, such as `CPUFloatType`. */
+export function typeString(dtype: DType): string {
+  return `CPU${dtype.scalarName}Type`;
+}

@@ -1,6 +1,7 @@
 import type { History } from './history.js';
 import type { DType } from './dtype.js';
 import { check, checkType } from './errors.js';
+import type { ScalarLike } from './scalar.js';
 import { type Shape, formatShape, numelOf, wrapDim } from './shape.js';
 import { Storage, type VersionCounter } from './storage.js';
 import { contiguousStrides, spanOf } from './strides.js';
@@ -89,6 +90,9 @@ export class Tensor {
     return this.offset;
   }
 }
+
+/** What a tensor can be made from: a number, nested arrays, a typed array or a tensor. */
+export type TensorData = ScalarLike | Tensor | ArrayBufferView | readonly TensorData[];
 
 function allOrOne(values: Shape, which?: number | { dim: number }): number | number[] {
   if (which === undefined || which === null) return values.slice();

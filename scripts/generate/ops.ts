@@ -1,0 +1,122 @@
+import { callableOverloads, packetKeys, withForm } from '../../src/at/dispatch/declare.js';
+import type { CallingForm, Overload } from '../../src/at/dispatch/overload.js';
+import { type Declaration, opModules } from './declarations.js';
+import { CORE_TYPES, argumentsType, callSignatures, resultType } from './types.js';
+
+const PREFIXED_NAMESPACES = ['linalg', 'special', 'fft', 'windows', 'autograd', 'nn'];
+const IMPORT_CORE = `import type { ${CORE_TYPES} } from '../core/index.js';`;
+
+function signatures(overloads: readonly Overload[], form: Partial<CallingForm> = {}): string[] {
+  const all = overloads.flatMap((overload) => callSignatures(overload, { isMethod: false, isInplace: false, ...form }));
+  return [...new Set(all)];
+}
+
+const documented = (doc: string, lines: readonly string[]): string[] => lines.map((line) => `${doc}\n${line}`);
+const inplaceDoc = (doc: string): string => doc.replace(/\s*\*\/$/, ' Works in place. */');
+
+function schemasFile(declarations: readonly Declaration[]): string[] {
+  const entries = declarations.flatMap(({ overloads }) =>
+    overloads.map(
+      (one) =>
+        `${JSON.stringify(one.text)}: { args: ${argumentsType(one)}; result: ${resultType(one.schema.returns, false)} };`,
+    ),
+  );
+  return [IMPORT_CORE, 'export interface Schemas {', ...new Set(entries), '}'];
+}
+
+function signaturesFile(declarations: readonly Declaration[]): string[] {
+  const interfaces = declarations.flatMap(({ exportName, doc, overloads }) => {
+    const inplace = signatures(withForm(overloads, 'function_', 'nn_'), { isInplace: true });
+    return [
+      `export interface ${exportName} {`,
+      ...documented(doc, signatures(callableOverloads(overloads))),
+      '}',
+      ...(inplace.length > 0 ? [`export interface ${exportName}_inplace {`, ...inplace, '}'] : []),
+    ];
+  });
+  return [IMPORT_CORE, ...interfaces];
+}
+
+function methodsFile(declarations: readonly Declaration[]): string[] {
+  const members = declarations.flatMap(({ doc, overloads }) => {
+    const { name } = overloads[0];
+    const methods = signatures(withForm(overloads, 'method'), { isMethod: true });
+    const inplace = signatures(withForm(overloads, 'inplace'), { isMethod: true, isInplace: true });
+    const properties = withForm(overloads, 'property').map(
+      ({ schema }) => `readonly ${name}: ${resultType(schema.returns, true)};`,
+    );
+    return [
+      ...documented(doc, [...methods.map((signature) => `'${name}'${signature}`), ...properties]),
+      ...documented(
+        inplaceDoc(doc),
+        inplace.map((signature) => `${name}_${signature}`),
+      ),
+    ];
+  });
+  return [
+    ...opModules().map((module) => `import '../ops/${module}';`),
+    IMPORT_CORE.replace(', Tensor }', ' }'),
+    "declare module '../core/tensor.js' {",
+    'interface Tensor {',
+    ...members,
+    '}}',
+  ];
+}
+
+/** `at.ops.aten` takes arguments as ATen does, so its types have the positional form and one with keywords. */
+function packetsFile(declarations: readonly Declaration[]): string[] {
+  const packet = (name: string, overloads: readonly Overload[], isInplace: boolean): string[] => {
+    if (overloads.length === 0) return [];
+    const brief = (one: Overload): string => signatures([one], { isInplace }).join(' ');
+    const members = overloads.flatMap((one) => packetKeys(one).map((key) => `readonly ${key}: { ${brief(one)} };`));
+    return [`readonly ${name}: {`, ...overloads.map(brief), ...members, '};'];
+  };
+  const packets = declarations.flatMap(({ overloads }) => {
+    const { name } = overloads[0];
+    const ofAten = overloads.filter(({ isAten }) => isAten);
+    return [
+      ...packet(name, ofAten, false),
+      ...packet(`${name}_`, withForm(ofAten, 'inplace', 'function_', 'nn_'), true),
+    ];
+  });
+  return [IMPORT_CORE, 'export interface AtenOps {', ...packets, '}'];
+}
+
+function namespaceFiles(declarations: readonly Declaration[]): [string, string[]][] {
+  const header = [
+    "import { inplaceFunction } from '../../dispatch/declare.js';",
+    "import type * as Sig from '../signatures.js';",
+  ];
+  const files = new Map(['torch', ...PREFIXED_NAMESPACES].map((namespace) => [namespace, [...header]]));
+  for (const { module, exportName, doc, overloads } of declarations) {
+    const { name } = overloads[0];
+    const home = PREFIXED_NAMESPACES.find((prefix) => name.startsWith(`${prefix}_`)) ?? 'torch';
+    const short = home === 'torch' ? name : name.slice(home.length + 1);
+    for (const [form, namespace] of [
+      ['function', home],
+      ['nn', 'nn'],
+    ] as const) {
+      const lines = files.get(namespace) as string[];
+      if (withForm(overloads, form).length > 0)
+        lines.push(`export { ${exportName} as ${short} } from '../../ops/${module}';`);
+      if (withForm(overloads, `${form}_`).length === 0) continue;
+      lines.push(
+        `import { ${exportName} } from '../../ops/${module}';`,
+        inplaceDoc(doc),
+        `export const ${short}_: Sig.${exportName}_inplace = inplaceFunction(${exportName});`,
+      );
+    }
+  }
+  return [...files].map(([namespace, lines]) => [`namespaces/${namespace}.ts`, [...lines, 'export {};']]);
+}
+
+/** The lines of each file that is generated from the ops' declarations, by its path in `src/at/generated`. */
+export function opFiles(declarations: readonly Declaration[]): [string, string[]][] {
+  return [
+    ['schemas.ts', schemasFile(declarations)],
+    ['signatures.ts', signaturesFile(declarations)],
+    ['methods.ts', methodsFile(declarations)],
+    ['packets.ts', packetsFile(declarations)],
+    ...namespaceFiles(declarations),
+  ];
+}

@@ -1,0 +1,103 @@
+import { type Tensor, aliasOf, check, formatShape, is_expandable_to, sameShape } from '../core/index.js';
+import { withoutNames } from '../dispatch/names.js';
+import { AccumulateGrad, accumulate } from './accumulate.js';
+import { withGradMode } from './grad-mode.js';
+import type { Described, Edge, Node } from './node.js';
+
+export interface Pass {
+  readonly roots: readonly Edge[];
+  readonly grads: readonly Tensor[];
+  /** Where gradients are wanted, or null for every leaf. */
+  readonly targets: readonly Edge[] | null;
+  /** Whether leaves add to their `grad`. */
+  readonly accumulates: boolean;
+  readonly retainGraph: boolean;
+  readonly createGraph: boolean;
+}
+
+/** Every node behind the roots, latest first. A loop, since graphs can be far deeper than the stack. */
+function schedule(roots: readonly Edge[]): Node[] {
+  const found = new Set(roots.map(({ node }) => node));
+  for (const node of found) for (const edge of node.edges) if (edge !== null) found.add(edge.node);
+  return [...found].sort((a, b) => b.order - a.order);
+}
+
+/** The nodes through which a gradient can reach a target, the targets included. */
+function leadingTo(targets: readonly Edge[], nodes: readonly Node[]): Set<Node> {
+  const useful = new Set(targets.map(({ node }) => node));
+  for (const node of nodes.toReversed()) {
+    if (node.edges.some((edge) => edge !== null && useful.has(edge.node))) useful.add(node);
+  }
+  return useful;
+}
+
+/** Undoes the broadcasting and promotion that the forward step applied to an input. */
+function fitted(grad: Tensor, input: Described, source: Node, index: number): Tensor {
+  let result = grad;
+  if (!sameShape(grad.sizes, input.sizes)) {
+    check(
+      is_expandable_to(input.sizes, grad.sizes),
+      () =>
+        `Function ${source.name()} returned an invalid gradient at index ${index} - got ${formatShape(grad.sizes)} ` +
+        `but expected shape compatible with ${formatShape(input.sizes)}`,
+    );
+    result = result.sum_to_size(input.sizes);
+  }
+  if (result.dtype === input.dtype) return result;
+  return (result.dtype.is_complex && !input.dtype.is_complex ? result.real : result).to(input.dtype);
+}
+
+function runHooks(node: Node, grads: (Tensor | null)[], accumulates: boolean): void {
+  for (const [index, hooks] of node.hooks ?? []) {
+    for (const hook of hooks) {
+      const grad = grads[index];
+      if (grad === null) continue;
+      const replacement = hook(grad) ?? grad;
+      check(sameShape(replacement.sizes ?? [], grad.sizes), () => `hook '${hook.name}' has changed the size of value`);
+      grads[index] = replacement;
+    }
+  }
+  if (!accumulates) return;
+  for (const [index, tensor] of node.retainers ?? []) {
+    const grad = grads[index];
+    if (grad !== null) accumulate(tensor, grad);
+  }
+}
+
+function propagate({ roots, grads, targets, accumulates, retainGraph, createGraph }: Pass): (Tensor | null)[] {
+  const nodes = schedule(roots);
+  const useful = targets && leadingTo(targets, nodes);
+  const targetNodes = new Set(targets?.map(({ node }) => node));
+  const pending = new Map<Node, (Tensor | null)[]>();
+  const send = ({ node, index }: Edge, grad: Tensor): void => {
+    let arrived = pending.get(node);
+    if (arrived === undefined) pending.set(node, (arrived = node.outputs.map(() => null)));
+    arrived[index] = arrived[index]?.add(grad) ?? grad;
+  };
+  roots.forEach((root, position) => send(root, fitted(grads[position], outputAt(root), root.node, position)));
+
+  for (const node of nodes) {
+    const arrived = pending.get(node);
+    if (arrived === undefined || useful?.has(node) === false) continue;
+    if (!targetNodes.has(node)) pending.delete(node);
+    runHooks(node, arrived, accumulates);
+    const needed = node.edges.map((edge) => edge !== null && (useful?.has(edge.node) ?? true));
+    if (node instanceof AccumulateGrad ? !accumulates : !needed.includes(true)) continue;
+    node.apply(arrived, needed).forEach((grad, position) => {
+      const edge = node.edges[position];
+      if (edge !== null && needed[position] && grad !== null) send(edge, fitted(grad, outputAt(edge), node, position));
+    });
+    if (!retainGraph) node.release();
+  }
+  return (targets ?? []).map(({ node, index }) => {
+    const grad = pending.get(node)?.[index] ?? null;
+    return grad === null || createGraph ? grad : aliasOf(grad);
+  });
+}
+
+const outputAt = ({ node, index }: Edge): Described => node.outputs[index] as Described;
+
+/** Runs a backward pass, and returns the gradient at each target. */
+export function runBackward(pass: Pass): (Tensor | null)[] {
+  return withoutNames(() => withGradMode(pass.createGraph, () => propagate(pass)));
+}

@@ -1,0 +1,55 @@
+import { TypeError, checkType } from '../core/index.js';
+
+let isEnabled = true;
+
+/** Whether ops are being recorded for `backward`. */
+export function is_grad_enabled(): boolean {
+  return isEnabled;
+}
+
+export function withGradMode<Result>(mode: boolean, body: () => Result): Result {
+  const before = isEnabled;
+  isEnabled = mode;
+  try {
+    return body();
+  } finally {
+    isEnabled = before;
+  }
+}
+
+/** A result that is complete when the function returns. */
+export type Synchronous<Result> = Result extends PromiseLike<unknown> ? never : Result;
+
+/** Runs a user's `with` block. A mode cannot follow code past an `await` or a `yield`, so those are refused. */
+export function runBlock<Result>(name: string, body: () => Result, enter: (body: () => Result) => Result): Result {
+  checkType(typeof body === 'function', `${name}() takes the block as a function: at.${name}(() => { ... })`);
+  const refusal = (): TypeError =>
+    new TypeError(
+      `${name}() needs a synchronous function, since its mode would end at the first await or yield`,
+      `await outside the block, and wrap each synchronous part in at.${name}`,
+    );
+  if (Symbol.toStringTag in body) throw refusal();
+  const result = enter(body);
+  if (result instanceof Promise) throw refusal();
+  return result;
+}
+
+/** Runs `body` without recording ops, as `with torch.no_grad():` does. */
+export function no_grad<Result>(body: () => Synchronous<Result>): Result {
+  return runBlock('no_grad', body, (block) => withGradMode(false, block));
+}
+
+/** Runs `body` with ops recorded, also inside `no_grad`. */
+export function enable_grad<Result>(body: () => Synchronous<Result>): Result {
+  return runBlock('enable_grad', body, (block) => withGradMode(true, block));
+}
+
+/** Turns recording on or off: for `body` where one is given, and otherwise from here on. */
+export function set_grad_enabled(mode: boolean): void;
+export function set_grad_enabled<Result>(mode: boolean, body: () => Synchronous<Result>): Result;
+export function set_grad_enabled(mode: boolean, body?: () => unknown): unknown {
+  checkType(typeof mode === 'boolean', `set_grad_enabled(): argument 'enabled' (position 1) must be bool`);
+  if (body !== undefined) return runBlock('set_grad_enabled', body, (block) => withGradMode(mode, block));
+  isEnabled = mode;
+  return undefined;
+}

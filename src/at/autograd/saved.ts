@@ -1,0 +1,33 @@
+import { RuntimeError, type Tensor, formatShape } from '../core/index.js';
+import { gradFnOf } from './history.js';
+
+/** A tensor that a backward step reads, with the version that it must still have then. */
+export class SavedTensor {
+  private readonly version: number;
+
+  constructor(private readonly tensor: Tensor) {
+    this.version = tensor.counter.version;
+  }
+
+  unpack(): Tensor {
+    const { tensor, version } = this;
+    if (tensor.counter.version === version) return tensor;
+    const node = gradFnOf(tensor);
+    const origin = node === null ? '' : `, which is output ${tensor.history?.outputIndex} of ${node.name()},`;
+    throw new RuntimeError(
+      'one of the variables needed for gradient computation has been modified by an inplace operation: ' +
+        `[torch.${tensor.dtype.scalarName}Tensor ${formatShape(tensor.sizes)}]${origin} is at version ` +
+        `${tensor.counter.version}; expected version ${version} instead. Hint: enable anomaly detection to find the ` +
+        'operation that failed to compute its gradient, with torch.autograd.set_detect_anomaly(True, check_nan=False).',
+    );
+  }
+}
+
+export function freedError(): RuntimeError {
+  return new RuntimeError(
+    'Trying to backward through the graph a second time (or directly access saved tensors after they have already ' +
+      'been freed). Saved intermediate values of the graph are freed when you call .backward() or autograd.grad(). ' +
+      'Specify retain_graph=True if you need to backward through the graph a second time or if you need to access ' +
+      'saved tensors after calling backward.',
+  );
+}

@@ -1,0 +1,4 @@
+/** A source of random numbers. */
+export class Generator {
+  readonly device: string = 'cpu';
+}

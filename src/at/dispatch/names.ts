@@ -1,0 +1,95 @@
+import { Flag, RuntimeError, type Tensor, check, formatShape } from '../core/index.js';
+import type { Overload } from './overload.js';
+import type { Arguments } from './signature.js';
+
+/** A name for each dimension; null matches any. */
+export type Names = readonly (string | null)[];
+
+// Kept apart from the tensors, so that unnamed ones pay nothing.
+const namesByTensor = new WeakMap<Tensor, Names>();
+let suspended = false;
+
+export function namesOf(tensor: Tensor): Names {
+  return (tensor.flags & Flag.named && namesByTensor.get(tensor)) || tensor.sizes.map(() => null);
+}
+
+export function formatNames(names: Names): string {
+  return formatShape(names.map((name) => (name === null ? 'None' : `'${name}'`)));
+}
+
+export function setNames(tensor: Tensor, names: Names): Tensor {
+  for (const name of names) {
+    check(
+      name === null || /^[a-zA-Z_]\w*$/.test(name),
+      'Invalid name: a valid identifier contains only digits, alphabetical characters, and/or underscore and starts ' +
+        `with a non-digit. got: '${name}'.`,
+    );
+  }
+  check(
+    names.length === tensor.ndim,
+    () =>
+      `Number of names (${names.length}) and number of dimensions in tensor (${tensor.ndim}) do not match. ` +
+      `Attempted to create a tensor with names ${formatNames(names)}`,
+  );
+  check(
+    !hasDuplicates(names),
+    () => `Cannot construct a tensor with duplicate names. Got names: ${formatNames(names)}.`,
+  );
+  namesByTensor.set(tensor, [...names]);
+  tensor.flags = names.some((name) => name !== null) ? tensor.flags | Flag.named : tensor.flags & ~Flag.named;
+  return tensor;
+}
+
+export function hasDuplicates(names: Names): boolean {
+  return names.some((name, dim) => name !== null && names.indexOf(name) !== dim);
+}
+
+export function areNamesSuspended(): boolean {
+  return suspended;
+}
+
+/** Runs `body` with every tensor taken as unnamed. */
+export function withoutNames<Result>(body: () => Result): Result {
+  const before = suspended;
+  suspended = true;
+  try {
+    return body();
+  } finally {
+    suspended = before;
+  }
+}
+
+export function callWithNames({ definition, schemaName }: Overload, args: Arguments, run: () => unknown): Tensor {
+  if (definition.names === undefined) {
+    throw new RuntimeError(
+      `aten::${schemaName} is not yet supported with named tensors. Please drop names via ` +
+        '`tensor = tensor.rename(None)`, call the op with an unnamed tensor, and set names on the result of the operation.',
+    );
+  }
+  const names = definition.names(args);
+  return setNames(withoutNames(run) as Tensor, names);
+}
+
+/** The names of a broadcast of two tensors. */
+export function unifyNames(a: Names, b: Names): Names {
+  const [longer, shorter] = a.length >= b.length ? [a, b] : [b, a];
+  const unified = [...longer];
+  for (let back = 1; back <= longer.length; back++) {
+    const [nameA, nameB] = [a.at(-back) ?? null, b.at(-back) ?? null];
+    const both = `dims ${formatNames(a)} and dims ${formatNames(b)}`;
+    check(
+      nameA === null || nameB === null || nameA === nameB,
+      `Error when attempting to broadcast ${both}: dim '${nameA}' and dim '${nameB}' are at the same position from ` +
+        'the right but do not match.',
+    );
+    const name = nameA ?? nameB;
+    const [own, other] = nameA === null ? [b, a] : [a, b];
+    check(
+      nameA === nameB || !other.includes(name),
+      `Misaligned dims when attempting to broadcast dims ${formatNames(own)} and dims ${formatNames(other)}: ` +
+        `dim '${name}' appears in a different position from the right across both lists.`,
+    );
+    if (back <= shorter.length) unified[longer.length - back] = name;
+  }
+  return unified;
+}

@@ -1,0 +1,69 @@
+import './generated/methods.js';
+import './autograd/tensor-members.js';
+
+export * from './generated/namespaces/torch.js';
+export * as fft from './generated/namespaces/fft.js';
+export * as linalg from './generated/namespaces/linalg.js';
+export * as special from './generated/namespaces/special.js';
+
+export { ops } from './aten.js';
+export { enable_grad, is_grad_enabled, no_grad, set_grad_enabled } from './autograd/grad-mode.js';
+export * as autograd from './autograd/index.js';
+export * as nn from './nn/index.js';
+
+export {
+  type Layout,
+  type MemoryFormat,
+  channels_last,
+  channels_last_3d,
+  contiguous_format,
+  preserve_format,
+  sparse_bsc,
+  sparse_bsr,
+  sparse_coo,
+  sparse_csc,
+  sparse_csr,
+  strided,
+} from './core/constants.js';
+export { type Device, type DeviceLike, device } from './core/device.js';
+export {
+  type DType,
+  bfloat16,
+  bool,
+  complex64,
+  complex64 as cfloat,
+  complex128,
+  complex128 as cdouble,
+  float16,
+  float16 as half,
+  float32,
+  float32 as float,
+  float64,
+  float64 as double,
+  get_default_dtype,
+  int8,
+  int16,
+  int16 as short,
+  int32,
+  int32 as int,
+  int64,
+  int64 as long,
+  set_default_dtype,
+  uint8,
+} from './core/dtype.js';
+export {
+  AssertionError,
+  AttributeError,
+  IndexError,
+  KeyError,
+  LinAlgError,
+  NotImplementedError,
+  RuntimeError,
+  TypeError,
+  ValueError,
+} from './core/errors.js';
+export { Generator } from './core/generator.js';
+export { type Complex, Scalar, type ScalarLike } from './core/scalar.js';
+export { infer_size, is_expandable_to } from './core/shape.js';
+export { Tensor, type TensorData } from './core/tensor.js';
+export { set_warning_handler } from './core/warnings.js';
