@@ -1,4 +1,4 @@
-import { type MemoryFormat, channels_last, channels_last_3d } from './constants.js';
+import { type MemoryFormat, channels_last, channels_last_3d, contiguous_format } from './constants.js';
 import { check } from './errors.js';
 import { type Shape, numelOf, range } from './shape.js';
 
@@ -49,6 +49,18 @@ export function isContiguousIn(geometry: Geometry, format: MemoryFormat): boolea
   const { sizes, strides } = geometry;
   if (sizes.length !== (format === channels_last ? 4 : 5)) return false;
   return stridesInFormat(sizes, format).every((stride, dim) => sizes[dim] === 1 || strides[dim] === stride);
+}
+
+/** The memory format that the order of the strides resembles, gaps or not. An ambiguous order counts as contiguous. */
+export function suggestedFormat({ sizes, strides }: Geometry): MemoryFormat {
+  const rank = sizes.length;
+  if ((rank !== 4 && rank !== 5) || strides[1] === 0) return contiguous_format;
+  let least = strides[1];
+  for (const dim of rank === 4 ? [1, 3, 2, 0] : [1, 4, 3, 2, 0]) {
+    if (sizes[dim] === 0 || strides[dim] < least || (dim === 0 && least === strides[1])) return contiguous_format;
+    least = strides[dim] * sizes[dim];
+  }
+  return rank === 4 ? channels_last : channels_last_3d;
 }
 
 /** Whether the elements fill a block of memory, in any order of dimensions, without gaps or repeats. */

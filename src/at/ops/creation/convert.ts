@@ -2,11 +2,23 @@ import {
   type DType,
   type MemoryFormat,
   type Tensor,
+  bfloat16,
+  bool,
+  complex64,
+  complex128,
   copyOf,
+  float16,
+  float32,
+  float64,
+  int8,
+  int16,
+  int32,
+  int64,
+  uint8,
   isContiguousIn,
   preserve_format,
 } from '../../core/index.js';
-import { type Sig, aten, op, python } from '../../dispatch/index.js';
+import { type Overload, type Sig, aten, op, python, pythonOf } from '../../dispatch/index.js';
 import { stridesLike, warnIfImaginaryIsLost } from './copy.js';
 
 /** The copy that `to` makes when it has to. */
@@ -58,5 +70,71 @@ export const to: Sig.to = op(
   aten(
     'to.dtype_layout(Tensor(a) self, *, ScalarType? dtype=None, Layout? layout=None, Device? device=None, bool? pin_memory=None, bool non_blocking=False, bool copy=False, MemoryFormat? memory_format=None) -> Tensor(a)',
     { forms: [], forward: converted },
+  ),
+);
+
+/** `to` another tensor's dtype. */
+export const type_as: Sig.type_as = op(
+  aten('type_as(Tensor self, Tensor other) -> Tensor', {
+    forms: ['method'],
+    takesLazyViews: true,
+    forward: ({ self, other }) => converted({ self, dtype: other.dtype }),
+  }),
+);
+
+function conversion(name: string, dtype: DType | null): Overload {
+  return pythonOf<Conversion>(`${name}(Tensor(a) self, *, MemoryFormat? memory_format=None) -> Tensor(a)`, {
+    forms: ['method'],
+    forward: ({ self, memory_format }) => converted({ self, dtype, memory_format }),
+  });
+}
+
+/** The tensor as float32, or itself where it is. */
+export const toFloat: Sig.toFloat = op(conversion('float', float32));
+
+/** The tensor as float64, or itself where it is. */
+export const toDouble: Sig.toDouble = op(conversion('double', float64));
+
+/** The tensor as float16, or itself where it is. */
+export const toHalf: Sig.toHalf = op(conversion('half', float16));
+
+/** The tensor as bfloat16, or itself where it is. */
+export const toBfloat16: Sig.toBfloat16 = op(conversion('bfloat16', bfloat16));
+
+/** The tensor as int64, or itself where it is. */
+export const toLong: Sig.toLong = op(conversion('long', int64));
+
+/** The tensor as int32, or itself where it is. */
+export const toInt: Sig.toInt = op(conversion('int', int32));
+
+/** The tensor as int16, or itself where it is. */
+export const toShort: Sig.toShort = op(conversion('short', int16));
+
+/** The tensor as int8, or itself where it is. */
+export const toChar: Sig.toChar = op(conversion('char', int8));
+
+/** The tensor as uint8, or itself where it is. */
+export const toByte: Sig.toByte = op(conversion('byte', uint8));
+
+/** The tensor as bool, or itself where it is. */
+export const toBool: Sig.toBool = op(conversion('bool', bool));
+
+/** The tensor as complex64, or itself where it is. */
+export const toCfloat: Sig.toCfloat = op(conversion('cfloat', complex64));
+
+/** The tensor as complex128, or itself where it is. */
+export const toCdouble: Sig.toCdouble = op(conversion('cdouble', complex128));
+
+/** The tensor itself: tfjs decides where work runs. */
+export const cpu: Sig.cpu = op(conversion('cpu', null));
+
+/** The tensor itself: tfjs decides where work runs. */
+export const cuda: Sig.cuda = op(
+  python(
+    'cuda(Tensor(a) self, Device? device=None, bool non_blocking=False, *, MemoryFormat? memory_format=None) -> Tensor(a)',
+    {
+      forms: ['method'],
+      forward: converted,
+    },
   ),
 );

@@ -4,6 +4,7 @@ import {
   check,
   typeString,
   formatShape,
+  infer_size,
   is_expandable_to,
   range,
   sameShape,
@@ -89,4 +90,27 @@ export const sum_to_size: Sig.sum_to_size = op(
 /** The sum that undoes a broadcast from `shape`, under ATen's name. */
 export const sum_to: Sig.sum_to = op(
   python('sum_to(Tensor tensor, int[] shape) -> Tensor', { forward: ({ tensor, shape }) => tensor.sum_to_size(shape) }),
+);
+
+/** `expand` under NumPy's name. */
+export const broadcast_to: Sig.broadcast_to = op(
+  aten('broadcast_to(Tensor(a) self, SymInt[] size) -> Tensor(a)', {
+    forms: ['function', 'method'],
+    forward: ({ self, size }) => self.expand(size),
+  }),
+);
+
+function broadcastTogether({ tensors }: { tensors: readonly Tensor[] }): Tensor[] {
+  const common = tensors.reduce<Shape>((sizes, tensor) => infer_size(sizes, tensor.sizes), []);
+  return tensors.map((tensor) => (sameShape(tensor.sizes, common) ? tensor : tensor.expand(common)));
+}
+
+/** Views of the tensors in the shape that they all broadcast to. */
+export const broadcast_tensors: Sig.broadcast_tensors = op(
+  python('broadcast_tensors(Tensor... tensors) -> Tensor[]', { takesLazyViews: true, forward: broadcastTogether }),
+  aten('broadcast_tensors(Tensor[] tensors) -> Tensor[]', {
+    forms: [],
+    takesLazyViews: true,
+    forward: broadcastTogether,
+  }),
 );
