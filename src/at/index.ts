@@ -1,5 +1,6 @@
 import './generated/methods.js';
 import './autograd/tensor-members.js';
+import './printing/tensor.js';
 
 export * from './generated/namespaces/torch.js';
 export * as fft from './generated/namespaces/fft.js';
@@ -9,7 +10,10 @@ export * as special from './generated/namespaces/special.js';
 export { ops } from './aten.js';
 export { enable_grad, is_grad_enabled, no_grad, set_grad_enabled } from './autograd/grad-mode.js';
 export * as autograd from './autograd/index.js';
+export * as indexing from './indexing.js';
 export * as nn from './nn/index.js';
+export * as onnx from './onnx.js';
+export { get_printoptions, set_printoptions } from './printing/options.js';
 
 export {
   type Layout,

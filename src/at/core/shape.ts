@@ -108,3 +108,8 @@ export function inferShape(requested: Shape, numel: number): number[] {
   }
   return sizes;
 }
+
+/** A list as Python prints a tuple: `(2, 3)`, or `(2,)`. */
+export function formatTuple(items: readonly unknown[]): string {
+  return `(${items.join(', ')}${items.length === 1 ? ',' : ''})`;
+}

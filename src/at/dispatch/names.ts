@@ -1,4 +1,4 @@
-import { Flag, RuntimeError, type Tensor, check, formatShape } from '../core/index.js';
+import { Flag, RuntimeError, type Tensor, check, formatShape, formatTuple } from '../core/index.js';
 import type { Overload } from './overload.js';
 import type { Arguments } from './signature.js';
 
@@ -13,8 +13,16 @@ export function namesOf(tensor: Tensor): Names {
   return (tensor.flags & Flag.named && namesByTensor.get(tensor)) || tensor.sizes.map(() => null);
 }
 
+const quoted = (name: string | null): string => (name === null ? 'None' : `'${name}'`);
+
+/** Names as C++ prints them. */
 export function formatNames(names: Names): string {
-  return formatShape(names.map((name) => (name === null ? 'None' : `'${name}'`)));
+  return formatShape(names.map(quoted));
+}
+
+/** Names as Python prints them. */
+export function formatNamesTuple(names: Names): string {
+  return formatTuple(names.map(quoted));
 }
 
 export function setNames(tensor: Tensor, names: Names): Tensor {
