@@ -1,4 +1,4 @@
-import { RuntimeError, type Tensor, formatShape } from '../core/index.js';
+import { RuntimeError, type Tensor, formatShape, typeString } from '../core/index.js';
 import { gradFnOf } from './history.js';
 
 /** A tensor that a backward step reads, with the version that it must still have then. */
@@ -16,7 +16,7 @@ export class SavedTensor {
     const origin = node === null ? '' : `, which is output ${tensor.history?.outputIndex} of ${node.name()},`;
     throw new RuntimeError(
       'one of the variables needed for gradient computation has been modified by an inplace operation: ' +
-        `[torch.${tensor.dtype.scalarName}Tensor ${formatShape(tensor.sizes)}]${origin} is at version ` +
+        `[${typeString(tensor.dtype)} ${formatShape(tensor.sizes)}]${origin} is at version ` +
         `${tensor.counter.version}; expected version ${version} instead. Hint: enable anomaly detection to find the ` +
         'operation that failed to compute its gradient, with torch.autograd.set_detect_anomaly(True, check_nan=False).',
     );

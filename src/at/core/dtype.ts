@@ -148,7 +148,8 @@ export function set_default_dtype(dtype: DType): void {
   defaultDType = dtype;
 }
 
-/** A tensor's type as ATen's `toString()` gives it in messages, such as `CPUFloatType`. */
+/** A tensor's type in messages. Python rewrites ATen's `CPUFloatType` as `torch.FloatTensor`, but not the newer dtypes. */
 export function typeString(dtype: DType): string {
-  return `CPU${dtype.scalarName}Type`;
+  const isRewritten = dtype !== bool && dtype !== bfloat16 && !dtype.is_complex;
+  return isRewritten ? `torch.${dtype.scalarName}Tensor` : `CPU${dtype.scalarName}Type`;
 }

@@ -1,7 +1,8 @@
 import { type Shape, type Tensor, infer_size, sameShape } from '../core/index.js';
 import { type Sig, op, python } from '../dispatch/index.js';
 
-const expandedTo = (tensor: Tensor, sizes: Shape): Tensor => (sameShape(tensor.sizes, sizes) ? tensor : tensor.expand(sizes));
+const expandedTo = (tensor: Tensor, sizes: Shape): Tensor =>
+  sameShape(tensor.sizes, sizes) ? tensor : tensor.expand(sizes);
 
 /** The tensors as views of their common broadcast shape, as an out-of-place op sees them. */
 export const expand_outplace: Sig.expand_outplace = op(

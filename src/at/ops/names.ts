@@ -15,7 +15,11 @@ declare module '../core/tensor.js' {
   }
 }
 
-const viewNamed = (tensor: Tensor, names: Names): Tensor => setNames(withoutNames(() => aliasView(tensor)), names);
+const viewNamed = (tensor: Tensor, names: Names): Tensor =>
+  setNames(
+    withoutNames(() => aliasView(tensor)),
+    names,
+  );
 
 function withoutEllipsis(names: Names, current: Names, caller: string): Names {
   const at = names.indexOf('...');
@@ -36,7 +40,11 @@ extendTensor({
   rename(...given: unknown[]): Tensor {
     const current = namesOf(this);
     const [first] = given;
-    if (given.length === 1 && (first === null || first === undefined)) return viewNamed(this, current.map(() => null));
+    if (given.length === 1 && (first === null || first === undefined))
+      return viewNamed(
+        this,
+        current.map(() => null),
+      );
     if (!isKeywords(first)) return viewNamed(this, withoutEllipsis(given as Names, current, 'rename'));
     const names = [...current];
     for (const [old, name] of Object.entries(first)) {

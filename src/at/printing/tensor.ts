@@ -59,7 +59,8 @@ function floatColumn(values: readonly number[]): Column {
   const telling = values.filter((value) => Number.isFinite(value) && value !== 0);
   const largest = telling.reduce((most, value) => Math.max(most, Math.abs(value)), 0);
   const smallest = telling.reduce((least, value) => Math.min(least, Math.abs(value)), Infinity);
-  const isScientific = telling.length > 0 && (sci_mode ?? (largest / smallest > 1000 || largest > 1e8 || smallest < 1e-4));
+  const isScientific =
+    telling.length > 0 && (sci_mode ?? (largest / smallest > 1000 || largest > 1e8 || smallest < 1e-4));
   const isWhole = telling.every(Number.isInteger);
   return column((element) => {
     const value = element as number;
@@ -70,7 +71,8 @@ function floatColumn(values: readonly number[]): Column {
 
 function columnFor(dtype: DType, values: readonly Element[]): Column {
   if (dtype.is_floating_point) return floatColumn(values as number[]);
-  if (!dtype.is_complex) return column((value) => (dtype === bool ? (value ? 'True' : 'False') : String(value)), values);
+  if (!dtype.is_complex)
+    return column((value) => (dtype === bool ? (value ? 'True' : 'False') : String(value)), values);
   const [real, imag] = (['real', 'imag'] as const).map((part) => floatColumn(values.map((z) => (z as Complex)[part])));
   return {
     width: real.width + imag.width + 1,
@@ -90,7 +92,9 @@ function layOut(shown: Shown, rank: number, indent: number, style: Column): stri
   }
   const cells = shown.map((item) => (item !== GAP ? style.format(item as Element) : shown.length > 1 ? ' ...' : '...'));
   const perLine = Math.max(1, Math.floor((printOptions.linewidth - indent) / (style.width + 2)));
-  const lines = range(Math.ceil(cells.length / perLine)).map((line) => cells.slice(line * perLine, (line + 1) * perLine));
+  const lines = range(Math.ceil(cells.length / perLine)).map((line) =>
+    cells.slice(line * perLine, (line + 1) * perLine),
+  );
   return `[${lines.map((line) => line.join(', ')).join(`,\n${margin}`)}]`;
 }
 

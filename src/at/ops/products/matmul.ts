@@ -67,7 +67,9 @@ export const inner: Sig.inner = op(
           `${formatShape(self.sizes)} and ${formatShape(other.sizes)}`,
       );
       check(self.dtype === other.dtype, 'both inputs should have same dtype');
-      return folded(self).mm(folded(other).t()).view([...self.sizes.slice(0, -1), ...other.sizes.slice(0, -1)]);
+      return folded(self)
+        .mm(folded(other).t())
+        .view([...self.sizes.slice(0, -1), ...other.sizes.slice(0, -1)]);
     },
   }),
 );
@@ -99,7 +101,8 @@ export const bilinear: Sig.bilinear = op(
       const given = Object.entries({ input1, input2, weight, ...(bias && { bias }) });
       check(
         given.every(([, { dtype }]) => dtype === input1.dtype),
-        () => `All tensors must have the same dtype, got ${given.map(([name, { dtype }]) => `${name}: ${dtype.cppName}`).join(', ')}`,
+        () =>
+          `All tensors must have the same dtype, got ${given.map(([name, { dtype }]) => `${name}: ${dtype.cppName}`).join(', ')}`,
       );
       check(
         input1.ndim === input2.ndim,
@@ -113,12 +116,18 @@ export const bilinear: Sig.bilinear = op(
         );
       });
       const checkSize = (name: string, got: number, expected: number): void =>
-        check(got === expected, `bilinear(): ${name} size does not match weight size: got ${got} but expected ${expected}`);
+        check(
+          got === expected,
+          `bilinear(): ${name} size does not match weight size: got ${got} but expected ${expected}`,
+        );
       checkSize('input1', input1.size(-1), weight.size(1));
       checkSize('input2', input2.size(-1), weight.size(2));
       if (bias !== null) checkSize('bias', bias.size(0), weight.size(0));
       const perFeature = folded(input1).matmul(weight).mul(folded(input2)).sum(-1, { dtype: weight.dtype });
-      const result = perFeature.t().reshape([...batch, weight.size(0)]).contiguous();
+      const result = perFeature
+        .t()
+        .reshape([...batch, weight.size(0)])
+        .contiguous();
       return bias === null ? result : result.add(bias);
     },
   }),

@@ -49,10 +49,12 @@ export function checkInplaceResult(target: Tensor | undefined, sizes: Shape, dty
   if (target === undefined) return;
   check(
     target.dtype === dtype,
-    () => `Bad in-place call: input tensor dtype ${target.dtype.cppName} and output tensor dtype ${dtype.cppName} should match`,
+    () =>
+      `Bad in-place call: input tensor dtype ${target.dtype.cppName} and output tensor dtype ${dtype.cppName} should match`,
   );
   check(
     sameShape(target.sizes, sizes),
-    () => `Bad in-place call: input tensor size ${formatShape(target.sizes)} and output tensor size ${formatShape(sizes)} should match`,
+    () =>
+      `Bad in-place call: input tensor size ${formatShape(target.sizes)} and output tensor size ${formatShape(sizes)} should match`,
   );
 }

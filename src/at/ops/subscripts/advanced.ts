@@ -57,7 +57,8 @@ function withoutMasks(self: Tensor, indices: Indices): (Tensor | null)[] {
       positions.push(index);
       continue;
     }
-    if (index.dtype === uint8) warn('indexing with dtype torch.uint8 is now deprecated, please use a dtype torch.bool instead.');
+    if (index.dtype === uint8)
+      warn('indexing with dtype torch.uint8 is now deprecated, please use a dtype torch.bool instead.');
     checkMaskShape(index, self.sizes, positions.length);
     positions.push(...index.nonzero().unbind(1));
   }
@@ -80,7 +81,11 @@ function broadcastIndexShape(indices: readonly Tensor[]): Shape {
 }
 
 const permuted = (tensor: Tensor, order: Shape): Tensor =>
-  viewOf(tensor, order.map((dim) => tensor.sizes[dim]), order.map((dim) => tensor.strides[dim]));
+  viewOf(
+    tensor,
+    order.map((dim) => tensor.sizes[dim]),
+    order.map((dim) => tensor.strides[dim]),
+  );
 
 /** An advanced subscript in the form that `take` and `put` want: the indexed dimensions first. */
 class Selection {
@@ -114,7 +119,8 @@ class Selection {
   /** The indices, broadcast and known to be in range. */
   checkedIndices(): Tensor[] {
     const { given, indexSizes, self, order } = this;
-    const isOutside = (which: number) => (index: number) => index < -self.sizes[order[which]] || index >= self.sizes[order[which]];
+    const isOutside = (which: number) => (index: number) =>
+      index < -self.sizes[order[which]] || index >= self.sizes[order[which]];
     if (numelOf(this.sizes) > 0 && given.some((index, which) => numbersOf(index).some(isOutside(which)))) {
       // PyTorch reports the first bad element, and counts only the indexed dimensions.
       const values = given.map((index) => numbersOf(broadcastView(index, indexSizes)));

@@ -85,7 +85,7 @@ class Parser {
 
 function negated(value: unknown): unknown {
   if (value instanceof Tensor) return value.neg();
-  checkType(typeof value === 'number' || typeof value === 'bigint', "bad operand type for unary -");
+  checkType(typeof value === 'number' || typeof value === 'bigint', 'bad operand type for unary -');
   return -value;
 }
 

@@ -162,5 +162,8 @@ for (const key of [-1, 0, 1, 2, 3]) {
   const refuse = (instead: string) => (): never => {
     throw new TypeError(`a Tensor cannot be subscripted with brackets in JavaScript: write ${instead}`);
   };
-  Object.defineProperty(Tensor.prototype, key, { get: refuse(`x.index(${key})`), set: refuse(`x.index_put_(${key}, value)`) });
+  Object.defineProperty(Tensor.prototype, key, {
+    get: refuse(`x.index(${key})`),
+    set: refuse(`x.index_put_(${key}, value)`),
+  });
 }
