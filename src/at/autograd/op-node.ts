@@ -89,7 +89,10 @@ export class OpNode extends Node {
     this.returnsList = Array.isArray(result);
     const outputs: unknown[] = Array.isArray(result) ? result : [result];
     this.outputs = outputs.map((output) => (output instanceof Tensor ? describe(output) : null));
-    (this.scope as Scope).result = this.remember(result, this.kept.includes('result'));
+    const remembered = outputs.map((output, index) =>
+      this.remember(output, this.kept.includes('result') || this.kept.includes(`result[${index}]`)),
+    );
+    (this.scope as Scope).result = this.returnsList ? remembered : remembered[0];
   }
 
   private remember(value: unknown, isKept: boolean): unknown {

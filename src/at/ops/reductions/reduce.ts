@@ -1,8 +1,24 @@
-import { type Shape, type Tensor, newTensor, prims, range, viewOf, wrapDims } from '../../core/index.js';
+import {
+  type DType,
+  type Shape,
+  type Tensor,
+  check,
+  checkIndex,
+  newTensor,
+  numelOf,
+  prims,
+  range,
+  viewOf,
+  wrapDim,
+  wrapDims,
+} from '../../core/index.js';
+import type { Described } from '../../dispatch/index.js';
+import { gatherAlong, sizeAlong } from '../indexing/access.js';
 
 /** The sorted dimensions that a reduction runs over. None named means all. */
 export function reducedDims(dims: Shape | null, rank: number): number[] {
   if (dims === null || dims.length === 0) return range(rank);
+  check(rank <= 64, 'only tensors with up to 64 dims are supported');
   const wrapped = wrapDims(dims, rank);
   return rank === 0 ? [] : wrapped.sort((a, b) => a - b);
 }
@@ -26,4 +42,60 @@ export function reduce(op: 'sum' | 'prod' | 'max' | 'min', input: Tensor, dims: 
 /** A reduction's result or gradient in a shape that broadcasts against the input. */
 export function restoreDims(reduced: Tensor, sizes: Shape, dims: Shape | null): Tensor {
   return reduced.reshape(keptSizes(sizes, reducedDims(dims, sizes.length)));
+}
+
+/** The gradient of a sum over `dim`. */
+export function spread(g: Tensor, { self, dim }: { self: Described; dim?: Shape | null }): Tensor {
+  return (g.ndim === 0 ? g : restoreDims(g, self.sizes, dim ?? null)).expand(self.sizes);
+}
+
+/** How many elements go into each element of a reduction's result. */
+export function countOver(sizes: Shape, dims: Shape | null): number {
+  return numelOf(reducedDims(dims, sizes.length).map((dim) => sizes[dim]));
+}
+
+/** The dtype that a call asks for: its `dtype` argument, or else that of `out`. */
+export function requestedType({ dtype, out }: { dtype: DType | null; out?: Tensor | null }): DType | null {
+  return dtype ?? out?.dtype ?? null;
+}
+
+/** For reductions that have no value over nothing. `name` opens the message. Returns `dim` as a position. */
+export function nonEmptyDim(name: string, self: Tensor, dim: number): number {
+  const at = wrapDim(dim, self.ndim);
+  checkIndex(sizeAlong(self, at) > 0, () => `${name}: Expected reduction dim ${at} to have non-zero size.`);
+  return at;
+}
+
+/** The result of an op that chooses one element along `dim`, from positions that keep that dimension. */
+export function chosen(self: Tensor, dim: number, positions: Tensor, keepdim: boolean): [Tensor, Tensor] {
+  return [dropDims(gatherAlong(self, dim, positions), [dim], keepdim), dropDims(positions, [dim], keepdim)];
+}
+
+interface Choice {
+  readonly self: Described;
+  readonly dim: number;
+  readonly result: readonly Described[];
+}
+
+function toChosen([g]: readonly Tensor[], { self, dim, result }: Choice): Tensor {
+  const withDim = (tensor: Tensor): Tensor => (tensor.ndim < self.sizes.length ? tensor.unsqueeze(dim) : tensor);
+  return g.new_zeros(self.sizes).scatter_add_(dim, withDim(result[1] as Tensor), withDim(g));
+}
+// The indices alone are saved, so that the values may be changed in place.
+toChosen.saves = ['result[1]'];
+
+/** The derivative of every op that returns elements along `dim` and their indices. */
+export const chosenBackward = { self: toChosen };
+
+/** The gradient of a value that one or more elements hold, shared evenly among them. */
+export function shareAmongTies(g: Tensor, self: Tensor, result: Tensor, dim: Shape | null): Tensor {
+  const [grad, value] = [g, result].map((tensor) => restoreDims(tensor, self.sizes, dim));
+  const isTied = self.eq(value);
+  return grad.div(isTied.sum(dim, true, { dtype: g.dtype })).mul(isTied);
+}
+
+/** `shareAmongTies` for the reduction of a whole tensor, in which NaNs tie too. */
+export function shareEvenly(g: Tensor, { self, result }: { self: Tensor; result: Tensor }): Tensor {
+  const isTied = self.eq(result).logical_or_(self.isnan().logical_and_(result.isnan()));
+  return g.div(isTied.sum()).where(isTied, 0);
 }
