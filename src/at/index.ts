@@ -11,6 +11,8 @@ export { ops } from './aten.js';
 export { enable_grad, is_grad_enabled, no_grad, set_grad_enabled } from './autograd/grad-mode.js';
 export * as autograd from './autograd/index.js';
 export * as indexing from './indexing.js';
+export { keep, scope } from './memory.js';
+export { type BackendReport, type Fallback, backend_report } from './core/backend-report.js';
 export * as nn from './nn/index.js';
 export * as onnx from './onnx.js';
 export { get_printoptions, set_printoptions } from './printing/options.js';

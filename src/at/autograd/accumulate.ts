@@ -1,14 +1,24 @@
-import { type Tensor, contiguousStrides, copyOf, isDense } from '../core/index.js';
+import type { History } from '../core/history.js';
+import { type Tensor, contiguousStrides, copyOf, hold, isDense, letGo } from '../core/index.js';
 import { is_grad_enabled } from './grad-mode.js';
 import { type Gradients, Node } from './node.js';
+
+/** Replaces a tensor's `grad`, which lives as long as the tensor does. */
+export function setGrad(tensor: Tensor, history: History, grad: Tensor | null): void {
+  if (history.grad !== null) letGo(history.grad);
+  history.grad = grad && hold(grad, tensor);
+}
 
 /** Adds to a tensor's `grad`, which never aliases the gradient that arrives. */
 export function accumulate(tensor: Tensor, grad: Tensor): void {
   const { history } = tensor;
   if (history === null) return;
-  if (is_grad_enabled()) history.grad = history.grad?.add(grad) ?? grad.clone();
+  if (is_grad_enabled()) setGrad(tensor, history, history.grad?.add(grad) ?? grad.clone());
   else if (history.grad !== null) history.grad.add_(grad);
-  else history.grad = copyOf(grad, tensor.dtype, isDense(tensor) ? tensor.strides : contiguousStrides(tensor.sizes));
+  else {
+    const strides = isDense(tensor) ? tensor.strides : contiguousStrides(tensor.sizes);
+    setGrad(tensor, history, copyOf(grad, tensor.dtype, strides));
+  }
 }
 
 /** The last step for a leaf. */
@@ -19,6 +29,11 @@ export class AccumulateGrad extends Node {
 
   name(): string {
     return 'torch::autograd::AccumulateGrad';
+  }
+
+  /** @internal */
+  override savedTensors(): readonly Tensor[] {
+    return [this.variable];
   }
 
   /** @internal */

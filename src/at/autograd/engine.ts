@@ -1,4 +1,13 @@
-import { type Tensor, aliasOf, check, formatShape, is_expandable_to, sameShape } from '../core/index.js';
+import {
+  type Tensor,
+  aliasOf,
+  check,
+  formatShape,
+  is_expandable_to,
+  lifetimes,
+  sameShape,
+  withLifetime,
+} from '../core/index.js';
 import { withoutNames } from '../dispatch/names.js';
 import { AccumulateGrad, accumulate } from './accumulate.js';
 import { withGradMode } from './grad-mode.js';
@@ -99,5 +108,6 @@ const outputAt = ({ node, index }: Edge): Described => node.outputs[index] as De
 
 /** Runs a backward pass, and returns the gradient at each target. */
 export function runBackward(pass: Pass): (Tensor | null)[] {
-  return withoutNames(() => withGradMode(pass.createGraph, () => propagate(pass)));
+  // Hooks are the user's code, so what they make is no temporary of the `backward` op.
+  return withLifetime(lifetimes.block, () => withoutNames(() => withGradMode(pass.createGraph, () => propagate(pass))));
 }

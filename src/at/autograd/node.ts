@@ -23,6 +23,9 @@ export type GradientHook = (grad: Tensor) => Tensor | null | undefined | void;
 
 let nodeCount = 0;
 
+/** The `order` that the next node will have. */
+export const nodesMade = (): number => nodeCount;
+
 /** One step of the backward pass: a tensor's `grad_fn`. */
 export abstract class Node {
   /** @internal A node is made after those that it sends gradients to, so descending order is a valid schedule. */
@@ -41,6 +44,11 @@ export abstract class Node {
 
   /** @internal Turns the outputs' gradients into the inputs'. Only those marked as needed are read. */
   abstract apply(grads: Gradients, needed: readonly boolean[]): Gradients;
+
+  /** @internal The tensors that `apply` uses, which a scope must not free. */
+  savedTensors(): readonly Tensor[] {
+    return [];
+  }
 
   /** @internal Lets go of the saved tensors. */
   release(): void {}

@@ -123,6 +123,10 @@ export class OpNode extends Node {
     });
   }
 
+  override savedTensors(): readonly Tensor[] {
+    return this.saved.map(({ tensor }) => tensor);
+  }
+
   override release(): void {
     // As in PyTorch, a step that saved no tensor can run again.
     if (this.saved.length === 0) return;

@@ -5,7 +5,7 @@ import { gradFnOf } from './history.js';
 export class SavedTensor {
   private readonly version: number;
 
-  constructor(private readonly tensor: Tensor) {
+  constructor(readonly tensor: Tensor) {
     this.version = tensor.counter.version;
   }
 

@@ -10,6 +10,7 @@ import {
   sameShape,
 } from '../core/index.js';
 import { typeName } from '../dispatch/signature.js';
+import { setGrad } from './accumulate.js';
 import { edgeOf, gradFnOf, historyOf, requiresGrad, setRequiresGrad } from './history.js';
 import type { GradientHook, Node } from './node.js';
 
@@ -100,7 +101,7 @@ extendTensor({
           `'${formatShape(this.sizes)}'. Please ensure that the gradient and the tensor are the same size`,
       );
     }
-    historyOf(this).grad = grad ?? null;
+    setGrad(this, historyOf(this), grad ?? null);
   },
 
   get grad_fn(): Node | null {

@@ -59,6 +59,11 @@ export class CopySlices extends Node {
   }
 
   /** @internal */
+  override savedTensors(): readonly Tensor[] {
+    return this.inner.savedTensors();
+  }
+
+  /** @internal */
   override release(): void {
     this.inner.release();
   }

@@ -1,10 +1,13 @@
 import type { DType, ElementArray } from './dtype.js';
 import { RuntimeError } from './errors.js';
+import { Lifetime, lifetimes } from './lifetime.js';
 
 /** A storage's elements, held by a backend that has its own heap. */
 export interface DeviceBuffer {
   /** Copies the elements into a new array of the storage's type. */
   download(): ElementArray;
+  /** The same without blocking. It settles even if the buffer is released meanwhile. */
+  fetch(): Promise<ElementArray>;
   release(): void;
 }
 
@@ -24,6 +27,9 @@ function allocate(dtype: DType, length: number): ElementArray {
   }
 }
 
+const FREED = new Lifetime(Infinity);
+FREED.end();
+
 /**
  * The flat memory behind tensors. It is allocated, as zeros, on first use, so a kernel that
  * builds its own result can hand it over with `adopt` and nothing is allocated twice.
@@ -34,7 +40,10 @@ export class Storage implements VersionCounter {
   writes = 0;
   /** A backend's copy of the elements. While both exist, it equals the host's. */
   device: DeviceBuffer | null = null;
+  lifetime: Lifetime | null = lifetimes.current;
   private host: ElementArray | null = null;
+  /** Whether a `tf.Tensor` shows `host` too, so that a write must go to a copy. */
+  private isShared = false;
 
   constructor(
     readonly dtype: DType,
@@ -64,6 +73,7 @@ export class Storage implements VersionCounter {
 
   /** The memory as an array that holds `dtype`. Do not write to it. */
   read(dtype: DType): ElementArray {
+    this.checkAlive();
     const host = (this.host ??= this.device?.download() ?? allocate(this.dtype, this.length));
     if (dtype.ArrayType === this.dtype.ArrayType) return host;
     const length = Math.floor(host.byteLength / dtype.ArrayType.BYTES_PER_ELEMENT);
@@ -72,6 +82,7 @@ export class Storage implements VersionCounter {
 
   /** The memory as an array that holds `dtype`, to be written. */
   write(dtype: DType): ElementArray {
+    if (this.isShared) this.adopt(this.read(this.dtype).slice());
     const array = this.read(dtype);
     this.replace(this.host, null);
     return array;
@@ -87,6 +98,52 @@ export class Storage implements VersionCounter {
     this.replace(null, buffer);
   }
 
+  /** Keeps a backend's copy of the present contents. */
+  mirror(buffer: DeviceBuffer): void {
+    this.device?.release();
+    this.device = buffer;
+    this.lifetime?.enlist(this);
+  }
+
+  /** The memory, for someone who needs it never to change. */
+  share(): ElementArray {
+    this.isShared = true;
+    return this.read(this.dtype);
+  }
+
+  /** Brings the elements to the host without blocking. */
+  async fetch(): Promise<void> {
+    this.checkAlive();
+    while (this.host === null && this.device !== null) {
+      const { writes } = this;
+      const array = await this.device.fetch();
+      this.checkAlive();
+      if (writes === this.writes) this.host ??= array;
+    }
+  }
+
+  moveTo(lifetime: Lifetime | null): void {
+    if (this.lifetime?.isOver) return;
+    this.lifetime = lifetime;
+    if (lifetime?.isOver) this.free();
+    else if (this.device !== null) lifetime?.enlist(this);
+  }
+
+  free(): void {
+    this.device?.release();
+    this.host = this.device = null;
+    this.lifetime = FREED;
+    this.writes++;
+  }
+
+  checkAlive(): void {
+    if (this.lifetime === null || !this.lifetime.isOver) return;
+    throw new RuntimeError(
+      "this tensor's memory was freed, by dispose() or at the end of the at.scope() that made it",
+      'return the tensor from the scope, or pass it to at.keep()',
+    );
+  }
+
   /** Lengthens the storage to at least `nbytes`, keeping its contents and its aliases. */
   grow(nbytes: number): void {
     if (nbytes <= this.nbytes) return;
@@ -98,9 +155,12 @@ export class Storage implements VersionCounter {
   }
 
   private replace(host: ElementArray | null, device: DeviceBuffer | null): void {
+    this.checkAlive();
     this.device?.release();
     this.host = host;
     this.device = device;
+    this.isShared = false;
     this.writes++;
+    if (device !== null) this.lifetime?.enlist(this);
   }
 }

@@ -1,6 +1,7 @@
 import type { History } from './history.js';
 import type { DType } from './dtype.js';
 import { check, checkType } from './errors.js';
+import { hold, letGo } from './lifetime.js';
 import type { ScalarLike } from './scalar.js';
 import { type Shape, formatShape, numelOf, wrapDim } from './shape.js';
 import { Storage, type VersionCounter } from './storage.js';
@@ -124,6 +125,10 @@ export function aliasOf(tensor: Tensor): Tensor {
 /** Makes `tensor` show what `source` shows, keeping its identity and its history. */
 export function repoint(tensor: Tensor, source: Tensor): void {
   const { storage, dtype, sizes, strides, offset, flags } = source;
+  if (storage !== tensor.storage) {
+    hold(source, tensor);
+    letGo(tensor);
+  }
   Object.assign(tensor, { storage, dtype, sizes, strides, offset, flags });
 }
 

@@ -1,7 +1,8 @@
 import { is_grad_enabled, withGradMode } from '../autograd/grad-mode.js';
 import { markViews, requiresGrad, setRequiresGrad } from '../autograd/history.js';
 import { OpNode } from '../autograd/op-node.js';
-import { Flag, Tensor, aliasOf, get_default_dtype, int64 } from '../core/index.js';
+import { Flag, Tensor, aliasOf, get_default_dtype, int64, lifetimes } from '../core/index.js';
+import { withoutTemporaries } from '../memory.js';
 import { callInplace, callWithOut } from './mutation.js';
 import { type Names, areNamesSuspended, callWithNames, setNames } from './names.js';
 import type { Overload } from './overload.js';
@@ -30,6 +31,9 @@ export function call(overload: Overload, args: Arguments, isInplace: boolean): u
   if (found & LAZY && !schema.aliases && !definition.takesLazyViews) return callResolved(overload, args, isInplace);
 
   const isRecorded = (found & NEEDS_GRAD) !== 0 && is_grad_enabled();
+  if (!isRecorded && lifetimes.current === lifetimes.block && lifetimes.hasOwnHeap()) {
+    return withoutTemporaries(() => call(overload, args, isInplace));
+  }
   if (isInplace) return callInplace(overload, args, isRecorded);
   if (schema.isFactory) return callFactory(overload, args, isRecorded);
   const result = args.out ? callWithOut(overload, args, isRecorded) : compute(overload, args, isRecorded);

@@ -1,0 +1,75 @@
+import type { Storage } from './storage.js';
+import type { Tensor } from './tensor.js';
+
+/** A span of time, such as an `at.scope` block, at whose end its storages are freed. A storage with none lives on. */
+export class Lifetime {
+  isOver = false;
+  /** Only storages with a device buffer are listed, so the garbage collector is free to take the others early. */
+  private members: Set<Storage> | null = null;
+
+  /** A deeper lifetime ends sooner. */
+  constructor(readonly depth: number) {}
+
+  enlist(storage: Storage): void {
+    (this.members ??= new Set()).add(storage);
+  }
+
+  end(): void {
+    this.isOver = true;
+    for (const storage of this.members ?? []) if (storage.lifetime === this) storage.free();
+    this.members = null;
+  }
+}
+
+interface Lifetimes {
+  /** The one that new storages get. */
+  current: Lifetime | null;
+  /** The innermost `at.scope` block's, which is `current` except inside an op. */
+  block: Lifetime | null;
+  /** The one that the next outermost block will have. */
+  next: Lifetime;
+  /** Whether results go to a heap that the garbage collector cannot see. The adapter replaces this. */
+  hasOwnHeap(): boolean;
+}
+
+export const lifetimes: Lifetimes = { current: null, block: null, next: new Lifetime(1), hasOwnHeap: () => false };
+
+/** Storages that were made in a scope and outlive it only because something holds them. */
+const held = new WeakSet<Storage>();
+
+/** Gives a storage to the user for `lifetime`, whatever holds it. */
+export function handOver(storage: Storage, lifetime: Lifetime | null): void {
+  held.delete(storage);
+  storage.moveTo(lifetime);
+}
+
+export const isHeld = (storage: Storage): boolean => held.has(storage);
+
+/**
+ * Makes `tensor` live as long as `holder`, or for good where there is none, although it may be made in a scope.
+ * Call this on whatever outlasts the call that makes it: parameters, gradients, optimizer state, cached tensors.
+ */
+export function hold<Held extends Tensor>(tensor: Held, holder?: Tensor): Held {
+  const { storage } = tensor;
+  const lifetime = holder?.storage.lifetime ?? null;
+  if (storage.lifetime === null || storage.lifetime.depth <= (lifetime?.depth ?? -1)) return tensor;
+  held.add(storage);
+  storage.moveTo(lifetime);
+  return tensor;
+}
+
+/** Undoes `hold` for a tensor that is being replaced: it ends with the scope that is open, or else with the next. */
+export function letGo({ storage }: Tensor): void {
+  if (held.delete(storage)) storage.moveTo(lifetimes.block ?? lifetimes.next);
+}
+
+/** Runs `body` with `lifetime` as the one that new storages get. */
+export function withLifetime<Result>(lifetime: Lifetime | null, body: () => Result): Result {
+  const before = lifetimes.current;
+  lifetimes.current = lifetime;
+  try {
+    return body();
+  } finally {
+    lifetimes.current = before;
+  }
+}
