@@ -15,6 +15,15 @@ export { keep, scope } from './memory.js';
 export { type BackendReport, type Fallback, backend_report } from './core/backend-report.js';
 export * as nn from './nn/index.js';
 export * as onnx from './onnx.js';
+export { type FloatInfo, type IntInfo, finfo, iinfo } from './ops/creation/limits.js';
+export {
+  default_generator,
+  get_rng_state,
+  initial_seed,
+  manual_seed,
+  seed,
+  set_rng_state,
+} from './ops/random/state.js';
 export { get_printoptions, set_printoptions } from './printing/options.js';
 
 export {

@@ -3,6 +3,7 @@ import { elementwise } from './elementwise.js';
 import { indexing } from './indexing.js';
 import { movement } from './movement.js';
 import { network } from './network.js';
+import { random } from './random.js';
 import { reduction } from './reduction.js';
 
 /** Every primitive as JavaScript loops over typed arrays, for every dtype and any strides. */
@@ -11,5 +12,6 @@ export const host: Primitives = {
   ...elementwise,
   ...reduction,
   ...indexing,
+  ...random,
   ...network,
 };

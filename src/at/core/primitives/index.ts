@@ -2,6 +2,7 @@ import type { ElementwisePrimitives } from './elementwise.js';
 import type { IndexingPrimitives } from './indexing.js';
 import type { MovementPrimitives } from './movement.js';
 import type { NetworkPrimitives } from './network.js';
+import type { RandomPrimitives } from './random.js';
 import type { ReductionPrimitives } from './reduction.js';
 
 /**
@@ -19,6 +20,7 @@ export interface Primitives
     ElementwisePrimitives,
     ReductionPrimitives,
     IndexingPrimitives,
+    RandomPrimitives,
     NetworkPrimitives {}
 
 /** The primitives in use. The package's entry installs them before any op runs. */

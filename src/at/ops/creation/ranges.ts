@@ -8,6 +8,7 @@ import {
   checkFits,
   checkKernel,
   float64,
+  formatDouble,
   get_default_dtype,
   int64,
   isIntegral,
@@ -21,13 +22,12 @@ import { OPTIONS } from './filled.js';
 
 const isWhole = (value: ScalarLike): boolean => categoryOf(value) <= Category.integer;
 
-/** A double as C++ streams it. */
-const shown = (value: number): string =>
-  Number.isFinite(value) ? String(Number(value.toPrecision(6))) : String(value).toLowerCase().replace('inity', '');
-
 function checkBounds(start: number, end: number, step: number): void {
   check(step > 0 || step < 0, 'step must be nonzero');
-  check(Number.isFinite(start) && Number.isFinite(end), () => `unsupported range: ${shown(start)} -> ${shown(end)}`);
+  check(
+    Number.isFinite(start) && Number.isFinite(end),
+    () => `unsupported range: ${formatDouble(start)} -> ${formatDouble(end)}`,
+  );
   check(step > 0 ? end >= start : end <= start, 'upper bound and lower bound inconsistent with step sign');
 }
 
@@ -53,9 +53,8 @@ function halfOpen(start: ScalarLike, end: ScalarLike, step: ScalarLike, wanted: 
   for (const bound of bounds) checkFits(bound, float64);
   const [from, to, by] = bounds.map(toNumber);
   checkBounds(from, to, by);
-  if (dtype !== int64) return progression(Math.ceil((to - from) / by), start, step, dtype);
+  if (dtype !== int64 || !bounds.every(isWhole)) return progression(Math.ceil((to - from) / by), start, step, dtype);
   const [first, last, rise] = bounds.map(asLong);
-  check(rise !== 0n, 'step must be nonzero');
   return progression(Number((last - first + rise - (rise > 0n ? 1n : -1n)) / rise), start, step, dtype);
 }
 

@@ -1,0 +1,113 @@
+import { type DType, computeType, float32, float64, int32, int64 } from '../../at/core/dtype.js';
+import { readElement, writeElement } from '../../at/core/elements.js';
+import type { RandomPrimitives } from '../../at/core/primitives/random.js';
+import { isContiguous } from '../../at/core/strides.js';
+import { type Tensor, newTensor } from '../../at/core/tensor.js';
+import type { Twister } from '../../at/core/twister.js';
+import { copy, produce } from './movement.js';
+
+type Floats = Float32Array | Float64Array;
+
+/** Lets `compute` write the elements as an array of `dtype`, which is `out`'s own memory where it can be. */
+function writeAs<Elements>(out: Tensor, dtype: DType, compute: (elements: Elements) => void): void {
+  const target = out.dtype === dtype && isContiguous(out) ? out : newTensor(out.sizes, dtype);
+  compute(target.storage.write(dtype).subarray(target.offset, target.offset + out.numel()) as Elements);
+  if (target !== out) copy(out, target);
+}
+
+function fillUnit(floats: Floats, source: Twister): void {
+  if (floats instanceof Float32Array) for (let i = 0; i < floats.length; i++) floats[i] = source.float();
+  else for (let i = 0; i < floats.length; i++) floats[i] = source.double();
+}
+
+function rounder(dtype: DType): (value: number) => number {
+  const cell = new dtype.ArrayType(1);
+  return (value) => {
+    writeElement(cell, dtype, 0, value);
+    return readElement(cell, dtype, 0) as number;
+  };
+}
+
+function uniform(out: Tensor, source: Twister, from: number, to: number): void {
+  const dtype = computeType(out.dtype);
+  const [wide, narrow] = [rounder(dtype), rounder(out.dtype)];
+  const [start, end] = [wide(from), narrow(to)];
+  const width = wide(wide(to) - start);
+  // Only a value this close to the end can round to it, and then it wraps to the start.
+  const nearEnd = end - Math.abs(end) / 128 - 1e-7;
+  writeAs<Floats>(out, dtype, (floats) => {
+    fillUnit(floats, source);
+    for (let i = 0; i < floats.length; i++) {
+      floats[i] = floats[i] * width + start;
+      if (floats[i] >= nearEnd && narrow(floats[i]) === end) floats[i] = start;
+    }
+  });
+}
+
+const BLOCK = 16;
+
+/** Box-Muller on each whole block of uniform numbers, pairing its first half with its second. */
+function toNormal(floats: Floats, mean: number, std: number): void {
+  const isSingle = floats instanceof Float32Array;
+  for (let block = 0; block + BLOCK <= floats.length; block += BLOCK) {
+    for (let i = block, j = block + BLOCK / 2; j < block + BLOCK; i++, j++) {
+      const radius = std * Math.sqrt(-2 * Math.log(1 - floats[i]));
+      const angle = isSingle ? Math.fround(Math.fround(2 * Math.PI) * floats[j]) : 2 * Math.PI * floats[j];
+      floats[i] = radius * Math.cos(angle) + mean;
+      floats[j] = radius * Math.sin(angle) + mean;
+    }
+  }
+}
+
+function normal(out: Tensor, source: Twister, mean: number, std: number): void {
+  const dtype = computeType(out.dtype);
+  writeAs<Floats>(out, dtype, (floats) => {
+    const rest = floats.length % BLOCK;
+    // The last block is drawn afresh. Before that, only the 16-bit floats draw nothing for the partial one.
+    fillUnit(dtype === out.dtype ? floats : floats.subarray(0, floats.length - rest), source);
+    toNormal(floats, mean, std);
+    if (rest === 0) return;
+    fillUnit(floats.subarray(-BLOCK), source);
+    toNormal(floats.subarray(-BLOCK), mean, std);
+  });
+}
+
+function bernoulli(out: Tensor, source: Twister, probability: number): void {
+  writeAs<Float32Array>(out, float32, (floats) => {
+    for (let i = 0; i < floats.length; i++) floats[i] = +(source.double() < probability);
+  });
+}
+
+function integers(out: Tensor, source: Twister, from: bigint, count: bigint, isWide: boolean): void {
+  const [start, period] = [Number(from), Number(count)];
+  if (!isWide && Math.abs(start) < 2 ** 52) {
+    return writeAs<Float64Array>(out, float64, (numbers) => {
+      for (let i = 0; i < numbers.length; i++) numbers[i] = start + ((source.bits() >>> 0) % period);
+    });
+  }
+  const word = (): bigint => BigInt(source.bits() >>> 0);
+  writeAs<BigInt64Array>(out, int64, (longs) => {
+    for (let i = 0; i < longs.length; i++) longs[i] = from + ((isWide ? (word() << 32n) | word() : word()) % count);
+  });
+}
+
+function permutation(out: Tensor, source: Twister): void {
+  writeAs<Int32Array>(out, int32, (positions) => {
+    const { length } = positions;
+    for (let i = 0; i < length; i++) positions[i] = i;
+    for (let i = 0; i < length - 1; i++) {
+      const other = i + ((source.bits() >>> 0) % (length - i));
+      const picked = positions[other];
+      positions[other] = positions[i];
+      positions[i] = picked;
+    }
+  });
+}
+
+function sample(out: Tensor, draw: (position: number) => number): void {
+  produce(out, (numbers) => {
+    for (let i = 0; i < numbers.length; i++) numbers[i] = draw(i);
+  });
+}
+
+export const random: RandomPrimitives = { uniform, normal, bernoulli, integers, permutation, sample };
