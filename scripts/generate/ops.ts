@@ -76,7 +76,7 @@ function packetsFile(declarations: readonly Declaration[]): string[] {
     const ofAten = overloads.filter(({ isAten }) => isAten);
     return [
       ...packet(name, ofAten, false),
-      ...packet(`${name}_`, withForm(ofAten, 'inplace', 'function_', 'nn_'), true),
+      ...packet(`${name}_`, withForm(ofAten, 'inplace', 'function_', 'nn_', 'aten_'), true),
     ];
   });
   return [IMPORT_CORE, 'export interface AtenOps {', ...packets, '}'];

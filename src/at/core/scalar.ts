@@ -109,12 +109,17 @@ const LARGEST_FLOAT: Partial<Record<string, number>> = {
   float32: 3.4028234663852886e38,
 };
 
+/** The largest finite value of a floating or complex dtype. */
+export function largestFloat(dtype: DType): number {
+  return LARGEST_FLOAT[dtype.to_real().name] ?? Number.MAX_VALUE;
+}
+
 function overflows(value: ScalarLike, dtype: DType): boolean {
   if (dtype === bool) return false;
   if (imagOf(value) !== 0 && !dtype.is_complex) return true;
   const real = typeof value === 'bigint' ? value : toNumber(value);
   if (dtype.category >= Category.floating) {
-    const largest = LARGEST_FLOAT[dtype.to_real().name] ?? Infinity;
+    const largest = largestFloat(dtype);
     return [Number(real), imagOf(value)].some((part) => Number.isFinite(part) && Math.abs(part) > largest);
   }
   const limit = 2 ** (8 * dtype.itemsize - Number(dtype.is_signed));

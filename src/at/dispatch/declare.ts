@@ -105,7 +105,7 @@ export function op<Signatures>(...overloads: Overload[]): Signatures {
   const { name } = overloads[0];
   const ofAten = overloads.filter(({ isAten }) => isAten);
   addPacket(name, ofAten, FUNCTION);
-  addPacket(`${name}_`, withForm(ofAten, 'inplace', 'function_', 'nn_'), INPLACE_FUNCTION);
+  addPacket(`${name}_`, withForm(ofAten, 'inplace', 'function_', 'nn_', 'aten_'), INPLACE_FUNCTION);
   addMember(name, withForm(overloads, 'method'), METHOD, 'value');
   addMember(name, withForm(overloads, 'property'), METHOD, 'get');
   addMember(`${name}_`, withForm(overloads, 'inplace'), INPLACE_METHOD, 'value');

@@ -11,9 +11,10 @@ import type { Arguments } from './signature.js';
  * - `nn`: `at.nn.functional.name`.
  * - `method`, `property`: `tensor.name()`, `tensor.name`.
  * - `inplace`: `tensor.name_()`. `function_` and `nn_` give `at.name_` and `at.nn.functional.name_`.
+ *   Each of these adds `at.ops.aten.name_`, and `aten_` adds that alone.
  * - `out`: the function takes an `out` keyword.
  */
-export type Form = 'function' | 'nn' | 'method' | 'property' | 'inplace' | 'function_' | 'nn_' | 'out';
+export type Form = 'function' | 'nn' | 'method' | 'property' | 'inplace' | 'function_' | 'nn_' | 'aten_' | 'out';
 
 export interface Definition<Args, Result> {
   /** Defaults to `['function']`. With `[]`, the overload is in `at.ops.aten` alone. */
@@ -38,6 +39,8 @@ export interface Definition<Args, Result> {
   readonly takesLazyViews?: boolean;
   /** Whether `out` may have any dtype that the result can be cast to. Otherwise it must have the result's. */
   readonly castsToOut?: boolean;
+  /** Whether it is pointwise: its tensors broadcast together, which the legacy switches look at. */
+  readonly broadcasts?: boolean;
   /** Checks on `out` that come before the computation. */
   checkOut?(args: Args, out: Result): void;
   /** Whether the body deals with dimension names itself. */

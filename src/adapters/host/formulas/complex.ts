@@ -56,6 +56,8 @@ export function expm1({ real, imag }: Complex): Complex {
 }
 
 export const log = (z: Complex): Complex => of(Math.log(abs(z)), Math.atan2(z.imag, z.real));
+export const log2 = (z: Complex): Complex => scaled(log(z), Math.LOG2E);
+export const log10 = (z: Complex): Complex => scaled(log(z), Math.LOG10E);
 
 export function log1p(z: Complex): Complex {
   const { real, imag } = z;

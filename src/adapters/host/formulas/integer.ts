@@ -8,6 +8,7 @@ export const bitwise_or = (a: number, b: number): number => a | b;
 export const bitwise_xor = (a: number, b: number): number => a ^ b;
 export const bitwise_left_shift = (a: number, b: number): number => (b < 0 || b > 31 ? 0 : a << b);
 export const bitwise_right_shift = (a: number, b: number): number => a >> (b < 0 || b > 31 ? 31 : b);
+export const gcd = (a: number, b: number): number => (b === 0 ? Math.abs(a) : gcd(b, a % b));
 
 export function pow(base: number, exponent: number): number {
   if (exponent < 0) return Math.abs(base) === 1 ? base ** exponent : 0;

@@ -19,6 +19,7 @@ export const bitwise_right_shift = (a: bigint, b: bigint): bigint => a >> (b < 0
 export const maximum = (a: bigint, b: bigint): bigint => (a > b ? a : b);
 export const minimum = (a: bigint, b: bigint): bigint => (a < b ? a : b);
 export const div_floor = (a: bigint, b: bigint): bigint => (a - remainder(a, b)) / b;
+export const gcd = (a: bigint, b: bigint): bigint => (b === 0n ? abs(a) : gcd(b, a % b));
 export const relu_backward = (grad: bigint, x: bigint): bigint => (x <= 0n ? 0n : grad);
 export const clamp = (x: bigint, low: bigint, high: bigint): bigint => minimum(maximum(x, low), high);
 

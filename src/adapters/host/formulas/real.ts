@@ -14,6 +14,8 @@ export const sqrt = (x: number): number => Math.sqrt(x);
 export const exp = (x: number): number => Math.exp(x);
 export const expm1 = (x: number): number => Math.expm1(x);
 export const log = (x: number): number => Math.log(x);
+export const log2 = (x: number): number => Math.log2(x);
+export const log10 = (x: number): number => Math.log10(x);
 export const log1p = (x: number): number => Math.log1p(x);
 export const sin = (x: number): number => Math.sin(x);
 export const cos = (x: number): number => Math.cos(x);

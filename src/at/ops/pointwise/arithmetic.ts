@@ -7,6 +7,7 @@ import {
   categoryOf,
   check,
   checkFits,
+  checkImplemented,
   conjugateScalar,
   negateScalar,
   prims,
@@ -14,8 +15,10 @@ import {
   scalarEquals,
   toNumber,
 } from '../../core/index.js';
-import { type Sig, alias, aten, op, saving } from '../../dispatch/index.js';
+import { type Sig, alias, op, saving } from '../../dispatch/index.js';
 import { arithmetic, operand, pointwiseOutput, preciseOperand } from './pointwise.js';
+import { broadcasting } from './rule.js';
+import { conjugate } from './slopes.js';
 
 function checkAlpha(alpha: ScalarLike, dtype: DType): void {
   const category = categoryOf(alpha);
@@ -44,6 +47,19 @@ function addScaled(a: Tensor, b: Tensor, alpha: ScalarLike, target?: Tensor): Te
   return out;
 }
 
+function subtractScaled(a: Tensor, b: Tensor, alpha: ScalarLike, target?: Tensor): Tensor {
+  checkImplemented(
+    a.dtype !== bool || b.dtype !== bool,
+    'Subtraction, the `-` operator, with two bool tensors is not supported. Use the `^` or `logical_xor()` operator instead.',
+  );
+  checkImplemented(
+    a.dtype !== bool && b.dtype !== bool,
+    'Subtraction, the `-` operator, with a bool tensor is not supported. If you are trying to invert a mask, ' +
+      'use the `~` or `logical_not()` operator instead.',
+  );
+  return addScaled(a, b, negateScalar(alpha), target);
+}
+
 /** A gradient times a coefficient of the forward step. */
 export function scaled(grad: Tensor, factor: ScalarLike): Tensor {
   return scalarEquals(factor, 1) ? grad : grad.mul(conjugateScalar(factor));
@@ -51,11 +67,9 @@ export function scaled(grad: Tensor, factor: ScalarLike): Tensor {
 
 /** `input + alpha * other`, broadcast. */
 export const add: Sig.add = op(
-  aten('add.Tensor(Tensor self, Tensor other, *, Scalar alpha=1) -> Tensor', {
-    forms: ['function', 'method', 'inplace', 'out'],
+  broadcasting('add.Tensor(Tensor self, Tensor other, *, Scalar alpha=1) -> Tensor', {
     takesNumbers: true,
     also: ['Scalar'],
-    castsToOut: true,
     forward: ({ self, other, alpha }, target) => addScaled(self, other, alpha, target),
     backward: { self: (g) => g, other: (g, { alpha }) => scaled(g, alpha) },
   }),
@@ -63,23 +77,10 @@ export const add: Sig.add = op(
 
 /** `input - alpha * other`, broadcast. */
 export const sub: Sig.sub = op(
-  aten('sub.Tensor(Tensor self, Tensor other, *, Scalar alpha=1) -> Tensor', {
-    forms: ['function', 'method', 'inplace', 'out'],
+  broadcasting('sub.Tensor(Tensor self, Tensor other, *, Scalar alpha=1) -> Tensor', {
     takesNumbers: true,
     also: ['Scalar'],
-    castsToOut: true,
-    forward({ self, other, alpha }, target) {
-      check(
-        self.dtype !== bool || other.dtype !== bool,
-        'Subtraction, the `-` operator, with two bool tensors is not supported. Use the `^` or `logical_xor()` operator instead.',
-      );
-      check(
-        self.dtype !== bool && other.dtype !== bool,
-        'Subtraction, the `-` operator, with a bool tensor is not supported. If you are trying to invert a mask, ' +
-          'use the `~` or `logical_not()` operator instead.',
-      );
-      return addScaled(self, other, negateScalar(alpha), target);
-    },
+    forward: ({ self, other, alpha }, target) => subtractScaled(self, other, alpha, target),
     backward: { self: (g) => g, other: (g, { alpha }) => scaled(g, negateScalar(alpha)) },
   }),
 );
@@ -87,17 +88,26 @@ export const sub: Sig.sub = op(
 /** Another name for `sub`. */
 export const subtract: Sig.subtract = alias('subtract', sub);
 
-/** `input * other`, broadcast. */
-export const mul: Sig.mul = op(
-  aten('mul.Tensor(Tensor self, Tensor other) -> Tensor', {
-    forms: ['function', 'method', 'inplace', 'out'],
+/** `other - alpha * input`, broadcast: Python's `1 - x` is `rsub(x, 1)`. */
+export const rsub: Sig.rsub = op(
+  broadcasting('rsub.Tensor(Tensor self, Tensor other, *, Scalar alpha=1) -> Tensor', {
+    forms: ['function'],
     takesNumbers: true,
     also: ['Scalar'],
-    castsToOut: true,
+    forward: ({ self, other, alpha }) => subtractScaled(other, self, alpha),
+    backward: { self: (g, { alpha }) => scaled(g, negateScalar(alpha)), other: (g) => g },
+  }),
+);
+
+/** `input * other`, broadcast. */
+export const mul: Sig.mul = op(
+  broadcasting('mul.Tensor(Tensor self, Tensor other) -> Tensor', {
+    takesNumbers: true,
+    also: ['Scalar'],
     forward: ({ self, other }, target) => arithmetic('mul', self, other, resultType([self, other]), target),
     backward: {
-      self: saving('other', (g, { other }) => g.mul(other.conj())),
-      other: saving('self', (g, { self }) => g.mul(self.conj())),
+      self: saving('other', (g, { other }) => g.mul(conjugate(other))),
+      other: saving('self', (g, { self }) => g.mul(conjugate(self))),
     },
   }),
 );

@@ -1,0 +1,164 @@
+import { type ScalarLike, type Tensor, check, isFloating, toNumber } from '../../core/index.js';
+import { type Sig, aten, op, python, saving } from '../../dispatch/index.js';
+import { namesOf } from '../../dispatch/names.js';
+import {
+  type Rule,
+  type Unary,
+  broadcasting,
+  checkOutLikeInput,
+  composed,
+  pointwise,
+  unary,
+} from '../pointwise/rule.js';
+import { where } from '../pointwise/where.js';
+import { IN_BOTH, withInplaceFlag } from './functional.js';
+
+type Coefficients = [alpha: ScalarLike, scale: ScalarLike, inputScale: ScalarLike];
+
+const times = (x: Tensor, factor: number): Tensor => (factor === 1 ? x : x.mul(factor));
+
+function exponentialUnit<Args extends Unary>(coefficientsOf: (args: Omit<Args, 'self'>) => Coefficients): Rule<Args> {
+  return {
+    kernel: ['elu_cpu', isFloating],
+    compute: composed(([x], args) => {
+      const [alpha, scale, inputScale] = coefficientsOf(args).map(toNumber);
+      return where(x.le(0), times(times(x, inputScale).expm1(), alpha * scale), times(x, scale));
+    }),
+    backward: saving('self', (g: Tensor, args: Args) => ({
+      self: elu_backward(g, ...coefficientsOf(args), false, args.self),
+    })) as Rule<Args>['backward'],
+  };
+}
+
+/** `scale * input` above zero, and `scale * alpha * (exp(input_scale * input) - 1)` below. */
+export const elu: Sig.elu = op(
+  pointwise('elu(Tensor self, Scalar alpha=1, Scalar scale=1, Scalar input_scale=1) -> Tensor', {
+    ...exponentialUnit<Unary & Record<'alpha' | 'scale' | 'input_scale', ScalarLike>>((args) => [
+      args.alpha,
+      args.scale,
+      args.input_scale,
+    ]),
+    forms: ['nn_'],
+  }),
+);
+
+/** `input` above zero, and `alpha * (exp(input) - 1)` below. */
+export const nn_elu: Sig.nn_elu = withInplaceFlag('elu', ['Scalar alpha=1']);
+
+/** The gradient of `elu`, from its input or from its result. */
+export const elu_backward: Sig.elu_backward = op(
+  broadcasting(
+    'elu_backward(Tensor grad_output, Scalar alpha, Scalar scale, Scalar input_scale, bool is_result, Tensor self_or_result) -> Tensor',
+    {
+      forms: [],
+      forward({ grad_output: g, is_result, self_or_result: x, ...args }) {
+        const [alpha, scale, inputScale] = [args.alpha, args.scale, args.input_scale].map(toNumber);
+        const isBelow = x.le(0);
+        const rate = is_result
+          ? x.add(alpha * scale)
+          : times(times(where(isBelow, x, 0), inputScale).exp(), alpha * scale);
+        return where(isBelow, times(g, inputScale).mul(rate), times(g, scale));
+      },
+    },
+  ),
+);
+
+/** `elu` with the coefficients that keep a network's activations normalised. */
+export const selu: Sig.selu = unary('selu', {
+  ...exponentialUnit(() => [1.6732632423543772, 1.0507009873554805, 1]),
+  forms: IN_BOTH,
+  node: 'EluBackward0',
+});
+
+/** `elu` with the coefficients that keep a network's activations normalised. */
+export const nn_selu: Sig.nn_selu = withInplaceFlag('selu');
+
+/** `input` above zero, and `alpha * (exp(input / alpha) - 1)` below. */
+export const celu: Sig.celu = op(
+  pointwise('celu(Tensor self, Scalar alpha=1.0) -> Tensor', {
+    ...exponentialUnit<Unary & { alpha: ScalarLike }>(({ alpha }) => [alpha, 1, 1 / toNumber(alpha)]),
+    forms: IN_BOTH,
+    check: ({ alpha }) => check(toNumber(alpha) !== 0, 'ZeroDivisionError: alpha cannot be 0 for CELU'),
+  }),
+);
+
+/** `input` above zero, and `alpha * (exp(input / alpha) - 1)` below. */
+export const nn_celu: Sig.nn_celu = withInplaceFlag('celu', ['Scalar alpha=1']);
+
+/** `log(1 + exp(beta * input)) / beta`, and `input` itself once `beta * input` passes `threshold`. */
+export const softplus: Sig.softplus = op(
+  pointwise('softplus(Tensor self, Scalar beta=1, Scalar threshold=20) -> Tensor', {
+    forms: ['nn', 'out'],
+    checkOut: checkOutLikeInput,
+    kernel: ['softplus_cpu', isFloating],
+    compute: composed(([x], { beta, threshold }) => {
+      const steep = times(x, toNumber(beta));
+      return where(steep.gt(threshold), x, steep.exp().log1p_().div_(beta));
+    }),
+    backward: { self: saving('self', (g, { self, beta, threshold }) => softplus_backward(g, self, beta, threshold)) },
+  }),
+);
+
+/** The gradient of `softplus`. */
+export const softplus_backward: Sig.softplus_backward = op(
+  broadcasting('softplus_backward(Tensor grad_output, Tensor self, Scalar beta, Scalar threshold) -> Tensor', {
+    forms: [],
+    forward({ grad_output, self, beta, threshold }) {
+      const steep = times(self, toNumber(beta));
+      return where(steep.gt(threshold), grad_output, grad_output.mul(steep.sigmoid()));
+    },
+  }),
+);
+
+const decay = (x: Tensor): Tensor => x.abs().neg_().exp_();
+
+/** `log(sigmoid(input))`, accurate far below zero. */
+export const log_sigmoid: Sig.log_sigmoid = unary('log_sigmoid', {
+  forms: [],
+  checkOut: ({ self }, { dtype }) =>
+    check(dtype === self.dtype, () => `expected scalar type ${self.dtype.scalarName} but found ${dtype.scalarName}`),
+  kernel: ['log_sigmoid_cpu', isFloating],
+  compute: composed(([x]) => x.clamp_max(0).sub_(decay(x).log1p_())),
+  backward: { self: saving('self', (g, { self }) => log_sigmoid_backward(g, self, self)) },
+});
+
+/** `log(sigmoid(input))`, accurate far below zero. */
+export const nn_logsigmoid: Sig.nn_logsigmoid = op(
+  python('nn_logsigmoid(Tensor input) -> Tensor', {
+    forms: ['function', 'out'],
+    names: ({ input }) => namesOf(input),
+    forward: ({ input }) => log_sigmoid(input),
+  }),
+);
+
+/** `log_sigmoid`, with the buffer `exp(-|input|)`. */
+export const log_sigmoid_forward: Sig.log_sigmoid_forward = op(
+  aten('log_sigmoid_forward(Tensor self) -> (Tensor output, Tensor buffer)', {
+    forms: [],
+    forward: ({ self }) => [log_sigmoid(self), decay(self.detach())],
+  }),
+);
+
+/** The gradient of `log_sigmoid`. */
+export const log_sigmoid_backward: Sig.log_sigmoid_backward = op(
+  broadcasting('log_sigmoid_backward(Tensor grad_output, Tensor self, Tensor buffer) -> Tensor', {
+    forms: [],
+    forward: ({ grad_output, self }) => grad_output.mul(self.neg().sigmoid()),
+  }),
+);
+
+/** `input / (1 + |input|)`. */
+export const nn_softsign: Sig.nn_softsign = op(
+  python('nn_softsign(Tensor input) -> Tensor', {
+    takesNames: true,
+    forward: ({ input }) => input.div(input.abs().add(1)),
+  }),
+);
+
+/** `input - tanh(input)`. */
+export const nn_tanhshrink: Sig.nn_tanhshrink = op(
+  python('nn_tanhshrink(Tensor input) -> Tensor', {
+    takesNames: true,
+    forward: ({ input }) => input.sub(input.tanh()),
+  }),
+);

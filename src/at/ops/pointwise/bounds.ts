@@ -1,0 +1,202 @@
+import {
+  type DType,
+  type ScalarLike,
+  type Tensor,
+  check,
+  checkFits,
+  checkImplemented,
+  checkKernel,
+  isNumber,
+  isReal,
+  isRealNumber,
+  prims,
+  resultType,
+  scalarTensor,
+  wrapNumber,
+} from '../../core/index.js';
+import { type Sig, alias, op, saving } from '../../dispatch/index.js';
+import {
+  ALL_FORMS,
+  type Binary,
+  NOT_INPLACE,
+  type Rule,
+  type Unary,
+  binary,
+  checkOutLikeInput,
+  composed,
+  pointwise,
+} from './rule.js';
+import { noDerivative } from './slopes.js';
+import { where } from './where.js';
+
+const refusingComplex =
+  (name: string) =>
+  ({ self, other }: Binary): void =>
+    check(isReal(self.dtype) && isReal(other.dtype), () => `${name} not implemented for complex tensors.`);
+
+/** The gradient for one side of `maximum` or `minimum`: none where it lost, and half of a tie. */
+const share = (g: Tensor, hasLost: Tensor, isTied: Tensor): Tensor => where(hasLost, 0, where(isTied, g.div(2), g));
+
+function extremum<Signatures>(name: 'maximum' | 'minimum', losesTo: 'lt' | 'gt'): Signatures {
+  return binary(name, {
+    forms: NOT_INPLACE,
+    check: refusingComplex(name),
+    compute: name,
+    backward: {
+      self: saving(['self', 'other'], (g, { self, other }) => share(g, self[losesTo](other), self.eq(other))),
+      other: saving(['self', 'other'], (g, { self, other }) => share(g, other[losesTo](self), self.eq(other))),
+    },
+  });
+}
+
+/** The larger of each pair of elements, or NaN where either is. */
+export const maximum: Sig.maximum = extremum('maximum', 'lt');
+
+/** The smaller of each pair of elements, or NaN where either is. */
+export const minimum: Sig.minimum = extremum('minimum', 'gt');
+
+function extremumOfNumbers<Signatures>(name: string, beats: 'ge' | 'le'): Signatures {
+  const isFirst = (a: Tensor, b: Tensor): Tensor => a[beats](b).logical_or(b.isnan());
+  return binary(name, {
+    forms: NOT_INPLACE,
+    check: refusingComplex(name),
+    compute: composed(([a, b]) => where(isFirst(a, b), a, b)),
+    backward: {
+      self: saving(['self', 'other'], (g, { self, other }) => where(isFirst(self, other), g, 0)),
+      other: saving(['self', 'other'], (g, { self, other }) => where(isFirst(self, other), 0, g)),
+    },
+  });
+}
+
+/** `maximum`, but a number wins over NaN. */
+export const fmax: Sig.fmax = extremumOfNumbers('fmax', 'ge');
+
+/** `minimum`, but a number wins over NaN. */
+export const fmin: Sig.fmin = extremumOfNumbers('fmin', 'le');
+
+type Clamping<Bound> = Unary & { min?: Bound | null; max?: Bound | null };
+
+export function checkClampable(dtype: DType): void {
+  checkImplemented(!dtype.is_complex, 'clamp is not supported for complex types');
+}
+
+function checkClamping({ self, min = null, max = null }: Clamping<unknown>): void {
+  check(min !== null || max !== null, "torch.clamp: At least one of 'min' or 'max' must not be None");
+  checkClampable(self.dtype);
+}
+
+function clampInto(out: Tensor, x: Tensor, low: Tensor | null, high: Tensor | null): Tensor {
+  if (low && high && x.dtype.is_floating_point) prims.fused(out, 'clamp', [x, low, high], 1);
+  else if (high) prims.binary(out, 'minimum', low ? x.maximum(low) : x, high);
+  else prims.binary(out, 'maximum', x, low as Tensor);
+  return out;
+}
+
+/** Clamps between numbers, which must fit the dtype. */
+export function clampToNumbers(out: Tensor, x: Tensor, min: ScalarLike | null, max: ScalarLike | null): Tensor {
+  const bound = (value: ScalarLike | null): Tensor | null => {
+    if (value === null) return null;
+    checkFits(value, x.dtype);
+    return scalarTensor(value, x.dtype);
+  };
+  return clampInto(out, x, bound(min), bound(max));
+}
+
+function gradientWithin(g: Tensor, { self, min = null, max = null }: Clamping<Tensor | ScalarLike>): Tensor {
+  const kept = min === null ? g : where(self.ge(min), g, 0);
+  return max === null ? kept : where(self.le(max), kept, 0);
+}
+
+const BETWEEN_NUMBERS: Rule<Clamping<ScalarLike>> = {
+  forms: ALL_FORMS,
+  checkOut: checkOutLikeInput,
+  check: checkClamping,
+  promote(dtype, { self, min = null, max = null }) {
+    if (dtype.is_floating_point) return dtype;
+    const common = resultType([self, ...[min, max].flatMap((bound) => (bound === null ? [] : wrapNumber(bound)))]);
+    checkClampable(common);
+    return common;
+  },
+  compute(out, [x], { min = null, max = null }) {
+    checkKernel(`clamp${min === null ? '_max' : max === null ? '_min' : ''}_scalar_cpu`, x.dtype, isNumber);
+    return clampToNumbers(out, x, min, max);
+  },
+  backward: { self: saving('self', gradientWithin) },
+};
+
+/** Limits each element to the range from `min` to `max`, which are numbers or tensors. Where they cross, `max` wins. */
+export const clamp: Sig.clamp = op(
+  pointwise('clamp.Tensor(Tensor self, Tensor? min=None, Tensor? max=None) -> Tensor', {
+    forms: ALL_FORMS,
+    check: checkClamping,
+    compute(out, [x, first, second], { min, max }) {
+      if (min && max) checkKernel('clamp_cpu', x.dtype, isRealNumber);
+      else checkKernel(min ? 'maximum_cpu' : 'minimum_cpu', x.dtype, isReal);
+      return min ? clampInto(out, x, first, second ?? null) : clampInto(out, x, null, first);
+    },
+    backward: saving(['self', 'min', 'max'], (g, { self, min, max }, needs) => ({
+      self: needs.self ? gradientWithin(g, { self, min, max }) : null,
+      min: needs.min && min ? where(max ? self.lt(min).logical_and(min.lt(max)) : self.lt(min), g, 0) : null,
+      max: needs.max && max ? where(min ? self.gt(max).logical_or(max.lt(min)) : self.gt(max), g, 0) : null,
+    })),
+  }),
+  pointwise('clamp(Tensor self, Scalar? min=None, Scalar? max=None) -> Tensor', {
+    ...BETWEEN_NUMBERS,
+    node: 'ClampBackward1',
+  }),
+);
+
+/** Another name for `clamp`. */
+export const clip: Sig.clip = alias('clip', clamp);
+
+/** Raises each element to at least `min`. */
+export const clamp_min: Sig.clamp_min = op(
+  pointwise('clamp_min.Tensor(Tensor self, Tensor min) -> Tensor', {
+    forms: ALL_FORMS,
+    node: 'ClampMinBackward1',
+    kernel: ['maximum_cpu', isReal],
+    compute: 'maximum',
+    backward: {
+      self: saving(['self', 'min'], gradientWithin),
+      min: saving(['self', 'min'], (g, { self, min }) => where(self.lt(min), g, 0)),
+    },
+  }),
+  pointwise('clamp_min(Tensor self, Scalar min) -> Tensor', BETWEEN_NUMBERS),
+);
+
+/** Lowers each element to at most `max`. */
+export const clamp_max: Sig.clamp_max = op(
+  pointwise('clamp_max.Tensor(Tensor self, Tensor max) -> Tensor', {
+    forms: ALL_FORMS,
+    node: 'ClampMaxBackward1',
+    kernel: ['minimum_cpu', isReal],
+    compute: 'minimum',
+    backward: {
+      self: saving(['self', 'max'], gradientWithin),
+      max: saving(['self', 'max'], (g, { self, max }) => where(self.gt(max), g, 0)),
+    },
+  }),
+  pointwise('clamp_max(Tensor self, Scalar max) -> Tensor', BETWEEN_NUMBERS),
+);
+
+function checkHeaviside(...tensors: Tensor[]): void {
+  check(
+    tensors.every(({ dtype }) => isReal(dtype)),
+    'heaviside is not yet implemented for complex tensors.',
+  );
+  check(
+    tensors.every(({ dtype }) => dtype === tensors[0].dtype),
+    'heaviside is not yet implemented for tensors with different dtypes.',
+  );
+}
+
+/** 0 below zero and 1 above it; at zero, `values`. */
+export const heaviside: Sig.heaviside = op(
+  pointwise('heaviside(Tensor self, Tensor values) -> Tensor', {
+    node: 'torch::autograd::NotImplemented',
+    checkOut: ({ self, values }, out) => checkHeaviside(self, values, out),
+    check: ({ self, values }) => checkHeaviside(self, values),
+    compute: composed(([x, values]) => where(x.eq(0), values, x.gt(0))),
+    backward: noDerivative('heaviside'),
+  }),
+);

@@ -1,0 +1,143 @@
+import {
+  type BinaryOp,
+  type DType,
+  type DTypeSet,
+  Flag,
+  type Tensor,
+  type UnaryOp,
+  aliasOf,
+  castTo,
+  check,
+  checkKernel,
+  checkNoPartialOverlap,
+  computeType,
+  floatingType,
+  prims,
+  resultType,
+} from '../../core/index.js';
+import { type Definition, type Form, type Overload, atenOf, op } from '../../dispatch/index.js';
+import { type Names, namesOf, unifyNames } from '../../dispatch/names.js';
+import type { Schemas } from '../../generated/schemas.js';
+import { operand, pointwiseOutput } from './pointwise.js';
+
+export type Unary = { self: Tensor };
+export type Binary = { self: Tensor; other: Tensor };
+
+export const USUAL_FORMS: readonly Form[] = ['function', 'method', 'inplace', 'out'];
+export const ALL_FORMS: readonly Form[] = [...USUAL_FORMS, 'function_'];
+export const NOT_INPLACE: readonly Form[] = ['function', 'method', 'out'];
+export const FUNCTION_ONLY: readonly Form[] = ['function', 'out'];
+
+/** Fills and returns `out`, or returns a new tensor like it. The operands are the op's tensors, promoted. */
+export type Computation<Args> = (out: Tensor, operands: Tensor[], args: Args) => Tensor;
+
+/** What sets one pointwise op apart. The fields are in the order in which they act. */
+export interface Rule<Args> extends Omit<Definition<Args, Tensor>, 'forward'> {
+  /** Checks that come before broadcasting. */
+  check?(args: Args, target: Tensor | undefined): void;
+  /** The dtype to compute in, where that is not the operands' common one. */
+  promote?(common: DType, args: Args): DType;
+  /** The result's dtype, where that is not the one computed in. */
+  yields?(dtype: DType): DType;
+  /** The name by which PyTorch's kernel refuses a dtype, and the dtypes that it takes. */
+  readonly kernel?: readonly [name: string, supports: DTypeSet];
+  /** A primitive's name, or see `composed` and `mapped`. */
+  readonly compute: UnaryOp | BinaryOp | Computation<Args>;
+}
+
+function operandsOf({ schema }: Overload, args: unknown): Tensor[] {
+  const operands: Tensor[] = [];
+  for (const name of schema.tensorNames) {
+    const tensor = (args as Record<string, Tensor | null>)[name];
+    if (tensor !== null) operands.push(tensor);
+  }
+  return operands;
+}
+
+/** `atenOf`, with the forms and the dimension names of an op whose tensors broadcast together. */
+export function broadcastingOf<Args>(schema: string, definition: Definition<Args, Tensor>): Overload {
+  const overload: Overload = atenOf<Args>(schema, {
+    forms: USUAL_FORMS,
+    castsToOut: true,
+    broadcasts: true,
+    names: (args): Names => operandsOf(overload, args).map(namesOf).reduce(unifyNames),
+    ...definition,
+    checkOut(args, out) {
+      definition.checkOut?.(args, out);
+      for (const input of operandsOf(overload, args)) checkNoPartialOverlap(out, input);
+    },
+  });
+  return overload;
+}
+
+/** An overload that follows a rule, for a family whose schemas are built at run time. */
+export function pointwiseOf<Args>(schema: string, rule: Rule<Args>): Overload {
+  const { check: checkFirst, promote, yields, kernel, compute } = rule;
+  const overload: Overload = broadcastingOf<Args>(schema, {
+    ...rule,
+    forward(args, target) {
+      checkFirst?.(args, target);
+      const operands = operandsOf(overload, args);
+      const common = operands.length === 1 ? operands[0].dtype : resultType(operands);
+      const dtype = promote ? promote(common, args) : common;
+      const out = pointwiseOutput(operands, yields ? yields(dtype) : dtype, target);
+      if (kernel) checkKernel(kernel[0], dtype, kernel[1]);
+      for (let i = 0; i < operands.length; i++) operands[i] = operand(operands[i], dtype, out);
+      if (typeof compute !== 'string') return compute(out, operands, args);
+      if (operands.length === 1) prims.unary(out, compute as UnaryOp, operands[0]);
+      else prims.binary(out, compute as BinaryOp, operands[0], operands[1]);
+      return out;
+    },
+  });
+  return overload;
+}
+
+type ArgumentsOf<Text extends keyof Schemas> = Schemas[Text]['args'];
+
+/** `broadcastingOf` and `pointwiseOf` for a schema that is spelled out, whose argument types are generated. */
+export const broadcasting: <Text extends keyof Schemas>(
+  schema: Text,
+  definition: Definition<ArgumentsOf<Text>, Tensor>,
+) => Overload = broadcastingOf;
+export const pointwise: <Text extends keyof Schemas>(schema: Text, rule: Rule<ArgumentsOf<Text>>) => Overload =
+  pointwiseOf;
+
+/** An op of one tensor. */
+export function unary<Signatures>(name: string, rule: Rule<Unary>): Signatures {
+  return op(pointwiseOf(`${name}(Tensor self) -> Tensor`, { forms: ALL_FORMS, ...rule }));
+}
+
+/** An op of one tensor that gives floats for integers too. */
+export function floatUnary<Signatures>(name: string, rule: Rule<Unary>): Signatures {
+  return unary(name, { promote: floatingType, ...rule });
+}
+
+/** An op of two tensors. */
+export function binary<Signatures>(name: string, rule: Rule<Binary>): Signatures {
+  return op(pointwiseOf(`${name}(Tensor self, Tensor other) -> Tensor`, rule));
+}
+
+/** An op of two tensors or numbers. `also` names the ATen overloads that take the numbers. */
+export function mixedBinary<Signatures>(name: string, rule: Rule<Binary>): Signatures {
+  return binary(name, { takesNumbers: true, also: ['Scalar'], ...rule });
+}
+
+/** A computation written with other ops. The 16-bit floats go through it as float32, and are rounded once. */
+export function composed<Args>(formula: (operands: Tensor[], args: Args) => Tensor): Computation<Args> {
+  const widened = (input: Tensor): Tensor =>
+    castTo(input.flags & Flag.wrappedNumber ? aliasOf(input) : input, computeType(input.dtype));
+  return (out, operands, args) => castTo(formula(operands.map(widened), args), out.dtype);
+}
+
+/** A computation on JavaScript numbers. It runs on the host, so it is for rare functions. */
+export function mapped<Args>(formula: (a: number, b: number) => number): Computation<Args> {
+  return (out, operands) => {
+    prims.map(out, formula, operands);
+    return out;
+  };
+}
+
+/** The `checkOut` of an op that does not cast its result. */
+export function checkOutLikeInput({ self }: Unary, { dtype }: Tensor): void {
+  check(dtype === self.dtype, () => `Found dtype ${dtype.scalarName} but expected ${self.dtype.scalarName}`);
+}
