@@ -130,3 +130,22 @@ function paddingRow(paddingIndex: number | null, weight: Tensor): number {
   checkAssertion(paddingIndex >= -count && paddingIndex < count, 'Padding_idx must be within num_embeddings');
   return paddingIndex < 0 ? paddingIndex + count : paddingIndex;
 }
+
+/** A last dimension of `num_classes` zeros with a 1 at each value. By default the largest value sets the count. */
+export const one_hot: Sig.one_hot = op(
+  aten('one_hot(Tensor self, int num_classes=-1) -> Tensor', {
+    forms: ['nn'],
+    forward({ self, num_classes }) {
+      check(self.dtype === int64, 'one_hot is only applicable to index tensor of type LongTensor.');
+      if (self.numel() === 0) {
+        check(num_classes > 0, 'Can not infer total number of classes from empty tensor.');
+        return self.new_zeros([...self.sizes, num_classes]);
+      }
+      checkBounds(self, 0, Infinity, () => 'Class values must be non-negative.');
+      const count = num_classes === -1 ? Number(self.max().item()) + 1 : num_classes;
+      checkBounds(self, 0, count, () => 'Class values must be smaller than num_classes.');
+      return self.new_zeros([...self.sizes, count]).scatter_(-1, self.unsqueeze(-1), 1);
+    },
+    backward: null,
+  }),
+);

@@ -1,0 +1,237 @@
+import {
+  type Tensor,
+  bfloat16,
+  check,
+  checkImplemented,
+  checkValue,
+  computeType,
+  float16,
+  float32,
+  float64,
+  formatSize,
+  int64,
+  iota,
+  numbersOf,
+  promoteTypes,
+  sameShape,
+  typeString,
+  warn,
+} from '../../core/index.js';
+import { type Sig, alias, aten, op, python } from '../../dispatch/index.js';
+import { arange } from '../creation/ranges.js';
+import { bucketize } from '../sorting/search.js';
+import { INDEX_TYPES, checkTypeAmong, embedding, renormRows } from './embedding.js';
+
+/** In the order of the integers by which ATen names them. */
+const MODES = ['sum', 'mean', 'max'];
+
+interface Bags {
+  readonly weight: Tensor;
+  readonly indices: Tensor;
+  readonly offsets: Tensor;
+  readonly scale_grad_by_freq: boolean;
+  readonly mode: number;
+  readonly sparse: boolean;
+  readonly per_sample_weights: Tensor | null;
+  readonly include_last_offset: boolean;
+  /** Negative for none. */
+  readonly padding_idx: number;
+}
+
+function checkOffsets(offsets: Tensor, length: number): void {
+  const starts = numbersOf(offsets);
+  if (starts.length === 0) return;
+  const last = starts[starts.length - 1];
+  check(
+    starts[0] === 0,
+    `offsets[0] has to be 0, i.e., the first sequence in the mini-batch has to start from position 0. However, got ${starts[0]}`,
+  );
+  check(last <= length, `offsets[-1] can not be greater than input's length ${length} but got offsets[-1] of ${last}`);
+  check(
+    starts.every((start, bag) => bag === 0 || start >= starts[bag - 1]),
+    'embedding_bag: offsets must not decrease',
+  );
+}
+
+function checkBags({ weight, indices, offsets, mode, per_sample_weights: scales, include_last_offset }: Bags): void {
+  check(mode >= 0 && mode < MODES.length, 'mode has to be one of sum, mean or max');
+  check(indices.ndim === 1, `input has to be a 1D Tensor, but got Tensor of dimension ${indices.ndim}`);
+  check(offsets.ndim === 1, `offsets has to be a 1D Tensor, but got Tensor of dimension ${offsets.ndim}`);
+  check(weight.ndim === 2, `weight has to be a 2D Tensor, but got Tensor of dimension ${weight.ndim}`);
+  checkTypeAmong('embedding_bag', "#1 'indices'", indices, INDEX_TYPES);
+  checkTypeAmong('embedding_bag', "#1 'weight'", weight, [float16, bfloat16, float32, float64]);
+  checkOffsets(offsets, indices.numel());
+  if (scales !== null) {
+    check(MODES[mode] === 'sum', "embedding_bag: per_sample_weights only supported with mode='sum'");
+    check(
+      scales.dtype === weight.dtype,
+      "Expected tensor for argument #1 'weight' to have the same type as tensor for argument #1 'per_sample_weights'; " +
+        `but type ${typeString(weight.dtype)} does not equal ${typeString(scales.dtype)} (while checking arguments for embedding_bag)`,
+    );
+    check(sameShape(scales.sizes, indices.sizes), 'embedding_bag: per_sample_weights must have the shape of the input');
+  }
+  check(!include_last_offset || offsets.numel() >= 1, 'include_last_offset: number of offset should be at least 1');
+}
+
+function checkRows({ weight, indices, mode, padding_idx }: Bags): void {
+  const rows = numbersOf(indices);
+  const count = weight.sizes[0];
+  const at = rows.findIndex((row) => row < 0 || row >= count);
+  const isFastPath = MODES[mode] !== 'max' && weight.dtype !== float64 && weight.strides[1] === 1 && padding_idx < 0;
+  check(at < 0, () =>
+    isFastPath
+      ? `Index ${at} of input takes value ${rows[at]} which is not in the valid range [0, ${count})`
+      : `embedding_bag: Expected idx >= 0 && idx < num_embeddings but found idx to be ${rows[at]}`,
+  );
+}
+
+/** For each bag and column, the first of its rows that holds the maximum. An empty bag gets the count of rows. */
+function winningRows(rows: Tensor, bags: Tensor, bagCount: number): Tensor {
+  const [count, width] = rows.sizes;
+  const maxima = rows.new_full([bagCount, width], -Infinity).index_reduce_(0, bags, rows, 'amax');
+  const wins = rows.eq(maxima.index_select(0, bags)).logical_or_(rows.isnan());
+  const candidates = iota(count).unsqueeze(1).where(wins, count);
+  return candidates.new_full([bagCount, width], count).index_reduce_(0, bags, candidates, 'amin');
+}
+
+/** Reads `source` at `winners`, in which the position just past its end gives zero. */
+function pick(source: Tensor, winners: Tensor): Tensor {
+  const count = source.sizes[0];
+  if (count === 0) return source.sum(0).expand(winners.sizes).contiguous();
+  return source.gather(0, winners.clamp_max(count - 1)).masked_fill(winners.eq(count), 0);
+}
+
+/** The reduced bags, the bag of each index, the size of each bag, and for `max` the winning rows of `weight`. */
+function reduceBags(given: Bags): [Tensor, Tensor, Tensor, Tensor] {
+  const indexType = promoteTypes(given.indices.dtype, given.offsets.dtype);
+  const args = { ...given, indices: given.indices.to(indexType), offsets: given.offsets.to(indexType) };
+  const { weight, indices, offsets, mode, per_sample_weights: scales, padding_idx } = args;
+  checkBags(args);
+  const bagCount = offsets.numel() - Number(args.include_last_offset);
+  if (bagCount > 0) checkRows(args);
+
+  const bagOfIndex = bucketize(iota(indices.numel()), offsets, { right: true }).sub_(1);
+  const kept = bagOfIndex
+    .ge(0)
+    .logical_and_(bagOfIndex.lt(bagCount))
+    .logical_and_(indices.ne(padding_idx))
+    .nonzero()
+    .view(-1);
+  const [bags, used] = [bagOfIndex.index_select(0, kept), indices.index_select(0, kept)];
+  const sizes = bags.bincount(null, bagCount);
+  const rows = embedding(weight, used, -1, args.scale_grad_by_freq, args.sparse);
+  const extras = [bagOfIndex.to(indexType), sizes.to(indexType)] as const;
+  if (MODES[mode] === 'max') {
+    const winners = winningRows(rows.detach(), bags, bagCount);
+    return [pick(rows, winners), ...extras, pick(used.unsqueeze(1).expand(rows.sizes), winners)];
+  }
+  const terms = rows.to(computeType(weight.dtype));
+  const weighted = scales === null ? terms : terms.mul(scales.index_select(0, kept).unsqueeze(1));
+  const totals = terms.new_zeros([bagCount, weight.sizes[1]]).index_add_(0, bags, weighted);
+  const result = MODES[mode] === 'mean' ? totals.div(sizes.clamp_min(1).unsqueeze(1)) : totals;
+  return [result.to(weight.dtype), ...extras, extras[1]];
+}
+
+/** `embedding_bag` with a padding index that is a position, or -1 for none. */
+export const _embedding_bag: Sig._embedding_bag = op(
+  aten(
+    '_embedding_bag(Tensor weight, Tensor indices, Tensor offsets, bool scale_grad_by_freq=False, int mode=0, bool sparse=False, Tensor? per_sample_weights=None, bool include_last_offset=False, int padding_idx=-1) -> (Tensor, Tensor, Tensor, Tensor)',
+    { forms: [], forward: reduceBags },
+  ),
+);
+
+/** Another name for `_embedding_bag`. */
+export const _embedding_bag_forward_only: Sig._embedding_bag_forward_only = alias(
+  '_embedding_bag_forward_only',
+  _embedding_bag,
+);
+
+/** `nn.functional.embedding_bag` as ATen has it: `mode` is 0, 1 or 2, and three tensors of bookkeeping follow the result. */
+export const embedding_bag: Sig.embedding_bag = op(
+  aten(
+    'embedding_bag(Tensor weight, Tensor indices, Tensor offsets, bool scale_grad_by_freq=False, int mode=0, bool sparse=False, Tensor? per_sample_weights=None, bool include_last_offset=False) -> (Tensor, Tensor, Tensor, Tensor)',
+    { forward: (args) => reduceBags({ ...args, padding_idx: -1 }) },
+  ),
+  aten(
+    'embedding_bag.padding_idx(Tensor weight, Tensor indices, Tensor offsets, bool scale_grad_by_freq, int mode, bool sparse, Tensor? per_sample_weights, bool include_last_offset, int? padding_idx) -> (Tensor, Tensor, Tensor, Tensor)',
+    {
+      forward(args) {
+        const padding = args.padding_idx;
+        if (padding === null) return reduceBags({ ...args, padding_idx: -1 });
+        const count = args.weight.size(0);
+        check(
+          padding >= -count && padding < count,
+          `padding_idx must be within the number of embeddings, -${count} through ${count - 1}, but got ${padding}`,
+        );
+        return reduceBags({ ...args, padding_idx: padding < 0 ? padding + count : padding });
+      },
+    },
+  ),
+);
+
+/** Where each bag starts. A 2-d input has one bag in each row. */
+function startsOf(input: Tensor, offsets: Tensor | null): Tensor {
+  if (input.ndim === 2) {
+    checkValue(
+      offsets === null,
+      'if input is 2D, then offsets has to be None, as input is treated is a mini-batch of fixed length sequences. ' +
+        "However, found offsets of type <class 'torch.Tensor'>",
+    );
+    return arange(0, input.numel(), input.sizes[1], { dtype: input.dtype });
+  }
+  checkValue(input.ndim === 1, `input has to be 1D or 2D Tensor, but got Tensor of dimension ${input.ndim}`);
+  checkValue(offsets !== null, 'offsets has to be a 1D Tensor but got None');
+  checkValue(offsets.ndim === 1, 'offsets has to be a 1D Tensor');
+  return offsets;
+}
+
+/**
+ * Looks up rows of `weight` and takes the `'sum'`, `'mean'` or `'max'` of each bag of them. A bag is a row of a 2-d
+ * `input`, or the part of a 1-d one from each of `offsets` to the next. Indices equal to `padding_idx` are left out.
+ */
+export const nn_embedding_bag: Sig.nn_embedding_bag = op(
+  python(
+    'nn_embedding_bag(Tensor input, Tensor weight, Tensor? offsets=None, float? max_norm=None, float norm_type=2, bool scale_grad_by_freq=False, str mode="mean", bool sparse=False, Tensor? per_sample_weights=None, bool include_last_offset=False, int? padding_idx=None) -> Tensor',
+    {
+      forward(args) {
+        const { max_norm, scale_grad_by_freq, mode, sparse, per_sample_weights: scales } = args;
+        let { input, weight } = args;
+        if (weight.dtype === int64 && input.dtype.is_floating_point) {
+          warn(
+            'Argument order of nn.functional.embedding_bag was changed. Usage `embedding_bag(weight, input, ...)` is ' +
+              'deprecated, and should now be `embedding_bag(input, weight, ...)`.',
+          );
+          [input, weight] = [weight, input];
+        }
+        checkValue(
+          scales === null || sameShape(scales.sizes, input.sizes),
+          () =>
+            `embedding_bag: If per_sample_weights (${formatSize(scales?.sizes ?? [])}) is not None, then it must have the ` +
+            `same shape as the input (${formatSize(input.sizes)})`,
+        );
+        checkValue(weight.ndim === 2, `weight has to be a 2D Tensor, but got Tensor of dimension ${weight.ndim}`);
+        const starts = startsOf(input, args.offsets);
+        checkValue(MODES.includes(mode), 'mode has to be one of sum, mean or max');
+        checkValue(
+          mode !== 'max' || !scale_grad_by_freq,
+          'max mode does not support scaling the gradient by the frequency',
+        );
+        checkValue(mode !== 'max' || !sparse, 'max mode does not support sparse weights');
+        if (max_norm !== null) renormRows(weight.detach(), input, max_norm, args.norm_type);
+        checkImplemented(
+          scales === null || mode === 'sum',
+          "embedding_bag: per_sample_weights was not None. per_sample_weights is only supported for mode='sum' " +
+            `(got mode='${mode}'). Please open a feature request on GitHub.`,
+        );
+        return embedding_bag(weight, input.reshape(-1), starts, {
+          scale_grad_by_freq,
+          mode: MODES.indexOf(mode),
+          sparse,
+          per_sample_weights: scales?.reshape(-1) ?? null,
+          include_last_offset: args.include_last_offset && input.ndim === 1,
+          padding_idx: args.padding_idx,
+        })[0];
+      },
+    },
+  ),
+);
