@@ -178,7 +178,8 @@ function checkTransposedKernel(args: ConvolutionArguments, kernel: Shape, places
   if (is3d && bias) checkReadsAs(bias, input.dtype);
 }
 
-function checkDirectKernel({ input, weight, dilation }: ConvolutionArguments, kernel: Shape): void {
+function checkDirectKernel(args: ConvolutionArguments, kernel: Shape): void {
+  const { input, weight, stride, padding, dilation, groups } = args;
   const isDilated = dilation.some((step) => step !== 1);
   const is3d = kernel.length === 3;
   check(allPositive(kernel), () => {
@@ -190,8 +191,9 @@ function checkDirectKernel({ input, weight, dilation }: ConvolutionArguments, ke
     return `kernel size should be greater than zero, but got${got}`;
   });
   check(allPositive(dilation), () => `dilation should be greater than zero, but got ${formatShape(lifted(dilation))}`);
+  const unfolds = is3d && ([...kernel, ...stride, groups].some((value) => value !== 1) || Math.max(...padding) > 0);
   if (isDilated) checkKernel('slow_conv_dilated<>', input.dtype, isFloatingOrLong);
-  else checkKernel(is3d ? 'compute_columns3d' : 'slow_conv2d_cpu', input.dtype, isRealNumber);
+  else checkKernel(unfolds ? 'compute_columns3d' : `slow_conv${kernel.length}d_cpu`, input.dtype, isRealNumber);
   checkReadsAs(weight, input.dtype);
 }
 

@@ -68,7 +68,7 @@ function convolveSame(
     weight,
     bias,
     stride,
-    totals.map((total) => Math.floor(total / 2)),
+    totals.map((total) => Math.trunc(total / 2)),
     dilation,
     false,
     [0],

@@ -19,6 +19,7 @@ import { checkSizes } from '../creation/filled.js';
 import { allPositive, checkImageKernel, formatOf, isFilledImage, isImage, labelled } from '../resampling/images.js';
 import { applyMap } from '../resampling/linear-map.js';
 import { copyTaps, separableMap } from '../resampling/taps.js';
+import { slice } from '../views/slice.js';
 
 /** The amounts before and after each of the last `count` dimensions. PyTorch lists them from the last dimension back. */
 function sidesOf(pad: Shape, count: number): [before: number, after: number][] {
@@ -147,6 +148,13 @@ function padCircular(input: Tensor, pad: Shape): Tensor {
     check(before + size + after >= 0, 'Negative padding value is resulting in an empty dimension');
     // What wraps around is what is left after cropping.
     const kept = size + Math.min(before, 0) + Math.min(after, 0);
+    if (kept < 0) {
+      // PyTorch's error comes from copying the cropped input into the middle of the result.
+      const middle = (tensor: Tensor, start: number, end: number): Tensor =>
+        slice(tensor, d - spatial, Math.max(start, 0), tensor.size(d - spatial) - Math.max(end, 0));
+      const result = input.new_empty(input.sizes.with(d - spatial, before + size + after));
+      middle(result, before, after).copy_(middle(input, -before, -after));
+    }
     check(
       Math.max(before, after) <= kept,
       'unsupported operation: some elements of the input tensor and the written-to tensor refer to a single memory location. Please clone() the tensor before performing the operation.',

@@ -72,6 +72,7 @@ function checkAdaptiveKernel(name: string, input: Tensor, spatial: number): void
 function adaptiveAverageMap(spatial: number, input: Tensor, outputs: Shape): LinearMap {
   const name = `adaptive_avg_pool${spatial}d`;
   check(outputs.length === spatial, () => `${name}: output_size must be ${spatial}`);
+  if (spatial === 3) checkNonBatch(name, input, 1);
   checkImage(name, input, spatial, '');
   const sizes = pooledShape(input, outputs);
   checkSizes(sizes);

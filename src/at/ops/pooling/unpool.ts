@@ -57,10 +57,9 @@ function unpool(input: Tensor, indices: Tensor, image: Shape): Tensor {
   );
   const planes = input.sizes.slice(0, -spatial);
   const out = newTensor([...planes, ...image], input.dtype);
-  if (out.numel() > 0) {
-    if (spatial === 2) checkImageKernel(name, input, spatial, isFloating);
-    else checkKernel(name, input.dtype, isFloating);
-  }
+  if (out.numel() === 0) return input.narrow(-1, 0, 0).reshape(out.sizes).clone();
+  if (spatial === 2) checkImageKernel(name, input, spatial, isFloating);
+  else checkKernel(name, input.dtype, isFloating);
   checkMaxIndices(indices, image);
   const flat = (tensor: Tensor): Tensor => tensor.detach().flatten(planes.length);
   prims.scatter(flat(out), planes.length, flat(indices), flat(input), 'replace');

@@ -12,7 +12,8 @@ import { type Sig, alias, aten, op } from '../../dispatch/index.js';
 /** A copy of shape `sizes`, made by splitting the input into the dimensions `parts` and putting those in `order`. */
 function shuffled(input: Tensor, parts: Shape, order: Shape, sizes: Shape): Tensor {
   const copy = input.reshape(parts).permute(order).clone({ memory_format: contiguous_format });
-  return copy.view(sizes).contiguous({ memory_format: suggestedFormat(input) });
+  const format = suggestedFormat(input);
+  return format === contiguous_format ? copy.view(sizes) : copy.view(sizes).clone({ memory_format: format });
 }
 
 function checkFactor(name: string, input: Tensor, factorName: string, factor: number): void {
@@ -61,6 +62,8 @@ export const pixel_unshuffle: Sig.pixel_unshuffle = op(
         );
         return size / r;
       });
+      // PyTorch leaves the shape of an empty input as it is.
+      if (self.numel() === 0) return self.clone();
       const sizes = [...self.sizes.slice(0, -3), self.size(-3) * r * r, height, width];
       return shuffled(self, [numelOf(self.sizes.slice(0, -2)), height, r, width, r], [0, 2, 4, 1, 3], sizes);
     },
