@@ -7,7 +7,7 @@ export const CORE_TYPES =
   'DType, Device, DeviceLike, Element, Generator, Layout, MemoryFormat, ScalarLike, TensorData, Tensor';
 
 /** A schema type as an op's body sees it. */
-const BOUND_TYPES: Readonly<Record<string, string>> = {
+export const BOUND_TYPES: Readonly<Record<string, string>> = {
   Tensor: 'Tensor',
   Scalar: 'ScalarLike',
   int: 'number',
@@ -23,10 +23,10 @@ const BOUND_TYPES: Readonly<Record<string, string>> = {
   Data: 'TensorData',
   Any: 'unknown',
 };
-const GIVEN_TYPES = { ...BOUND_TYPES, Device: 'DeviceLike' };
+export const GIVEN_TYPES = { ...BOUND_TYPES, Device: 'DeviceLike' };
 const RETURNED_TYPES = { ...BOUND_TYPES, Scalar: 'Element' };
 
-function spell(type: string, table: Readonly<Record<string, string>>): string {
+export function spell(type: string, table: Readonly<Record<string, string>>): string {
   if (type.includes('|')) return [...new Set(type.split('|').map((choice) => spell(choice, table)))].join(' | ');
   const [, item, length] = /^(.+)(?:\[(\d*)\]|\.\.\.)$/.exec(type) ?? [];
   if (item !== undefined) {

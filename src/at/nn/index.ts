@@ -1,1 +1,16 @@
+import * as containers from './containers.js';
+import * as layers from './layers/index.js';
+import { publish } from './layers/layer.js';
+import { Module } from './module.js';
+import { Buffer, Parameter } from './parameter.js';
+
+publish({ Buffer, Module, Parameter, ...containers, ...layers });
+
+export * from './containers.js';
+export { deepcopy } from './deepcopy.js';
 export * as functional from './functional.js';
+export * as init from './init.js';
+export * from './layers/index.js';
+export { type Layer, Module } from './module.js';
+export { Buffer, Parameter } from './parameter.js';
+export type { IncompatibleKeys, StateDict } from './state.js';

@@ -1,0 +1,44 @@
+import { readFileSync, readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { parseParameters } from '../../src/at/dispatch/python-signature.js';
+import type { Parameter } from '../../src/at/dispatch/schema.js';
+import { BOUND_TYPES, CORE_TYPES, GIVEN_TYPES, spell } from './types.js';
+
+const SOURCES = 'src/at';
+const DECLARATION = /\b(?:signature|withSignature|layer|loss)\(\s*'([\w.]+)',\s*(['`"])([^]*?)\2/g;
+
+function typeOf({ type, isOptional }: Parameter, table: Readonly<Record<string, string>>): string {
+  const spelled = /<(.*)>/.exec(type)?.[1] ?? spell(type, table);
+  return isOptional ? `(${spelled}) | null` : spelled;
+}
+
+const hasDefault = ({ defaultText }: Parameter): boolean => defaultText !== undefined;
+const field = (one: Parameter): string => `${one.name}${hasDefault(one) ? '?' : ''}: ${typeOf(one, GIVEN_TYPES)}`;
+const required = (one: Parameter): string =>
+  `${one.name}: (${typeOf(one, GIVEN_TYPES)})${hasDefault(one) ? ' | undefined' : ''}`;
+
+function entry(name: string, parameters: readonly Parameter[]): string {
+  const positional = parameters.filter(({ isKeywordOnly }) => !isKeywordOnly);
+  const lists = [parameters.map((one, i) => (parameters.slice(i).every(hasDefault) ? field : required)(one))];
+  for (let count = 0; count <= Math.min(positional.length, parameters.length - 1); count++) {
+    const keywords = `keywords: { ${parameters.slice(count).map(field).join('; ')} }`;
+    lists.push([...positional.slice(0, count).map(required), keywords]);
+  }
+  const values = lists.map((list) => `[${list.join(', ')}]`).join(' | ');
+  const bound = parameters.map((one) => `${one.name}: ${typeOf(one, BOUND_TYPES)}`).join('; ');
+  return `'${name}': { values: ${values}; bound: { ${bound} } };`;
+}
+
+/** The types of the parameter lists that constructors, methods and Python-only functions declare. */
+export function pythonSignaturesFile(): [string, string[]] {
+  const entries = readdirSync(SOURCES, { recursive: true, encoding: 'utf8' })
+    .filter((file) => file.endsWith('.ts'))
+    .sort()
+    .flatMap((file) => [...readFileSync(join(SOURCES, file), 'utf8').matchAll(DECLARATION)])
+    .map(([, name, , text]) => entry(name, parseParameters(text)));
+  const imports = [
+    `import type { ${CORE_TYPES} } from '../core/index.js';`,
+    "import type { Layer, Module } from '../nn/module.js';",
+  ];
+  return ['python-signatures.ts', [...imports, 'export interface PythonSignatures<Flag = boolean> {', ...entries, '}']];
+}

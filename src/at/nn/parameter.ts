@@ -1,0 +1,45 @@
+import { Tensor, aliasOf } from '../core/index.js';
+import { type Values, signature } from '../dispatch/python-signature.js';
+import { empty } from '../generated/namespaces/torch.js';
+
+/** A tensor of a subclass, on the memory of a plain one. */
+abstract class Member extends Tensor {
+  protected constructor(data: Tensor | null) {
+    const alias = aliasOf(data ?? empty([0]));
+    super(alias.storage, alias.dtype, alias.sizes, alias.strides, alias.offset);
+    this.flags = alias.flags;
+    this.counter = alias.counter;
+  }
+}
+
+const bindParameter = signature('Parameter', 'Tensor? data=None, bool requires_grad=True');
+
+/** A tensor that a module trains. One held in a field of a module is among its `parameters()`. */
+export class Parameter extends Member {
+  // Keeps a plain tensor from being assigned where a parameter is declared.
+  declare private readonly isParameter: true;
+
+  constructor(...values: Values<'Parameter'>) {
+    const { data, requires_grad } = bindParameter(values);
+    super(data);
+    this.requires_grad = requires_grad;
+  }
+
+  override toString(): string {
+    return `Parameter containing:\n${super.toString()}`;
+  }
+}
+
+const bindBuffer = signature('Buffer', 'Tensor? data=None, *, bool persistent=True');
+
+/** A tensor that a module keeps but does not train. Unless `persistent` is false, it is in the `state_dict`. */
+export class Buffer extends Member {
+  readonly persistent: boolean;
+
+  constructor(...values: Values<'Buffer'>) {
+    const { data, persistent } = bindBuffer(values);
+    super(data);
+    this.persistent = persistent;
+    if (data?.requires_grad) this.requires_grad = true;
+  }
+}
