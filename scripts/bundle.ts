@@ -12,4 +12,6 @@ await build({
   platform: 'neutral',
   target: 'es2022',
   logLevel: 'warning',
+  // The type check reports these.
+  logOverride: { 'import-is-undefined': 'silent' },
 });

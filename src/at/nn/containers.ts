@@ -74,7 +74,7 @@ abstract class List<Item, Given = Item> extends Module {
   }
 
   /** The number of items. */
-  get length(): number {
+  override get length(): number {
     return this.slots().length;
   }
 
@@ -201,7 +201,7 @@ abstract class Dict<Item, Given = Item> extends Module {
   abstract update(items: Entries<Given>): void;
 
   /** The number of items. */
-  get length(): number {
+  override get length(): number {
     return this.items().length;
   }
 
@@ -271,7 +271,8 @@ class Parameters extends Dict<Parameter, Tensor> {
 }
 
 /** Modules by key. Each is a field, typed as it was given. */
-export type ModuleDict<Items extends Record<string, Module> = Record<string, Layer>> = Modules<Items[keyof Items]> & Items;
+export type ModuleDict<Items extends Record<string, Module> = Record<string, Layer>> = Modules<Items[keyof Items]> &
+  Items;
 export const ModuleDict = Modules as {
   new <Items extends Record<string, Module> = Record<string, Layer>>(modules?: Items | null): ModuleDict<Items>;
   new <Item extends Module>(modules: Iterable<readonly [string, Item]>): ModuleDict<Record<string, Item>>;

@@ -5,7 +5,9 @@ import { Parameter } from './parameter.js';
 
 function copyTensor(tensor: Tensor): Tensor {
   const data = tensor.detach().clone();
-  return tensor instanceof Parameter ? new Parameter(data, tensor.requires_grad) : data.requires_grad_(tensor.requires_grad);
+  return tensor instanceof Parameter
+    ? new Parameter(data, tensor.requires_grad)
+    : data.requires_grad_(tensor.requires_grad);
 }
 
 /** An empty object of the same kind, for the kinds that are copied field by field. */

@@ -3,7 +3,7 @@ import { no_grad } from '../autograd/grad-mode.js';
 import { type Tensor, ValueError, checkValue, float64, numelOf, scalarTensor, warn } from '../core/index.js';
 import { type Bound, withSignature } from '../dispatch/python-signature.js';
 import * as linalg from '../generated/namespaces/linalg.js';
-import { empty_like, randperm } from '../generated/namespaces/torch.js';
+import * as torch from '../generated/namespaces/torch.js';
 
 /** Runs `fill` without recording it, and returns the tensor. */
 function filling<Args extends { tensor: Tensor }>(fill: (args: Args) => unknown): (args: Args) => Tensor {
@@ -14,21 +14,29 @@ function filling<Args extends { tensor: Tensor }>(fill: (args: Args) => unknown)
 }
 
 /** The factor by which a nonlinearity's input should be scaled. `param` is the slope of `leaky_relu`. */
-export const calculate_gain = withSignature('calculate_gain', 'str nonlinearity, float? param=None', ({ nonlinearity, param }) => {
-  if (/^(linear|sigmoid|conv(_transpose)?[123]d)$/.test(nonlinearity)) return 1;
-  if (nonlinearity === 'tanh') return 5 / 3;
-  if (nonlinearity === 'relu') return Math.SQRT2;
-  if (nonlinearity === 'leaky_relu') return Math.sqrt(2 / (1 + (param ?? 0.01) ** 2));
-  if (nonlinearity === 'selu') return 3 / 4;
-  throw new ValueError(`Unsupported nonlinearity ${nonlinearity}`);
-});
+export const calculate_gain = withSignature(
+  'calculate_gain',
+  'str nonlinearity, float? param=None',
+  ({ nonlinearity, param }) => {
+    if (/^(linear|sigmoid|conv(_transpose)?[123]d)$/.test(nonlinearity)) return 1;
+    if (nonlinearity === 'tanh') return 5 / 3;
+    if (nonlinearity === 'relu') return Math.SQRT2;
+    if (nonlinearity === 'leaky_relu') return Math.sqrt(2 / (1 + (param ?? 0.01) ** 2));
+    if (nonlinearity === 'selu') return 3 / 4;
+    throw new ValueError(`Unsupported nonlinearity ${nonlinearity}`);
+  },
+);
 
 /** How many inputs feed one output of a weight, and how many outputs one input feeds. */
-export const _calculate_fan_in_and_fan_out = withSignature('_calculate_fan_in_and_fan_out', 'Tensor tensor', ({ tensor }): [number, number] => {
-  checkValue(tensor.ndim >= 2, 'Fan in and fan out can not be computed for tensor with fewer than 2 dimensions');
-  const [outputs, inputs, ...kernel] = tensor.sizes;
-  return [inputs * numelOf(kernel), outputs * numelOf(kernel)];
-});
+export const _calculate_fan_in_and_fan_out = withSignature(
+  '_calculate_fan_in_and_fan_out',
+  'Tensor tensor',
+  ({ tensor }): [number, number] => {
+    checkValue(tensor.ndim >= 2, 'Fan in and fan out can not be computed for tensor with fewer than 2 dimensions');
+    const [outputs, inputs, ...kernel] = tensor.sizes;
+    return [inputs * numelOf(kernel), outputs * numelOf(kernel)];
+  },
+);
 
 /** Uniform in `[a, b)`. */
 export const uniform_ = withSignature(
@@ -48,7 +56,7 @@ export const normal_ = withSignature(
 function rejectionSample(tensor: Tensor, draw: (candidates: Tensor) => Tensor): void {
   let pending = draw(tensor);
   while (pending.any().item()) {
-    const candidates = empty_like(tensor);
+    const candidates = torch.empty_like(tensor);
     const rejected = draw(candidates);
     tensor.copy_(candidates.where(pending, tensor));
     pending = pending.logical_and(rejected);
@@ -62,9 +70,16 @@ export const trunc_normal_ = withSignature(
   filling(({ tensor, mean, std, a, b, generator }) => {
     checkValue(std !== 0, 'trunc_normal_ expects std != 0');
     if (mean < a - 2 * std || mean > b + 2 * std) {
-      warn('mean is more than 2 std from [a, b] in nn.init.trunc_normal_. The distribution of values may be incorrect.');
+      warn(
+        'mean is more than 2 std from [a, b] in nn.init.trunc_normal_. The distribution of values may be incorrect.',
+      );
     }
-    const erf = (x: number): number => Number(scalarTensor((x - mean) / std / Math.SQRT2, float64).erf().item());
+    const erf = (x: number): number =>
+      Number(
+        scalarTensor((x - mean) / std / Math.SQRT2, float64)
+          .erf()
+          .item(),
+      );
     if ((erf(b) - erf(a)) / 2 > 0.3) {
       rejectionSample(tensor, (x) => x.normal_(mean, std, { generator }).lt(a).logical_or(x.gt(b)));
       return;
@@ -73,19 +88,31 @@ export const trunc_normal_ = withSignature(
     const logPeak = -0.5 * ((Math.max(a, Math.min(mean, b)) - mean) / std) ** 2;
     rejectionSample(tensor, (x) => {
       const logDensity = x.uniform_(a, b, { generator }).sub(mean).div(std).pow(2).mul(-0.5).sub(logPeak);
-      return empty_like(x).uniform_({ generator }).log().gt(logDensity);
+      return torch.empty_like(x).uniform_({ generator }).log().gt(logDensity);
     });
   }),
 );
 
 /** One value everywhere. */
-export const constant_ = withSignature('constant_', 'Tensor tensor, Scalar val', filling(({ tensor, val }) => tensor.fill_(val)));
+export const constant_ = withSignature(
+  'constant_',
+  'Tensor tensor, Scalar val',
+  filling(({ tensor, val }) => tensor.fill_(val)),
+);
 
 /** Ones. */
-export const ones_ = withSignature('ones_', 'Tensor tensor', filling(({ tensor }) => tensor.fill_(1)));
+export const ones_ = withSignature(
+  'ones_',
+  'Tensor tensor',
+  filling(({ tensor }) => tensor.fill_(1)),
+);
 
 /** Zeros. */
-export const zeros_ = withSignature('zeros_', 'Tensor tensor', filling(({ tensor }) => tensor.zero_()));
+export const zeros_ = withSignature(
+  'zeros_',
+  'Tensor tensor',
+  filling(({ tensor }) => tensor.zero_()),
+);
 
 function checkMatrix(tensor: Tensor): void {
   checkValue(tensor.ndim === 2, 'Only tensors with 2 dimensions are supported');
@@ -183,7 +210,7 @@ export const sparse_ = withSignature(
     checkMatrix(tensor);
     const [rows] = tensor.sizes;
     for (const column of tensor.normal_(0, std, { generator }).unbind(1)) {
-      column.index_fill_(0, randperm(rows).slice(0, 0, Math.ceil(sparsity * rows)), 0);
+      column.index_fill_(0, torch.randperm(rows).slice(0, 0, Math.ceil(sparsity * rows)), 0);
     }
   }),
 );

@@ -1,8 +1,10 @@
 /** Finds a module's children, parameters and buffers among its own fields, whenever it is asked. */
-import { KeyError, Tensor, checkType } from '../core/index.js';
+import { AttributeError, KeyError, Tensor, checkType } from '../core/index.js';
+import type { Bound } from '../dispatch/python-signature.js';
 import { typeName } from '../dispatch/signature.js';
 import { Callable } from './callable.js';
-import type { ForwardHook, ForwardPreHook, LoadHook, Module } from './module.js';
+import type { Hook } from './hooks.js';
+import type { Module } from './module.js';
 import { Buffer, Parameter } from './parameter.js';
 
 export const REGISTRY: unique symbol = Symbol('registry');
@@ -14,9 +16,9 @@ export class Registry {
   /** Each buffer's name, and whether it is persistent. */
   buffers = new Map<string, boolean>();
   // Replaced, never changed, so that a hook may remove itself while it runs.
-  preHooks: readonly ForwardPreHook[] = [];
-  hooks: readonly { hook: ForwardHook; always_call: boolean }[] = [];
-  loadHooks: readonly LoadHook[] = [];
+  preHooks: readonly Hook[] = [];
+  hooks: readonly Hook[] = [];
+  loadHooks: readonly Hook[] = [];
   wasCalled = false;
 }
 
@@ -56,7 +58,7 @@ export function ownState(module: Module): Named<Tensor>[] {
   return [...ownParameters(module), ...ownBuffers(module).filter(([name]) => module[REGISTRY].buffers.get(name))];
 }
 
-export const joinPath = (prefix: string, name: string): string => (prefix ? `${prefix}.${name}` : name);
+const joinPath = (prefix: string, name: string): string => (prefix ? `${prefix}.${name}` : name);
 
 export function withoutDuplicates<Item>(entries: Named<Item>[]): Named<Item>[] {
   const seen = new Set<Item>();
@@ -75,6 +77,40 @@ export function descendants(root: Module, prefix: string, isUnique: boolean): Na
   };
   visit(prefix, root);
   return found;
+}
+
+export function itemsOf<Item>(entries: Named<Item>[]): Item[] {
+  return entries.map(([, item]) => item);
+}
+
+export function gather<Item>(
+  root: Module,
+  own: (module: Module) => Named<Item>[],
+  { prefix, recurse, remove_duplicate }: Bound<'named_parameters'>,
+): Named<Item>[] {
+  const owners: Named<Module>[] = recurse ? descendants(root, prefix, remove_duplicate) : [[prefix, root]];
+  const all = owners.flatMap(([path, owner]) =>
+    own(owner).map(([name, item]): Named<Item> => [joinPath(path, name), item]),
+  );
+  return remove_duplicate ? withoutDuplicates(all) : all;
+}
+
+/** The owner of a dotted name's last part, and that part. */
+export function locate(root: Module, target: string): [Module, string] {
+  const dot = target.lastIndexOf('.');
+  return [root.get_submodule(target.slice(0, Math.max(dot, 0))), target.slice(dot + 1)];
+}
+
+export function attribute<Item>(
+  owner: Module,
+  name: string,
+  isOfKind: (value: unknown) => value is Item,
+  kind: string,
+): Item {
+  if (!(name in owner)) throw new AttributeError(`${owner._get_name()} has no attribute \`${name}\``);
+  const value = fieldsOf(owner)[name];
+  if (!isOfKind(value)) throw new AttributeError(`\`${name}\` is not ${kind}`);
+  return value;
 }
 
 /** Python prints a `KeyError`'s text as a quoted string. */

@@ -1,7 +1,6 @@
 import { no_grad } from '../autograd/grad-mode.js';
 import type { RemovableHandle } from '../autograd/tensor-members.js';
 import {
-  AttributeError,
   DType,
   INSPECT,
   NotImplementedError,
@@ -14,20 +13,24 @@ import {
   float64,
   isFloatingOrComplex,
 } from '../core/index.js';
-import { type Bound, type Values, signature } from '../dispatch/python-signature.js';
+import { type Values, signature } from '../dispatch/python-signature.js';
 import { typeName } from '../dispatch/signature.js';
 import { CALL, Callable } from './callable.js';
+import { addHook, callWithHooks } from './hooks.js';
 import {
   type Named,
   REGISTRY,
   Registry,
   addChildren,
   addFields,
+  attribute,
   checkName,
   descendants,
   fieldsOf,
+  gather,
   isModule,
-  joinPath,
+  itemsOf,
+  locate,
   ownBuffers,
   ownChildren,
   ownParameters,
@@ -37,17 +40,6 @@ import {
 import { Parameter } from './parameter.js';
 import { formatBlock } from './repr.js';
 import { type IncompatibleKeys, type StateDict, loadState } from './state.js';
-
-/** Runs before `forward`. What it returns, if anything, replaces the arguments. */
-export type ForwardPreHook<Owner = Module, Args = unknown[]> = (module: Owner, args: Args) => unknown;
-/** Runs after `forward`. What it returns, if anything, replaces the output. */
-export type ForwardHook<Owner = Module, Args = unknown[], Output = unknown> = (
-  module: Owner,
-  args: Args,
-  output: Output,
-) => unknown;
-/** Runs before a module is loaded, and may change the copy of the state that it gets. */
-export type LoadHook = (module: Module, state_dict: StateDict, prefix: string) => void;
 
 /** Any module from one tensor to one tensor: the type for a field that may hold, say, a norm or an `Identity`. */
 export interface Layer extends Module {
@@ -93,56 +85,44 @@ export class Module extends Callable {
   }
 
   /** @internal */
-  override [CALL](given: unknown[]): unknown {
+  override [CALL](args: unknown[]): unknown {
     const registry = this[REGISTRY];
     if (!registry.wasCalled) {
       // `forward` may replace a Buffer with a plain tensor, so the names are learnt first.
       ownBuffers(this);
       registry.wasCalled = true;
     }
-    let args = given;
-    let output: unknown;
-    let pending = registry.hooks;
-    try {
-      for (const hook of registry.preHooks) {
-        const changed = hook(this, args) ?? args;
-        args = Array.isArray(changed) ? changed : [changed];
-      }
-      output = this.forward(...(args as never[]));
-      for (const { hook } of pending) {
-        pending = pending.slice(1);
-        output = hook(this, args, output) ?? output;
-      }
-      return output;
-    } finally {
-      for (const { hook, always_call } of pending) if (always_call) hook(this, args, output);
-    }
+    const isHooked = registry.preHooks.length > 0 || registry.hooks.length > 0;
+    return isHooked ? callWithHooks(this, args) : this.forward(...(args as never[]));
   }
 
   /** Calls `hook(module, args)` before each call. An array or a tensor that it returns replaces the arguments. */
-  register_forward_pre_hook(
-    hook: (module: this, args: Parameters<this['forward']>) => Tensor | unknown[] | void,
+  register_forward_pre_hook<Self extends Module>(
+    this: Self,
+    hook: (module: Self, args: Parameters<Self['forward']>) => unknown,
     ...values: Values<'register_forward_pre_hook'>
   ): RemovableHandle {
-    return addHook(this[REGISTRY], 'preHooks', ownCopy(hook) as ForwardPreHook, bindPreHook(values).prepend);
+    return addHook(this, 'preHooks', hook, bindPreHook(values));
   }
 
   /** Calls `hook(module, args, output)` after each call. A value that it returns replaces the output. */
-  register_forward_hook(
+  register_forward_hook<Self extends Module>(
+    this: Self,
     hook: (
-      module: this,
-      args: Parameters<this['forward']>,
-      output: ReturnType<this['forward']>,
-    ) => ReturnType<this['forward']> | void,
+      module: Self,
+      args: Parameters<Self['forward']>,
+      output: ReturnType<Self['forward']>,
+    ) => ReturnType<Self['forward']> | void,
     ...values: Values<'register_forward_hook'>
   ): RemovableHandle {
-    const { prepend, always_call } = bindHook(values);
-    return addHook(this[REGISTRY], 'hooks', { hook: ownCopy(hook) as ForwardHook, always_call }, prepend);
+    return addHook(this, 'hooks', hook, bindHook(values));
   }
 
   /** Calls `hook(module, state_dict, prefix)` before this module is loaded, for instance to rename old keys. */
-  register_load_state_dict_pre_hook(hook: LoadHook): RemovableHandle {
-    return addHook(this[REGISTRY], 'loadHooks', ownCopy(hook), false);
+  register_load_state_dict_pre_hook(
+    hook: (module: Module, state_dict: StateDict, prefix: string) => void,
+  ): RemovableHandle {
+    return addHook(this, 'loadHooks', hook, {});
   }
 
   /** Adds a child under a name that is computed. Assigning to a field does the same. */
@@ -366,33 +346,6 @@ export class Module extends Callable {
   }
 }
 
-function itemsOf<Item>(entries: Named<Item>[]): Item[] {
-  return entries.map(([, item]) => item);
-}
-
-function gather<Item>(
-  root: Module,
-  own: (module: Module) => Named<Item>[],
-  { prefix, recurse, remove_duplicate }: Bound<'named_parameters'>,
-): Named<Item>[] {
-  const owners: Named<Module>[] = recurse ? descendants(root, prefix, remove_duplicate) : [[prefix, root]];
-  const all = owners.flatMap(([path, owner]) => own(owner).map(([name, item]): Named<Item> => [joinPath(path, name), item]));
-  return remove_duplicate ? withoutDuplicates(all) : all;
-}
-
-/** The owner of a dotted name's last part, and that part. */
-function locate(root: Module, target: string): [Module, string] {
-  const dot = target.lastIndexOf('.');
-  return [root.get_submodule(target.slice(0, Math.max(dot, 0))), target.slice(dot + 1)];
-}
-
-function attribute<Item>(owner: Module, name: string, isOfKind: (value: unknown) => value is Item, kind: string): Item {
-  if (!(name in owner)) throw new AttributeError(`${owner._get_name()} has no attribute \`${name}\``);
-  const value = fieldsOf(owner)[name];
-  if (!isOfKind(value)) throw new AttributeError(`\`${name}\` is not ${kind}`);
-  return value;
-}
-
 /** Parameters keep their identity, since optimizers hold them. */
 function convertTensors(root: Module, convert: (tensor: Tensor) => Tensor): void {
   no_grad(() => {
@@ -404,21 +357,4 @@ function convertTensors(root: Module, convert: (tensor: Tensor) => Tensor): void
       for (const [name, buffer] of ownBuffers(module)) fieldsOf(module)[name] = convert(buffer);
     }
   });
-}
-
-/** A function that is registered twice runs twice, and each handle removes its own. */
-function ownCopy<Hook extends (...args: never[]) => unknown>(hook: Hook): Hook {
-  checkType(typeof hook === 'function', () => `a hook must be a function, not ${typeName(hook)}`);
-  return hook.bind(undefined) as Hook;
-}
-
-function addHook<Kind extends 'preHooks' | 'hooks' | 'loadHooks'>(
-  registry: Registry,
-  kind: Kind,
-  entry: Registry[Kind][number],
-  prepend: boolean,
-): RemovableHandle {
-  const lists: Record<Kind, readonly unknown[]> = registry;
-  lists[kind] = prepend ? [entry, ...lists[kind]] : [...lists[kind], entry];
-  return { remove: () => void (lists[kind] = lists[kind].filter((other) => other !== entry)) };
 }

@@ -44,7 +44,7 @@ function planTensor(plan: Plan, module: Module, name: string, target: Tensor, ke
 
 /** `state` is a copy that holds only the keys under `prefix`. */
 function planModule(plan: Plan, module: Module, state: Record<string, unknown>, prefix: string): void {
-  for (const hook of module[REGISTRY].loadHooks) hook(module, state as StateDict, prefix);
+  for (const { run } of module[REGISTRY].loadHooks) run(module, state, prefix);
   const own = new Map(ownState(module));
   for (const [name, target] of own) {
     const key = prefix + name;
@@ -70,7 +70,12 @@ export function loadState(root: Module, given: unknown, strict: boolean, assign:
     return `Expected state_dict to be dict-like, got <class '${typeName(given)}'>.${advice}`;
   });
   const plan: Plan = { missing: [], unexpected: [], errors: [], writes: [] };
-  planModule(plan, root, Object.assign(Object.create(null), given instanceof Map ? Object.fromEntries(given) : given), '');
+  planModule(
+    plan,
+    root,
+    Object.assign(Object.create(null), given instanceof Map ? Object.fromEntries(given) : given),
+    '',
+  );
   const { missing, unexpected, errors, writes } = plan;
   const report = (kind: string, keys: string[]): string[] =>
     strict && keys.length > 0 ? [`${kind} key(s) in state_dict: ${keys.map((key) => `"${key}"`).join(', ')}. `] : [];

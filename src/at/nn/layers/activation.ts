@@ -28,21 +28,33 @@ export class ReLU6 extends MaybeInplace {
 }
 
 /** `x` where it is positive, else `negative_slope * x`. */
-export class LeakyReLU extends layer('LeakyReLU', 'float negative_slope=0.01, bool inplace=False', 'negative_slope= inplace?') {
+export class LeakyReLU extends layer(
+  'LeakyReLU',
+  'float negative_slope=0.01, bool inplace=False',
+  'negative_slope= inplace?',
+) {
   override forward(input: Tensor): Tensor {
     return F.leaky_relu(input, this.negative_slope, this.inplace);
   }
 }
 
 /** `LeakyReLU` with slopes drawn from `[lower, upper)` in training, and their mean otherwise. */
-export class RReLU extends layer('RReLU', 'float lower=0.125, float upper=0.3333333333333333, bool inplace=False', 'lower= upper= inplace?') {
+export class RReLU extends layer(
+  'RReLU',
+  'float lower=0.125, float upper=0.3333333333333333, bool inplace=False',
+  'lower= upper= inplace?',
+) {
   override forward(input: Tensor): Tensor {
     return F.rrelu(input, this.lower, this.upper, this.training, this.inplace);
   }
 }
 
 /** `x` where it is above `threshold`, else `value`. */
-export class Threshold extends layer('Threshold', 'int|float threshold, int|float value, bool inplace=False', 'threshold= value= inplace?') {
+export class Threshold extends layer(
+  'Threshold',
+  'int|float threshold, int|float value, bool inplace=False',
+  'threshold= value= inplace?',
+) {
   override forward(input: Tensor): Tensor {
     return F.threshold(input, this.threshold, this.value, this.inplace);
   }
@@ -197,10 +209,17 @@ export class Softmax2d extends Plain {
 }
 
 /** `x` clamped to `[min_val, max_val]`. */
-export class Hardtanh extends layer('Hardtanh', 'float min_val=-1, float max_val=1, bool inplace=False', 'min_val= max_val= inplace?') {
+export class Hardtanh extends layer(
+  'Hardtanh',
+  'float min_val=-1, float max_val=1, bool inplace=False',
+  'min_val= max_val= inplace?',
+) {
   /** @internal */
   protected override build({ min_val, max_val }: Bound<'Hardtanh'>): void {
-    checkAssertion(max_val > min_val, `max_val (${formatFloat(max_val)}) must be greater than min_val (${formatFloat(min_val)})`);
+    checkAssertion(
+      max_val > min_val,
+      `max_val (${formatFloat(max_val)}) must be greater than min_val (${formatFloat(min_val)})`,
+    );
   }
 
   override forward(input: Tensor): Tensor {
@@ -209,7 +228,11 @@ export class Hardtanh extends layer('Hardtanh', 'float min_val=-1, float max_val
 }
 
 /** `LeakyReLU` with a trained slope, one for all channels or one for each. */
-export class PReLU extends layer('PReLU', 'int num_parameters=1, float init=0.25, Device? device=None, ScalarType? dtype=None', 'num_parameters=') {
+export class PReLU extends layer(
+  'PReLU',
+  'int num_parameters=1, float init=0.25, Device? device=None, ScalarType? dtype=None',
+  'num_parameters=',
+) {
   declare weight: Parameter;
 
   /** @internal */

@@ -31,7 +31,10 @@ class Conv extends layer(
     for (const key of ['kernel_size', 'stride', 'dilation'] as const) this[key] = perDimension(args[key], this.rank);
     checkGroups(args);
     if (typeof padding === 'string') {
-      checkValue(['valid', 'same'].includes(padding), `Invalid padding string '${padding}', should be one of {'valid', 'same'}`);
+      checkValue(
+        ['valid', 'same'].includes(padding),
+        `Invalid padding string '${padding}', should be one of {'valid', 'same'}`,
+      );
       checkValue(
         padding === 'valid' || this.stride.every((step) => step === 1),
         "padding='same' is not supported for strided convolutions",
@@ -134,7 +137,9 @@ class ConvTranspose extends layer(
       `ConvTranspose${rank}D: for ${input.ndim}D input, output_size must have ${rank} or ${leading + rank} elements ` +
         `(got ${wanted.length})`,
     );
-    const least = wanted.map((_, i) => (input.size(leading + i) - 1) * stride[i] - 2 * padding[i] + dilation[i] * (kernel_size[i] - 1) + 1);
+    const least = wanted.map(
+      (_, i) => (input.size(leading + i) - 1) * stride[i] - 2 * padding[i] + dilation[i] * (kernel_size[i] - 1) + 1,
+    );
     const most = least.map((size, i) => size + stride[i] - 1);
     checkValue(
       wanted.every((size, i) => size >= least[i] && size <= most[i]),

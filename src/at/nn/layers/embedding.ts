@@ -81,7 +81,10 @@ const bindPretrainedBag = signature(
   `Tensor embeddings, bool freeze=True, float? max_norm=None, float norm_type=2, bool scale_grad_by_freq=False,
    str mode="mean", bool sparse=False, bool include_last_offset=False, int? padding_idx=None`,
 );
-const bindBags = signature('EmbeddingBag.forward', 'Tensor input, Tensor? offsets=None, Tensor? per_sample_weights=None');
+const bindBags = signature(
+  'EmbeddingBag.forward',
+  'Tensor input, Tensor? offsets=None, Tensor? per_sample_weights=None',
+);
 
 /** The sum, mean or maximum of the embeddings in each bag of indices. */
 export class EmbeddingBag extends layer(

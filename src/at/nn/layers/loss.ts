@@ -12,7 +12,11 @@ interface LossArguments {
 }
 
 /** `layer` for a loss, which keeps its weights as buffers and reads the old `size_average` and `reduce`. */
-function loss<Name extends SignatureName>(name: Name, parameters: string, inputs = 'Tensor input, Tensor target'): LayerClass<Name> {
+function loss<Name extends SignatureName>(
+  name: Name,
+  parameters: string,
+  inputs = 'Tensor input, Tensor target',
+): LayerClass<Name> {
   const Base: typeof BuiltIn = layer(name, parameters) as unknown as typeof BuiltIn;
   class Loss extends Base {
     static override readonly inputs = inputs;
@@ -33,9 +37,16 @@ const PAIR = 'Tensor input1, Tensor input2, Tensor target';
 const TRIPLET = 'Tensor anchor, Tensor positive, Tensor negative';
 
 const Unweighted = loss('Loss', 'bool? size_average=None, bool? reduce=None, str reduction="mean"');
-const Ranking = loss('RankingLoss', 'float margin=0, bool? size_average=None, bool? reduce=None, str reduction="mean"', PAIR);
+const Ranking = loss(
+  'RankingLoss',
+  'float margin=0, bool? size_average=None, bool? reduce=None, str reduction="mean"',
+  PAIR,
+);
 
-class Weighted extends loss('WeightedLoss', 'Tensor? weight=None, bool? size_average=None, bool? reduce=None, str reduction="mean"') {
+class Weighted extends loss(
+  'WeightedLoss',
+  'Tensor? weight=None, bool? size_average=None, bool? reduce=None, str reduction="mean"',
+) {
   declare weight: Tensor | null;
 }
 
@@ -54,7 +65,10 @@ export class MSELoss extends Unweighted {
 }
 
 /** The squared error below `beta`, scaled to meet the absolute error above it. */
-export class SmoothL1Loss extends loss('SmoothL1Loss', 'bool? size_average=None, bool? reduce=None, str reduction="mean", float beta=1') {
+export class SmoothL1Loss extends loss(
+  'SmoothL1Loss',
+  'bool? size_average=None, bool? reduce=None, str reduction="mean", float beta=1',
+) {
   override forward(input: Tensor, target: Tensor): Tensor {
     const { reduction, beta } = this;
     return F.smooth_l1_loss(input, target, { reduction, beta });
@@ -70,7 +84,10 @@ export class HuberLoss extends loss('HuberLoss', 'str reduction="mean", float de
 }
 
 /** The negative log-probability of each target class, from log-probabilities. */
-export class NLLLoss extends loss('NLLLoss', 'Tensor? weight=None, bool? size_average=None, int ignore_index=-100, bool? reduce=None, str reduction="mean"') {
+export class NLLLoss extends loss(
+  'NLLLoss',
+  'Tensor? weight=None, bool? size_average=None, int ignore_index=-100, bool? reduce=None, str reduction="mean"',
+) {
   declare weight: Tensor | null;
 
   override forward(input: Tensor, target: Tensor): Tensor {
@@ -80,8 +97,11 @@ export class NLLLoss extends loss('NLLLoss', 'Tensor? weight=None, bool? size_av
 }
 
 /** The cross entropy from logits to classes or to their probabilities. */
-export class CrossEntropyLoss extends loss('CrossEntropyLoss', `Tensor? weight=None, bool? size_average=None, int ignore_index=-100, bool? reduce=None, str reduction="mean",
-   float label_smoothing=0`) {
+export class CrossEntropyLoss extends loss(
+  'CrossEntropyLoss',
+  `Tensor? weight=None, bool? size_average=None, int ignore_index=-100, bool? reduce=None, str reduction="mean",
+   float label_smoothing=0`,
+) {
   declare weight: Tensor | null;
 
   override forward(input: Tensor, target: Tensor): Tensor {
@@ -99,7 +119,10 @@ export class BCELoss extends Weighted {
 }
 
 /** The binary cross entropy from logits. */
-export class BCEWithLogitsLoss extends loss('BCEWithLogitsLoss', 'Tensor? weight=None, bool? size_average=None, bool? reduce=None, str reduction="mean", Tensor? pos_weight=None') {
+export class BCEWithLogitsLoss extends loss(
+  'BCEWithLogitsLoss',
+  'Tensor? weight=None, bool? size_average=None, bool? reduce=None, str reduction="mean", Tensor? pos_weight=None',
+) {
   declare weight: Tensor | null;
   declare pos_weight: Tensor | null;
 
@@ -110,7 +133,10 @@ export class BCEWithLogitsLoss extends loss('BCEWithLogitsLoss', 'Tensor? weight
 }
 
 /** The Kullback-Leibler divergence of log-probabilities from a target distribution. */
-export class KLDivLoss extends loss('KLDivLoss', 'bool? size_average=None, bool? reduce=None, str reduction="mean", bool log_target=False') {
+export class KLDivLoss extends loss(
+  'KLDivLoss',
+  'bool? size_average=None, bool? reduce=None, str reduction="mean", bool log_target=False',
+) {
   override forward(input: Tensor, target: Tensor): Tensor {
     const { reduction, log_target } = this;
     return F.kl_div(input, target, { reduction, log_target });
@@ -118,8 +144,11 @@ export class KLDivLoss extends loss('KLDivLoss', 'bool? size_average=None, bool?
 }
 
 /** The negative log-likelihood of counts under a Poisson distribution. */
-export class PoissonNLLLoss extends loss('PoissonNLLLoss', `bool log_input=True, bool full=False, bool? size_average=None, float eps=1e-08, bool? reduce=None,
-   str reduction="mean"`) {
+export class PoissonNLLLoss extends loss(
+  'PoissonNLLLoss',
+  `bool log_input=True, bool full=False, bool? size_average=None, float eps=1e-08, bool? reduce=None,
+   str reduction="mean"`,
+) {
   override forward(input: Tensor, target: Tensor): Tensor {
     const { log_input, full, eps, reduction } = this;
     return F.poisson_nll_loss(input, target, { log_input, full, eps, reduction });
@@ -127,7 +156,11 @@ export class PoissonNLLLoss extends loss('PoissonNLLLoss', `bool log_input=True,
 }
 
 /** The negative log-likelihood under a normal distribution. */
-export class GaussianNLLLoss extends loss('GaussianNLLLoss', '*, bool full=False, float eps=1e-06, str reduction="mean"', 'Tensor input, Tensor target, Tensor|float var') {
+export class GaussianNLLLoss extends loss(
+  'GaussianNLLLoss',
+  '*, bool full=False, float eps=1e-06, str reduction="mean"',
+  'Tensor input, Tensor target, Tensor|float var',
+) {
   override forward(input: Tensor, target: Tensor, variance: Tensor | number): Tensor {
     const { full, eps, reduction } = this;
     return F.gaussian_nll_loss(input, target, variance, { full, eps, reduction });
@@ -142,7 +175,10 @@ export class SoftMarginLoss extends Unweighted {
 }
 
 /** `input` where the target is 1, and `max(0, margin - input)` where it is -1. */
-export class HingeEmbeddingLoss extends loss('HingeEmbeddingLoss', 'float margin=1, bool? size_average=None, bool? reduce=None, str reduction="mean"') {
+export class HingeEmbeddingLoss extends loss(
+  'HingeEmbeddingLoss',
+  'float margin=1, bool? size_average=None, bool? reduce=None, str reduction="mean"',
+) {
   override forward(input: Tensor, target: Tensor): Tensor {
     const { margin, reduction } = this;
     return F.hinge_embedding_loss(input, target, { margin, reduction });
@@ -191,7 +227,10 @@ export class MultiMarginLoss extends loss(
   protected override build(args: Bound<'MultiMarginLoss'>): void {
     const { p, weight } = args;
     checkValue(p === 1 || p === 2, 'only p == 1 and p == 2 supported');
-    checkValue(!weight || weight.ndim === 1, `MultiMarginLoss: expected weight to be None or 1D tensor, got ${weight?.ndim}D instead`);
+    checkValue(
+      !weight || weight.ndim === 1,
+      `MultiMarginLoss: expected weight to be None or 1D tensor, got ${weight?.ndim}D instead`,
+    );
     super.build(args);
   }
 
@@ -239,7 +278,12 @@ export class TripletMarginWithDistanceLoss extends loss(
 
   override forward(anchor: Tensor, positive: Tensor, negative: Tensor): Tensor {
     const { distance_function, margin, swap, reduction } = this;
-    return F.triplet_margin_with_distance_loss(anchor, positive, negative, { distance_function, margin, swap, reduction });
+    return F.triplet_margin_with_distance_loss(anchor, positive, negative, {
+      distance_function,
+      margin,
+      swap,
+      reduction,
+    });
   }
 }
 
@@ -252,7 +296,15 @@ export class CTCLoss extends loss(
   'Tensor log_probs, Tensor targets, Tensor|int[] input_lengths, Tensor|int[] target_lengths',
 ) {
   override forward(log_probs: Tensor, targets: Tensor, input_lengths: Lengths, target_lengths: Lengths): Tensor {
-    return F.ctc_loss(log_probs, targets, input_lengths, target_lengths, this.blank, this.reduction, this.zero_infinity);
+    return F.ctc_loss(
+      log_probs,
+      targets,
+      input_lengths,
+      target_lengths,
+      this.blank,
+      this.reduction,
+      this.zero_infinity,
+    );
   }
 }
 

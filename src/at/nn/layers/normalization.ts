@@ -87,7 +87,10 @@ export class GroupNorm extends layer(
 
   /** @internal */
   protected override build({ num_groups, num_channels, affine, bias, dtype }: Bound<'GroupNorm'>): void {
-    checkValue(num_channels % num_groups === 0, `num_channels (${num_channels}) must be divisible by num_groups (${num_groups})`);
+    checkValue(
+      num_channels % num_groups === 0,
+      `num_channels (${num_channels}) must be divisible by num_groups (${num_groups})`,
+    );
     buildScale(this, [num_channels], affine, bias, dtype);
     this.reset_parameters();
   }
@@ -102,7 +105,11 @@ export class GroupNorm extends layer(
 }
 
 /** Divides each element by a power of the squares in the `size` channels around it. */
-export class LocalResponseNorm extends layer('LocalResponseNorm', 'int size, float alpha=0.0001, float beta=0.75, float k=1', 'size alpha= beta= k=') {
+export class LocalResponseNorm extends layer(
+  'LocalResponseNorm',
+  'int size, float alpha=0.0001, float beta=0.75, float k=1',
+  'size alpha= beta= k=',
+) {
   override forward(input: Tensor): Tensor {
     return F.local_response_norm(input, this.size, this.alpha, this.beta, this.k);
   }
@@ -127,7 +134,8 @@ function supplyCount(module: Module, state: StateDict, prefix: string): void {
 
 function buildRunning(norm: BatchNorm | InstanceNorm, { num_features, affine, bias, dtype }: Bound<'BatchNorm'>): void {
   buildScale(norm, [num_features], affine, bias, dtype);
-  const tracked = (sizes: Shape, type: DType | null): Tensor | null => (norm.track_running_stats ? empty(sizes, { dtype: type }) : null);
+  const tracked = (sizes: Shape, type: DType | null): Tensor | null =>
+    norm.track_running_stats ? empty(sizes, { dtype: type }) : null;
   norm.register_buffer('running_mean', tracked([num_features], dtype));
   norm.register_buffer('running_var', tracked([num_features], dtype));
   norm.register_buffer('num_batches_tracked', tracked([], int64));

@@ -45,7 +45,11 @@ export class MaxPool3d<Indices extends boolean = false> extends MaxPool<Indices>
 
 const bindUnpool = signature('MaxUnpool.forward', 'Tensor input, Tensor indices, int[]? output_size=None');
 
-class MaxUnpool extends layer('MaxUnpool', 'int|int[] kernel_size, int|int[]? stride=None, int|int[] padding=0', 'kernel_size= stride= padding=') {
+class MaxUnpool extends layer(
+  'MaxUnpool',
+  'int|int[] kernel_size, int|int[]? stride=None, int|int[] padding=0',
+  'kernel_size= stride= padding=',
+) {
   /** @internal */
   protected override build(): void {
     expandWindow(this, this.rank);
@@ -94,7 +98,14 @@ export class AvgPool1d extends layer(
   }
 
   override forward(input: Tensor): Tensor {
-    return F.avg_pool1d(input, this.kernel_size, this.stride ?? [], this.padding, this.ceil_mode, this.count_include_pad);
+    return F.avg_pool1d(
+      input,
+      this.kernel_size,
+      this.stride ?? [],
+      this.padding,
+      this.ceil_mode,
+      this.count_include_pad,
+    );
   }
 }
 
@@ -234,7 +245,12 @@ class FractionalMaxPool<Indices extends boolean> extends layer(
   }
 
   /** @internal */
-  protected override build({ kernel_size, output_size, output_ratio, _random_samples }: Bound<'FractionalMaxPool'>): void {
+  protected override build({
+    kernel_size,
+    output_size,
+    output_ratio,
+    _random_samples,
+  }: Bound<'FractionalMaxPool'>): void {
     const { rank } = this;
     checkValue(
       rank === 2 || [kernel_size].flat().every((size) => size > 0),
@@ -244,7 +260,10 @@ class FractionalMaxPool<Indices extends boolean> extends layer(
       output_size !== null || output_ratio !== null,
       `FractionalMaxPool${rank}d requires specifying either an output size, or a pooling ratio`,
     );
-    checkValue(output_size === null || output_ratio === null, 'only one of output_size and output_ratio may be specified');
+    checkValue(
+      output_size === null || output_ratio === null,
+      'only one of output_size and output_ratio may be specified',
+    );
     checkValue(
       [output_ratio ?? []].flat().every((ratio) => ratio > 0 && ratio < 1),
       `output_ratio must be between 0 and 1 (got ${formatSetting(output_ratio)})`,

@@ -40,14 +40,22 @@ export class ChannelShuffle extends layer('ChannelShuffle', 'int groups', 'group
 }
 
 /** Copies each window of an image into a column. */
-export class Unfold extends layer('Unfold', 'int|int[] kernel_size, int|int[] dilation=1, int|int[] padding=0, int|int[] stride=1', 'kernel_size= dilation= padding= stride=') {
+export class Unfold extends layer(
+  'Unfold',
+  'int|int[] kernel_size, int|int[] dilation=1, int|int[] padding=0, int|int[] stride=1',
+  'kernel_size= dilation= padding= stride=',
+) {
   override forward(input: Tensor): Tensor {
     return F.unfold(input, this.kernel_size, this.dilation, this.padding, this.stride);
   }
 }
 
 /** Adds each column into its window of an image. */
-export class Fold extends layer('Fold', 'int|int[] output_size, int|int[] kernel_size, int|int[] dilation=1, int|int[] padding=0, int|int[] stride=1', 'output_size= kernel_size= dilation= padding= stride=') {
+export class Fold extends layer(
+  'Fold',
+  'int|int[] output_size, int|int[] kernel_size, int|int[] dilation=1, int|int[] padding=0, int|int[] stride=1',
+  'output_size= kernel_size= dilation= padding= stride=',
+) {
   override forward(input: Tensor): Tensor {
     return F.fold(input, this.output_size, this.kernel_size, this.dilation, this.padding, this.stride);
   }
