@@ -1,0 +1,195 @@
+/**
+ * The matrix product within the heap: `c = alpha * a @ b + beta * addend`.
+ * `a` is read in place. `b` is taken a panel of 16 columns at a time, packed so that it stays in the first cache.
+ */
+import { COLUMN_TABLE, ROW_TABLE, ZEROS } from './heap.js';
+import { transpose4 } from './rearrange.js';
+import { runTasks } from './threads.js';
+import { loop, loopWithTail, repeat, unrolled, when } from './wasm/control.js';
+import { Kernel, variants } from './wasm/kernel.js';
+import { Int, type IntLike, Pointer, Vec, int, intVec, vec } from './wasm/values.js';
+
+/** Columns in a panel. With two rows that makes eight accumulators, the most that V8 keeps in registers. */
+export const PANEL = 16;
+const VECTORS = PANEL / 4;
+const PANEL_DEPTH = 256;
+
+/** A row-major matrix in the heap. */
+export interface Rows {
+  readonly at: number;
+  readonly pitch: number;
+}
+
+/**
+ * Where element (k, j) of a right operand is, counted from `at`.
+ * - `rows`: `k * pitch + j`
+ * - `columns`: `j * pitch + k`
+ * - `packed`: `floor(j / 16) * pitch + k * 16 + j % 16`
+ * - `tables`: `ROW_TABLE[k] + COLUMN_TABLE[j]`, which is how a convolution reads an image without unfolding it
+ */
+export type Layout = 'rows' | 'columns' | 'packed' | 'tables';
+
+export interface RightOperand extends Rows {
+  readonly layout: Layout;
+}
+
+export interface Product {
+  readonly rows: number;
+  readonly depth: number;
+  /** Rows of `c` are written up to the next multiple of `PANEL`. */
+  readonly columns: number;
+  readonly a: Rows;
+  readonly b: RightOperand;
+  readonly c: Rows;
+  readonly alpha: number;
+  readonly beta: number;
+  /** It may be `c` itself. */
+  readonly addend: Rows;
+}
+
+export const NO_ADDEND: Rows = { at: ZEROS, pitch: 0 };
+
+const pointerTo = (address: number): Pointer => Pointer.fromParameter(int(address).local);
+
+/** Writes `depth` rows of 16 columns of `b`, starting at (`first`, `column`), to `panel`. */
+type Packer = (panel: Pointer, b: Pointer, pitch: Int, first: Int, depth: Int, column: Int) => void;
+
+const PACKERS: Record<Exclude<Layout, 'packed'>, Packer> = {
+  rows(panel, b, pitch, first, depth, column) {
+    loop(0, depth, 1, (k) => {
+      const [from, to] = [b.plus(first.add(k).mul(pitch).add(column)), panel.plus(k.mul(PANEL))];
+      unrolled(VECTORS, (j) => to.store(from.load(4 * j), 4 * j));
+    });
+  },
+  columns(panel, b, pitch, first, depth, column) {
+    loop(0, PANEL, 4, (j) => {
+      const sources = unrolled(4, (i) => b.plus(column.add(j).add(i).mul(pitch).add(first)));
+      loop(0, depth, 4, (k) => {
+        const to = panel.plus(k.mul(PANEL).add(j));
+        transpose4(sources.map((source) => source.plus(k).load())).forEach((row, i) => to.store(row, i * PANEL));
+      });
+    });
+  },
+  tables(panel, b, _pitch, first, depth, column) {
+    const rowTable = pointerTo(ROW_TABLE).plus(first);
+    loop(0, PANEL, 4, (j) => {
+      const offsets = pointerTo(COLUMN_TABLE).plus(column.add(j));
+      const sources = unrolled(4, (i) => b.plus(offsets.loadInt(i)));
+      const eachRow = (read: (offset: Int) => Vec) => () =>
+        loop(0, depth, 1, (k) => panel.plus(k.mul(PANEL).add(j)).store(read(rowTable.plus(k).loadInt())));
+      when(
+        offsets.load().intSub(offsets.loadSplat()).intEq(intVec(0, 1, 2, 3)).allTrue(),
+        eachRow((offset) => sources[0].plus(offset).load()),
+        eachRow((offset) =>
+          sources
+            .slice(1)
+            .reduce((lanes, source, i) => source.plus(offset).loadLane(lanes, i + 1), sources[0].plus(offset).loadSplat()),
+        ),
+      );
+    });
+  },
+};
+
+/** The sums of `height` rows of `a` times a panel. The order of the loads is worth 20% under V8. */
+function multiplyTile(height: number, a: Pointer, aPitch: Int, panel: Pointer, step: IntLike, depth: Int): Vec[][] {
+  const sums = unrolled(height, () => unrolled(VECTORS, () => vec(0)));
+  const [left, right, end] = [a.plus(0), panel.plus(0), a.plus(depth)];
+  const accumulate = (k: number): void => {
+    const values = unrolled(VECTORS, (j) =>
+      typeof step === 'number' ? right.load(k * step + 4 * j) : right.plus(step.mul(k)).load(4 * j),
+    );
+    sums.forEach((row, i) => {
+      const factor = left.plus(aPitch.mul(i)).loadSplat(k);
+      row.forEach((sum, j) => sum.set(sum.add(values[j].mul(factor))));
+    });
+  };
+  repeat((stopIf) => {
+    accumulate(0);
+    stopIf(end.isBefore(left.plus(2)));
+    accumulate(1);
+    left.advance(2);
+    right.advance(int(step).mul(2));
+    return left.isBefore(end);
+  });
+  return sums;
+}
+
+const PRODUCT = [Int, Pointer, Int, Int, Pointer, Int, Pointer, Int, Pointer, Int, Pointer, Int, Vec, Vec] as const;
+
+/** One task makes 16 columns of `c`. `unpacked` reads a row-major `b` in place, for when one tile is all there is. */
+const multiplyPanel = variants(
+  (layout: Layout | 'unpacked') =>
+    new Kernel(PRODUCT, (task, workspace, rows, depth, a, aPitch, b, bPitch, c, cPitch, addend, addendPitch, alpha, beta) => {
+      const column = task.mul(PANEL);
+      c.advance(column);
+      addend.advance(column);
+      loop(0, depth, PANEL_DEPTH, (first) => {
+        const count = depth.sub(first).min(PANEL_DEPTH);
+        let panel = workspace;
+        if (layout === 'packed') panel = b.plus(task.mul(bPitch).add(first.mul(PANEL)));
+        else if (layout === 'unpacked') panel = b.plus(first.mul(bPitch).add(column));
+        else PACKERS[layout](panel, b, bPitch, first, count, column);
+        const step = layout === 'unpacked' ? bPitch : PANEL;
+        loopWithTail(rows, 2, (row, height) => {
+          multiplyTile(height, a.plus(row.mul(aPitch).add(first)), aPitch, panel, step, count).forEach((sums, i) => {
+            const [from, to] = [addend.plus(row.add(i).mul(addendPitch)), c.plus(row.add(i).mul(cPitch))];
+            sums.forEach((sum, j) => to.store(sum.mul(alpha).add(from.load(4 * j).mul(beta)), 4 * j));
+          });
+        });
+        addend.set(c);
+        addendPitch.set(cPitch);
+        beta.set(vec(1));
+      });
+    }),
+);
+
+/** For a few rows times `columns`, where packing would cost more than the product: dot products, four at a time. */
+const multiplyByDots = new Kernel(
+  PRODUCT,
+  (task, _workspace, rows, depth, a, aPitch, b, bPitch, c, cPitch, addend, addendPitch, alpha, beta) => {
+    const whole = depth.floorTo(4);
+    const inTail = intVec(0, 1, 2, 3).intLt(depth.sub(whole).splat());
+    loop(task.mul(PANEL), task.add(1).mul(PANEL), 4, (column) => {
+      const columns = unrolled(4, (j) => b.plus(column.add(j).mul(bPitch)));
+      loop(0, rows, 1, (row) => {
+        const sums = unrolled(4, () => vec(0));
+        const left = a.plus(row.mul(aPitch));
+        const accumulate = (k: Int, keep: (products: Vec) => Vec): void => {
+          const factors = left.plus(k).load();
+          sums.forEach((sum, j) => sum.set(sum.add(keep(columns[j].plus(k).load().mul(factors)))));
+        };
+        loop(0, whole, 4, (k) => accumulate(k, (products) => products));
+        when(whole.lt(depth), () => accumulate(whole, inTail.and));
+        const total = transpose4(sums).reduce((sum, lanes) => sum.add(lanes));
+        const added = addend.plus(row.mul(addendPitch).add(column)).load();
+        c.plus(row.mul(cPitch).add(column)).store(total.mul(alpha).add(added.mul(beta)));
+      });
+    });
+  },
+);
+
+/** Up to this many rows, the right operand is not worth packing. */
+export const FEW_ROWS = 2;
+
+export function multiply({ rows, depth, columns, a, b, c, alpha, beta, addend }: Product): void {
+  let kernel = multiplyPanel(b.layout === 'rows' && rows <= FEW_ROWS ? 'unpacked' : b.layout);
+  if (b.layout === 'columns' && rows <= FEW_ROWS) kernel = multiplyByDots;
+  const args = [rows, depth, a.at, a.pitch, b.at, b.pitch, c.at, c.pitch, addend.at, addend.pitch, alpha, beta];
+  runTasks(kernel, Math.ceil(columns / PANEL), Math.max(rows, 4) * depth * PANEL, args);
+}
+
+const packPanel = variants(
+  (layout: 'rows' | 'columns') =>
+    new Kernel([Pointer, Pointer, Int, Int, Int], (panel, b, pitch, depth, column) =>
+      PACKERS[layout](panel, b, pitch, int(0), depth, column),
+    ),
+);
+
+/** Packs `b` for many products. Each panel of `target` needs room for `depth` rounded up to a multiple of 4. */
+export function pack(target: Rows, b: RightOperand, depth: number, columns: number): RightOperand {
+  const { run } = packPanel(b.layout === 'rows' ? 'rows' : 'columns');
+  for (let panel = 0; panel * PANEL < columns; panel++) {
+    run(target.at + panel * target.pitch, b.at, b.pitch, depth, panel * PANEL);
+  }
+  return { at: target.at, pitch: target.pitch, layout: 'packed' };
+}

@@ -1,0 +1,40 @@
+/** WebAssembly SIMD kernels for float32, laid over the plain loops. */
+import { float32 } from '../../../at/core/dtype.js';
+import type { Primitives } from '../../../at/core/primitives/index.js';
+import type { Tensor } from '../../../at/core/tensor.js';
+import type { ThreadPool } from '../../../at/core/threads.js';
+import { FIRST, createHeap, isShared } from './heap.js';
+import { resizePool } from './threads.js';
+import { matmul } from './matmul.js';
+import { fill } from './rearrange.js';
+
+let isSupported: boolean | undefined;
+
+/** Whether kernels can run here. The engine may lack WebAssembly or its SIMD, and a page's policy may forbid it. */
+function hasSimd(): boolean {
+  if (isSupported !== undefined) return isSupported;
+  try {
+    createHeap(false);
+    fill(FIRST, 1, 0);
+    return (isSupported = true);
+  } catch {
+    return (isSupported = false);
+  }
+}
+
+/** Whether a float32 job of `steps` scalar steps repays the copies into the heap and out. */
+function pays(input: Tensor, steps: number, threshold: number): boolean {
+  return steps >= threshold && input.dtype === float32 && hasSimd();
+}
+
+export function withSimd(plain: Primitives): Primitives {
+  return {
+    ...plain,
+    matmul(out, a, b, epilogue) {
+      const steps = out.numel() && a.size(-2) * a.size(-1) * b.size(-1);
+      (pays(a, steps, 2048) ? matmul : plain.matmul)(out, a, b, epilogue);
+    },
+  };
+}
+
+export const threadPool: ThreadPool = { resize: (count) => (count > 1 || isShared ? (hasSimd() ? resizePool(count) : 1) : 1) };

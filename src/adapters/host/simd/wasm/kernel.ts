@@ -1,0 +1,43 @@
+import { isShared, memory } from '../heap.js';
+import { FunctionWriter } from './module.js';
+import { type Int, type Pointer, type Vec, writeInto } from './values.js';
+
+type Parameter = typeof Int | typeof Pointer | typeof Vec;
+type Values<P extends readonly Parameter[]> = { [I in keyof P]: InstanceType<P[I]> };
+type Numbers<P extends readonly Parameter[]> = { -readonly [I in keyof P]: number };
+
+/** A function over the heap. It is written and compiled when first run, as a small module of its own. */
+export class Kernel<const P extends readonly Parameter[] = readonly Parameter[]> {
+  private compiled: ((...args: Numbers<P>) => void) | undefined;
+  private compiledFor: WebAssembly.Memory | undefined;
+
+  constructor(
+    private readonly parameters: P,
+    private readonly body: (...values: Values<P>) => void,
+  ) {}
+
+  get run(): (...args: Numbers<P>) => void {
+    if (this.compiled === undefined || this.compiledFor !== memory) {
+      const instance = new WebAssembly.Instance(new WebAssembly.Module(this.toModule()), { env: { memory } });
+      this.compiled = instance.exports.run as (...args: Numbers<P>) => void;
+      this.compiledFor = memory;
+    }
+    return this.compiled;
+  }
+
+  toModule(): Uint8Array<ArrayBuffer> {
+    const writer = new FunctionWriter(this.parameters.map((kind) => kind.parameterType));
+    writeInto(writer);
+    this.body(...(this.parameters.map((kind, local) => kind.fromParameter(local)) as Values<P>));
+    return writer.toModule(isShared);
+  }
+}
+
+/** A family of kernels, each made once, when first asked for. */
+export function variants<Key, Made>(make: (key: Key) => Made): (key: Key) => Made {
+  const made = new Map<Key, Made>();
+  return (key) => {
+    if (!made.has(key)) made.set(key, make(key));
+    return made.get(key) as Made;
+  };
+}

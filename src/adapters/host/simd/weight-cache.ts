@@ -1,0 +1,78 @@
+/**
+ * Room in the heap for operands that come back unchanged, as weights do. An operand is admitted on its second use,
+ * so activations, and weights that an optimizer rewrites at every step, never take any.
+ */
+import type { Storage } from '../../../at/core/storage.js';
+import type { Geometry } from '../../../at/core/strides.js';
+import { SCRATCH_END, growHeap, memory } from './heap.js';
+
+/** In elements: 256 MB. */
+const CAPACITY = 2 ** 26;
+/** Kernels read a little past an operand's end. */
+const SLACK = 2 ** 10;
+const MAX_VIEWS_PER_STORAGE = 1024;
+
+interface Entry {
+  /** Null while the operand has no room. */
+  at: number | null;
+  size: number;
+  lastUse: number;
+}
+
+/** An entry does not refer to its storage, so it keeps no tensor alive. A dead one is evicted as it ages. */
+let known = new WeakMap<Storage, { writes: number; views: Map<string, Entry> }>();
+/** In order of address. */
+let residents: Entry[] = [];
+let owner: WebAssembly.Memory | undefined;
+let clock = 0;
+
+function viewsOf(storage: Storage): Map<string, Entry> {
+  if (owner !== memory) [owner, known, residents] = [memory, new WeakMap(), []];
+  const record = known.get(storage);
+  if (record?.writes === storage.writes && record.views.size <= MAX_VIEWS_PER_STORAGE) return record.views;
+  for (const stale of record?.views.values() ?? []) if (stale.at !== null) evict((entry) => entry === stale);
+  const views = new Map<string, Entry>();
+  known.set(storage, { writes: storage.writes, views });
+  return views;
+}
+
+function evict(isVictim: (entry: Entry) => boolean): void {
+  for (const entry of residents) if (isVictim(entry)) entry.at = null;
+  residents = residents.filter((entry) => entry.at !== null);
+}
+
+/** Gives `entry` the first gap that is large enough. */
+function place(entry: Entry): boolean {
+  let start = SCRATCH_END;
+  let next = 0;
+  for (; next < residents.length; next++) {
+    const at = residents[next].at as number;
+    if (at - start >= entry.size) break;
+    start = at + residents[next].size;
+  }
+  if (start + entry.size > SCRATCH_END + CAPACITY || !growHeap(start + entry.size + SLACK)) return false;
+  entry.at = start;
+  residents.splice(next, 0, entry);
+  return true;
+}
+
+/**
+ * The address of `size` elements that `fill` has made from a view of `storage`, or null if the view is not cached.
+ * `form` tells apart different things made from one view.
+ */
+export function cached(storage: Storage, view: Geometry, form: string, size: number, fill: (at: number) => void): number | null {
+  const views = viewsOf(storage);
+  const key = `${form} ${view.offset} ${view.sizes} ${view.strides}`;
+  const entry = views.get(key);
+  if (entry === undefined) {
+    views.set(key, { at: null, size, lastUse: ++clock });
+    return null;
+  }
+  if (entry.at === null && size <= CAPACITY) {
+    // Only what has lain idle since this operand's last use gives way, or a model too large to fit would thrash.
+    if (!place(entry)) evict((other) => other.lastUse < entry.lastUse);
+    if (entry.at !== null || place(entry)) fill(entry.at as number);
+  }
+  entry.lastUse = ++clock;
+  return entry.at;
+}
