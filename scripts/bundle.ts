@@ -4,7 +4,7 @@ import { build } from 'esbuild';
 rmSync('dist', { recursive: true, force: true });
 // One file loads several times faster than hundreds of modules.
 await build({
-  entryPoints: ['src/index.ts'],
+  entryPoints: { index: 'src/index.ts', worker: 'src/adapters/host/simd/worker.ts' },
   outdir: 'dist',
   bundle: true,
   packages: 'external',

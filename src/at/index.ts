@@ -82,3 +82,4 @@ export { type Complex, Scalar, type ScalarLike } from './core/scalar.js';
 export { infer_size, is_expandable_to } from './core/shape.js';
 export { Tensor, type TensorData } from './core/tensor.js';
 export { set_warning_handler } from './core/warnings.js';
+export { get_num_threads, set_num_threads } from './threads.js';

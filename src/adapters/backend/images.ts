@@ -79,7 +79,9 @@ function pooling(kernel: (call: Call<Attrs>, info: Info, input: Tensor) => Tenso
     const { kernel: sizes, stride, padding } = windowOf(info);
     const seesImage = (d: number): boolean =>
       padding[d] < sizes[d] && (info.outShape[d + 1] - 1) * stride[d] - padding[d] < info.inShape[d + 1];
-    return isRegular(info) && [0, 1].every(seesImage) ? kernel(call, info, asImage(call.backend.borrow(x), info)) : null;
+    return isRegular(info) && [0, 1].every(seesImage)
+      ? kernel(call, info, asImage(call.backend.borrow(x), info))
+      : null;
   };
 }
 

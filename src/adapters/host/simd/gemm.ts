@@ -78,12 +78,19 @@ const PACKERS: Record<Exclude<Layout, 'packed'>, Packer> = {
       const eachRow = (read: (offset: Int) => Vec) => () =>
         loop(0, depth, 1, (k) => panel.plus(k.mul(PANEL).add(j)).store(read(rowTable.plus(k).loadInt())));
       when(
-        offsets.load().intSub(offsets.loadSplat()).intEq(intVec(0, 1, 2, 3)).allTrue(),
+        offsets
+          .load()
+          .intSub(offsets.loadSplat())
+          .intEq(intVec(0, 1, 2, 3))
+          .allTrue(),
         eachRow((offset) => sources[0].plus(offset).load()),
         eachRow((offset) =>
           sources
             .slice(1)
-            .reduce((lanes, source, i) => source.plus(offset).loadLane(lanes, i + 1), sources[0].plus(offset).loadSplat()),
+            .reduce(
+              (lanes, source, i) => source.plus(offset).loadLane(lanes, i + 1),
+              sources[0].plus(offset).loadSplat(),
+            ),
         ),
       );
     });
@@ -119,28 +126,31 @@ const PRODUCT = [Int, Pointer, Int, Int, Pointer, Int, Pointer, Int, Pointer, In
 /** One task makes 16 columns of `c`. `unpacked` reads a row-major `b` in place, for when one tile is all there is. */
 const multiplyPanel = variants(
   (layout: Layout | 'unpacked') =>
-    new Kernel(PRODUCT, (task, workspace, rows, depth, a, aPitch, b, bPitch, c, cPitch, addend, addendPitch, alpha, beta) => {
-      const column = task.mul(PANEL);
-      c.advance(column);
-      addend.advance(column);
-      loop(0, depth, PANEL_DEPTH, (first) => {
-        const count = depth.sub(first).min(PANEL_DEPTH);
-        let panel = workspace;
-        if (layout === 'packed') panel = b.plus(task.mul(bPitch).add(first.mul(PANEL)));
-        else if (layout === 'unpacked') panel = b.plus(first.mul(bPitch).add(column));
-        else PACKERS[layout](panel, b, bPitch, first, count, column);
-        const step = layout === 'unpacked' ? bPitch : PANEL;
-        loopWithTail(rows, 2, (row, height) => {
-          multiplyTile(height, a.plus(row.mul(aPitch).add(first)), aPitch, panel, step, count).forEach((sums, i) => {
-            const [from, to] = [addend.plus(row.add(i).mul(addendPitch)), c.plus(row.add(i).mul(cPitch))];
-            sums.forEach((sum, j) => to.store(sum.mul(alpha).add(from.load(4 * j).mul(beta)), 4 * j));
+    new Kernel(
+      PRODUCT,
+      (task, workspace, rows, depth, a, aPitch, b, bPitch, c, cPitch, addend, addendPitch, alpha, beta) => {
+        const column = task.mul(PANEL);
+        c.advance(column);
+        addend.advance(column);
+        loop(0, depth, PANEL_DEPTH, (first) => {
+          const count = depth.sub(first).min(PANEL_DEPTH);
+          let panel = workspace;
+          if (layout === 'packed') panel = b.plus(task.mul(bPitch).add(first.mul(PANEL)));
+          else if (layout === 'unpacked') panel = b.plus(first.mul(bPitch).add(column));
+          else PACKERS[layout](panel, b, bPitch, first, count, column);
+          const step = layout === 'unpacked' ? bPitch : PANEL;
+          loopWithTail(rows, 2, (row, height) => {
+            multiplyTile(height, a.plus(row.mul(aPitch).add(first)), aPitch, panel, step, count).forEach((sums, i) => {
+              const [from, to] = [addend.plus(row.add(i).mul(addendPitch)), c.plus(row.add(i).mul(cPitch))];
+              sums.forEach((sum, j) => to.store(sum.mul(alpha).add(from.load(4 * j).mul(beta)), 4 * j));
+            });
           });
+          addend.set(c);
+          addendPitch.set(cPitch);
+          beta.set(vec(1));
         });
-        addend.set(c);
-        addendPitch.set(cPitch);
-        beta.set(vec(1));
-      });
-    }),
+      },
+    ),
 );
 
 /** For a few rows times `columns`, where packing would cost more than the product: dot products, four at a time. */

@@ -22,19 +22,18 @@ function hasSimd(): boolean {
   }
 }
 
-/** Whether a float32 job of `steps` scalar steps repays the copies into the heap and out. */
-function pays(input: Tensor, steps: number, threshold: number): boolean {
-  return steps >= threshold && input.dtype === float32 && hasSimd();
-}
-
-export function withSimd(plain: Primitives): Primitives {
+/** `threshold` is the number of elements from which a kernel repays the copies into the heap and out. */
+export function withSimd(plain: Primitives, threshold = 1024): Primitives {
+  const pays = (input: Tensor, steps: number): boolean => steps > threshold && input.dtype === float32 && hasSimd();
   return {
     ...plain,
     matmul(out, a, b, epilogue) {
       const steps = out.numel() && a.size(-2) * a.size(-1) * b.size(-1);
-      (pays(a, steps, 2048) ? matmul : plain.matmul)(out, a, b, epilogue);
+      (pays(a, steps / 2) ? matmul : plain.matmul)(out, a, b, epilogue);
     },
   };
 }
 
-export const threadPool: ThreadPool = { resize: (count) => (count > 1 || isShared ? (hasSimd() ? resizePool(count) : 1) : 1) };
+export const threadPool: ThreadPool = {
+  resize: (count) => (count > 1 || isShared ? (hasSimd() ? resizePool(count) : 1) : 1),
+};

@@ -66,7 +66,15 @@ function blockSizes(rows: number, b: View, isPacked: boolean): number[] {
   return [blockRows, panels(Math.min(room, BLOCK / blockRows)), blockDepth];
 }
 
-function multiplyMatrices(out: View, a: View, b: View, packed: Rows | null, addend: View | null, alpha: number, beta: number): void {
+function multiplyMatrices(
+  out: View,
+  a: View,
+  b: View,
+  packed: Rows | null,
+  addend: View | null,
+  alpha: number,
+  beta: number,
+): void {
   const depth = a.sizes[1];
   const [blockRows, blockColumns, blockDepth] = blockSizes(a.sizes[0], b, packed !== null);
   const width = Math.floor(BLOCK / blockRows / roundUp(blockColumns, PANEL)) * blockColumns;

@@ -25,7 +25,8 @@ export function merged(axes: readonly Axis[], side: 'from' | 'to'): Axis[] {
   for (let next = 1; next < sorted.length; next++) {
     const { size, from, to } = joined[joined.length - 1];
     const axis = sorted[next];
-    if (axis.from === size * from && axis.to === size * to) joined[joined.length - 1] = { size: size * axis.size, from, to };
+    if (axis.from === size * from && axis.to === size * to)
+      joined[joined.length - 1] = { size: size * axis.size, from, to };
     else joined.push(axis);
   }
   return joined;
@@ -75,7 +76,9 @@ const fillRows = rowwise((source) => source.loadSplat());
 
 const copyElements = new Kernel(PLANE, (target, source, rows, toRow, fromRow, columns, toColumn, fromColumn) => {
   loop(0, rows, 1, () => {
-    loop(0, columns, 1, (column) => target.plus(column.mul(toColumn)).storeLane(source.plus(column.mul(fromColumn)).loadSplat()));
+    loop(0, columns, 1, (column) =>
+      target.plus(column.mul(toColumn)).storeLane(source.plus(column.mul(fromColumn)).loadSplat()),
+    );
     target.advance(toRow);
     source.advance(fromRow);
   });

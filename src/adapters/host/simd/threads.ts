@@ -6,7 +6,7 @@ import { check } from '../../../at/core/errors.js';
 import { warn } from '../../../at/core/warnings.js';
 import { type Board, Slot, type Welcome, newBoard, nodeThreads, takeTasks } from './board.js';
 import { BLOCK, WORKSPACES, createHeap, memory } from './heap.js';
-import type { Kernel } from './wasm/kernel.js';
+import type { AnyKernel } from './wasm/kernel.js';
 
 const MAX_THREADS = 64;
 /** Below this many multiplications, waking a worker costs more than it saves. */
@@ -16,14 +16,15 @@ interface Pool {
   readonly board: Board;
   readonly workers: { terminate(): unknown }[];
   /** Where each kernel's module lies on the board. */
-  readonly posted: Map<Kernel, [start: number, end: number]>;
+  readonly posted: Map<AnyKernel, [start: number, end: number]>;
   modulesEnd: number;
 }
 
 let pool: Pool | null = null;
 
 function startWorker(welcome: Welcome): Pool['workers'][number] {
-  const report = (): void => warn('A worker thread could not run, so fewer threads are working. Is worker.js deployed?');
+  const report = (): void =>
+    warn('A worker thread could not run, so fewer threads are working. Is worker.js deployed?');
   const node = nodeThreads();
   if (node === undefined) {
     // Bundlers look for exactly this expression.
@@ -59,7 +60,7 @@ export function resizePool(wanted: number): number {
   return count;
 }
 
-function post(to: Pool, kernel: Kernel, count: number, args: readonly number[]): void {
+function post(to: Pool, kernel: AnyKernel, count: number, args: readonly number[]): void {
   const { state, modules } = to.board;
   let place = to.posted.get(kernel);
   if (place === undefined) {
@@ -86,7 +87,7 @@ function awaitWorkers({ state }: Board): void {
 }
 
 /** Runs `kernel(task, workspace, ...args)` for each task. `cost` is one task's number of multiplications. */
-export function runTasks(kernel: Kernel, count: number, cost: number, args: readonly number[]): void {
+export function runTasks(kernel: AnyKernel, count: number, cost: number, args: readonly number[]): void {
   const { run } = kernel;
   if (pool === null || count < 2 || count * cost < MIN_SHARED_COST) {
     for (let task = 0; task < count; task++) run(task, WORKSPACES, ...args);

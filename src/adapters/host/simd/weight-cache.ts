@@ -42,7 +42,7 @@ function evict(isVictim: (entry: Entry) => boolean): void {
 }
 
 /** Gives `entry` the first gap that is large enough. */
-function place(entry: Entry): boolean {
+function place(entry: Entry): number | null {
   let start = SCRATCH_END;
   let next = 0;
   for (; next < residents.length; next++) {
@@ -50,17 +50,23 @@ function place(entry: Entry): boolean {
     if (at - start >= entry.size) break;
     start = at + residents[next].size;
   }
-  if (start + entry.size > SCRATCH_END + CAPACITY || !growHeap(start + entry.size + SLACK)) return false;
+  if (start + entry.size > SCRATCH_END + CAPACITY || !growHeap(start + entry.size + SLACK)) return null;
   entry.at = start;
   residents.splice(next, 0, entry);
-  return true;
+  return start;
 }
 
 /**
  * The address of `size` elements that `fill` has made from a view of `storage`, or null if the view is not cached.
  * `form` tells apart different things made from one view.
  */
-export function cached(storage: Storage, view: Geometry, form: string, size: number, fill: (at: number) => void): number | null {
+export function cached(
+  storage: Storage,
+  view: Geometry,
+  form: string,
+  size: number,
+  fill: (at: number) => void,
+): number | null {
   const views = viewsOf(storage);
   const key = `${form} ${view.offset} ${view.sizes} ${view.strides}`;
   const entry = views.get(key);
@@ -70,8 +76,12 @@ export function cached(storage: Storage, view: Geometry, form: string, size: num
   }
   if (entry.at === null && size <= CAPACITY) {
     // Only what has lain idle since this operand's last use gives way, or a model too large to fit would thrash.
-    if (!place(entry)) evict((other) => other.lastUse < entry.lastUse);
-    if (entry.at !== null || place(entry)) fill(entry.at as number);
+    let at = place(entry);
+    if (at === null) {
+      evict((other) => other.lastUse < entry.lastUse);
+      at = place(entry);
+    }
+    if (at !== null) fill(at);
   }
   entry.lastUse = ++clock;
   return entry.at;

@@ -6,8 +6,14 @@ type Parameter = typeof Int | typeof Pointer | typeof Vec;
 type Values<P extends readonly Parameter[]> = { [I in keyof P]: InstanceType<P[I]> };
 type Numbers<P extends readonly Parameter[]> = { -readonly [I in keyof P]: number };
 
+/** A kernel whose parameters the holder knows by convention. */
+export interface AnyKernel {
+  run(...args: number[]): void;
+  toModule(): Uint8Array;
+}
+
 /** A function over the heap. It is written and compiled when first run, as a small module of its own. */
-export class Kernel<const P extends readonly Parameter[] = readonly Parameter[]> {
+export class Kernel<const P extends readonly Parameter[]> {
   private compiled: ((...args: Numbers<P>) => void) | undefined;
   private compiledFor: WebAssembly.Memory | undefined;
 

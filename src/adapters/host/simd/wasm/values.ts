@@ -30,7 +30,7 @@ abstract class Value {
   constructor(readonly local: number) {}
 
   /** Assigns to this local, as a loop does to its accumulators. */
-  set(value: this): void {
+  set(value: Value): void {
     emit([LOCAL_SET, ...varint(this.local)], value);
   }
 }

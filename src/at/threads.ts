@@ -1,0 +1,20 @@
+import { check } from './core/errors.js';
+import { threadPool } from './core/threads.js';
+import { typeName } from './dispatch/signature.js';
+
+let threadCount = 1;
+
+/**
+ * Sets how many threads share each large float32 product or convolution. Calls stay synchronous.
+ * There is one where workers cannot share memory: on a page that is not cross-origin isolated, and before Node 20.16.
+ */
+export function set_num_threads(count: number): void {
+  check(Number.isInteger(count), () => `set_num_threads expects an int, but got ${typeName(count)}`);
+  check(count > 0, 'set_num_threads expects a positive integer');
+  threadCount = threadPool.resize(count);
+}
+
+/** The number of threads in use. It starts as 1. */
+export function get_num_threads(): number {
+  return threadCount;
+}
