@@ -1,7 +1,7 @@
 import { getFloat16, hfround } from '@petamoriken/float16';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { erf, erfc } from '../src/adapters/host/formulas/erf.js';
+import { erf, erfc } from '../src/at/core/erf.js';
 import { host } from '../src/adapters/host/index.js';
 import { DTYPES, bool, complex128, float32, float64, int64, isIntegral } from '../src/at/core/dtype.js';
 import { readElement, writeElement } from '../src/at/core/elements.js';

@@ -1,5 +1,5 @@
 // Each export is the primitive of that name on real numbers. The build turns each into loops of its own.
-import { erf, erfc } from './erf.js';
+import { erf, erfc } from '../../../at/core/erf.js';
 
 export { erf, erfc };
 

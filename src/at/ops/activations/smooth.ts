@@ -17,27 +17,24 @@ type Coefficients = [alpha: ScalarLike, scale: ScalarLike, inputScale: ScalarLik
 
 const times = (x: Tensor, factor: number): Tensor => (factor === 1 ? x : x.mul(factor));
 
-function exponentialUnit<Args extends Unary>(coefficientsOf: (args: Omit<Args, 'self'>) => Coefficients): Rule<Args> {
+/** The parameters of `elu` and `celu`, of which `selu` has none. */
+type Unit = Unary & { alpha?: ScalarLike; scale?: ScalarLike; input_scale?: ScalarLike };
+
+function exponentialUnit(coefficientsOf: (args: Omit<Unit, 'self'>) => Coefficients): Rule<Unit> {
   return {
     kernel: ['elu_cpu', isFloating],
     compute: composed(([x], args) => {
       const [alpha, scale, inputScale] = coefficientsOf(args).map(toNumber);
       return where(x.le(0), times(times(x, inputScale).expm1(), alpha * scale), times(x, scale));
     }),
-    backward: saving('self', (g: Tensor, args: Args) => ({
-      self: elu_backward(g, ...coefficientsOf(args), false, args.self),
-    })) as Rule<Args>['backward'],
+    backward: { self: saving('self', (g, args) => elu_backward(g, ...coefficientsOf(args), false, args.self)) },
   };
 }
 
 /** `scale * input` above zero, and `scale * alpha * (exp(input_scale * input) - 1)` below. */
 export const elu: Sig.elu = op(
   pointwise('elu(Tensor self, Scalar alpha=1, Scalar scale=1, Scalar input_scale=1) -> Tensor', {
-    ...exponentialUnit<Unary & Record<'alpha' | 'scale' | 'input_scale', ScalarLike>>((args) => [
-      args.alpha,
-      args.scale,
-      args.input_scale,
-    ]),
+    ...exponentialUnit(({ alpha = 1, scale = 1, input_scale = 1 }) => [alpha, scale, input_scale]),
     forms: ['nn_'],
   }),
 );
@@ -76,7 +73,7 @@ export const nn_selu: Sig.nn_selu = withInplaceFlag('selu');
 /** `input` above zero, and `alpha * (exp(input / alpha) - 1)` below. */
 export const celu: Sig.celu = op(
   pointwise('celu(Tensor self, Scalar alpha=1.0) -> Tensor', {
-    ...exponentialUnit<Unary & { alpha: ScalarLike }>(({ alpha }) => [alpha, 1, 1 / toNumber(alpha)]),
+    ...exponentialUnit(({ alpha = 1 }) => [alpha, 1, 1 / toNumber(alpha)]),
     forms: IN_BOTH,
     check: ({ alpha }) => check(toNumber(alpha) !== 0, 'ZeroDivisionError: alpha cannot be 0 for CELU'),
   }),

@@ -121,7 +121,7 @@ const BETWEEN_NUMBERS: Rule<Clamping<ScalarLike>> = {
     checkKernel(`clamp${min === null ? '_max' : max === null ? '_min' : ''}_scalar_cpu`, x.dtype, isNumber);
     return clampToNumbers(out, x, min, max);
   },
-  backward: { self: saving('self', gradientWithin) },
+  backward: { self: saving('self', (g, args) => gradientWithin(g, args)) },
 };
 
 /** Limits each element to the range from `min` to `max`, which are numbers or tensors. Where they cross, `max` wins. */
@@ -157,7 +157,7 @@ export const clamp_min: Sig.clamp_min = op(
     kernel: ['maximum_cpu', isReal],
     compute: 'maximum',
     backward: {
-      self: saving(['self', 'min'], gradientWithin),
+      self: saving(['self', 'min'], (g, args) => gradientWithin(g, args)),
       min: saving(['self', 'min'], (g, { self, min }) => where(self.lt(min), g, 0)),
     },
   }),
@@ -172,7 +172,7 @@ export const clamp_max: Sig.clamp_max = op(
     kernel: ['minimum_cpu', isReal],
     compute: 'minimum',
     backward: {
-      self: saving(['self', 'max'], gradientWithin),
+      self: saving(['self', 'max'], (g, args) => gradientWithin(g, args)),
       max: saving(['self', 'max'], (g, { self, max }) => where(self.gt(max), g, 0)),
     },
   }),

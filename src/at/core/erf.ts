@@ -21,12 +21,13 @@ function erfBySeries(x: number): number {
   return SLOPE_AT_ZERO * gaussian(x) * x * sum;
 }
 
-function erfcByContinuedFraction(x: number): number {
-  if (x > 28) return 0;
+function erfcxByContinuedFraction(x: number): number {
   let denominator = x;
   for (let n = x < TABLE_END ? 250 : 16; n > 0; n--) denominator = x + n / 2 / denominator;
-  return (SLOPE_AT_ZERO * gaussian(x)) / (2 * denominator);
+  return SLOPE_AT_ZERO / 2 / denominator;
 }
+
+const erfcByContinuedFraction = (x: number): number => (x > 28 ? 0 : gaussian(x) * erfcxByContinuedFraction(x));
 
 function buildTable(): Float64Array {
   const entries = new Float64Array((TABLE_END * POINTS_PER_UNIT + 1) * WIDTH);
@@ -61,4 +62,10 @@ export function erf(x: number): number {
 export function erfc(x: number): number {
   if (x < 0) return 1 - erf(x);
   return x < TABLE_END ? fromTable(x, true) : erfcByContinuedFraction(x);
+}
+
+/** `exp(x²) * erfc(x)`. */
+export function erfcx(x: number): number {
+  if (x < -28) return Infinity;
+  return x < TABLE_END ? erfc(x) / gaussian(x) : erfcxByContinuedFraction(x);
 }
