@@ -10,11 +10,35 @@ export * as special from './generated/namespaces/special.js';
 export { ops } from './aten.js';
 export { enable_grad, is_grad_enabled, no_grad, set_grad_enabled } from './autograd/grad-mode.js';
 export * as autograd from './autograd/index.js';
+export * from './environment/index.js';
 export * as indexing from './indexing.js';
 export { keep, scope } from './memory.js';
 export { type BackendReport, type Fallback, backend_report } from './core/backend-report.js';
 export * as nn from './nn/index.js';
 export * as onnx from './onnx.js';
+export * as testing from './testing/index.js';
+export { broadcast_shapes } from './ops/shapes/grids.js';
+export {
+  BFloat16Tensor,
+  BoolTensor,
+  ByteTensor,
+  CharTensor,
+  DoubleTensor,
+  FloatTensor,
+  HalfTensor,
+  IntTensor,
+  LongTensor,
+  ShortTensor,
+} from './ops/creation/legacy.js';
+export { Size, type UntypedStorage, is_tensor } from './ops/creation/members.js';
+export {
+  quantized as dequantize,
+  quantized as quantize_per_channel,
+  quantized as quantize_per_tensor,
+  sparse as sparse_coo_tensor,
+  sparse as sparse_csc_tensor,
+  sparse as sparse_csr_tensor,
+} from './unsupported.js';
 export { type FloatInfo, type IntInfo, finfo, iinfo } from './ops/creation/limits.js';
 export {
   default_generator,

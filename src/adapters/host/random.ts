@@ -1,5 +1,5 @@
 import { type DType, computeType, float32, float64, int32, int64 } from '../../at/core/dtype.js';
-import { readElement, writeElement } from '../../at/core/elements.js';
+import { roundingTo } from '../../at/core/elements.js';
 import type { RandomPrimitives } from '../../at/core/primitives/random.js';
 import { isContiguous } from '../../at/core/strides.js';
 import { type Tensor, newTensor } from '../../at/core/tensor.js';
@@ -20,17 +20,9 @@ function fillUnit(floats: Floats, source: Twister): void {
   else for (let i = 0; i < floats.length; i++) floats[i] = source.double();
 }
 
-function rounder(dtype: DType): (value: number) => number {
-  const cell = new dtype.ArrayType(1);
-  return (value) => {
-    writeElement(cell, dtype, 0, value);
-    return readElement(cell, dtype, 0) as number;
-  };
-}
-
 function uniform(out: Tensor, source: Twister, from: number, to: number): void {
   const dtype = computeType(out.dtype);
-  const [wide, narrow] = [rounder(dtype), rounder(out.dtype)];
+  const [wide, narrow] = [roundingTo(dtype), roundingTo(out.dtype)];
   const [start, end] = [wide(from), narrow(to)];
   const width = wide(wide(to) - start);
   // Only a value this close to the end can round to it, and then it wraps to the start.

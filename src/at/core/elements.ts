@@ -38,3 +38,12 @@ export function writeElement(array: ElementArray, dtype: DType, position: number
   else if (typeof value === 'bigint') numbers[position] = Number(BigInt.asIntN(32, value));
   else numbers[position] = Number.isSafeInteger(real) ? real : floatToInt32(real);
 }
+
+/** A function that rounds a number to what a real dtype stores for it. */
+export function roundingTo(dtype: DType): (value: number) => number {
+  const cell = new dtype.ArrayType(1);
+  return (value) => {
+    writeElement(cell, dtype, 0, value);
+    return Number(readElement(cell, dtype, 0));
+  };
+}

@@ -114,7 +114,7 @@ export function largestFloat(dtype: DType): number {
   return LARGEST_FLOAT[dtype.to_real().name] ?? Number.MAX_VALUE;
 }
 
-function overflows(value: ScalarLike, dtype: DType): boolean {
+export function overflows(value: ScalarLike, dtype: DType): boolean {
   if (dtype === bool) return false;
   if (imagOf(value) !== 0 && !dtype.is_complex) return true;
   const real = typeof value === 'bigint' ? value : toNumber(value);

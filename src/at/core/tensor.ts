@@ -40,13 +40,19 @@ export class Tensor {
   /** @internal Null until autograd has something to say of this tensor. */
   declare history: History | null;
 
+  /** An empty tensor of the default dtype with the given sizes. */
+  constructor(...sizes: number[]);
+  /** A tensor of the default dtype with the given data. */
+  constructor(data: Exclude<TensorData, number>);
   /** @internal */
-  constructor(storage: Storage, dtype: DType, sizes: Shape, strides: Shape, offset: number) {
+  constructor(storage: Storage, dtype: DType, sizes: Shape, strides: Shape, offset: number);
+  constructor(storage?: unknown, dtype?: unknown, sizes?: unknown, strides?: unknown, offset?: unknown) {
+    if (!(storage instanceof Storage)) return constructForUser([...arguments]);
     this.storage = storage;
-    this.dtype = dtype;
-    this.sizes = sizes;
-    this.strides = strides;
-    this.offset = offset;
+    this.dtype = dtype as DType;
+    this.sizes = sizes as Shape;
+    this.strides = strides as Shape;
+    this.offset = offset as number;
     this.flags = 0;
     this.counter = storage;
     this.history = null;
@@ -90,6 +96,13 @@ export class Tensor {
   storage_offset(): number {
     return this.offset;
   }
+}
+
+let constructForUser: (args: readonly unknown[]) => Tensor;
+
+/** Says what `new Tensor(…)` does with sizes or data, which takes ops that this file cannot import. */
+export function installConstructor(construct: typeof constructForUser): void {
+  constructForUser = construct;
 }
 
 /** What a tensor can be made from: a number, nested arrays, a typed array or a tensor. */

@@ -13,6 +13,6 @@ export interface RandomPrimitives {
   integers(out: Tensor, source: Twister, from: bigint, count: bigint, isWide: boolean): void;
   /** The positions of a 1-d `out`, shuffled. */
   permutation(out: Tensor, source: Twister): void;
-  /** Calls `draw` with each position in turn, for the rarer distributions. */
+  /** Calls `draw` with each position in turn, for the rarer distributions and sequences. */
   sample(out: Tensor, draw: (position: number) => number): void;
 }

@@ -1,6 +1,7 @@
 import {
   type Geometry,
   type MemoryFormat,
+  type ScalarLike,
   type Shape,
   type Tensor,
   check,
@@ -8,7 +9,9 @@ import {
   checkNoInternalOverlap,
   checkNoPartialOverlap,
   copyOf,
+  float64,
   hasInternalOverlap,
+  isReducedFloat,
   infer_size,
   isSameView,
   applyFlags,
@@ -30,6 +33,11 @@ export function stridesLike(model: Geometry, format: MemoryFormat | null): Shape
 
 export function newLike(model: Tensor): Tensor {
   return newTensor(model.sizes, model.dtype, preservedStrides(model));
+}
+
+/** PyTorch fills a single 16-bit float by way of a double, so there a large value becomes infinite. */
+export function checkFill(value: ScalarLike, target: Tensor): void {
+  checkFits(value, isReducedFloat(target.dtype) && target.numel() === 1 ? float64 : target.dtype);
 }
 
 export function warnIfImaginaryIsLost(from: Tensor, to: Tensor['dtype']): void {
@@ -99,7 +107,7 @@ export const fill: Sig.fill = op(
     takesLazyViews: true,
     node: 'FillBackward2',
     forward({ self, value }, target = newLike(self)) {
-      checkFits(value, self.dtype);
+      checkFill(value, target);
       const cells = withoutRepeats(target);
       prims.fill(cells, value);
       applyFlags(cells, cells.flags);

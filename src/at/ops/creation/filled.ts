@@ -6,7 +6,6 @@ import {
   type Tensor,
   check,
   categoryOf,
-  checkFits,
   defaultDTypeOf,
   preserve_format,
   stridesInFormat,
@@ -17,7 +16,7 @@ import {
   prims,
 } from '../../core/index.js';
 import { type Sig, aten, op } from '../../dispatch/index.js';
-import { stridesLike } from './copy.js';
+import { checkFill, stridesLike } from './copy.js';
 
 /** The keywords that every factory's schema ends with. */
 export const OPTIONS = 'ScalarType? dtype=None, Layout? layout=None, Device? device=None, bool? pin_memory=None';
@@ -39,8 +38,8 @@ export function filled(
   strides: Shape = contiguousStrides(sizes),
 ): Tensor {
   checkSizes(sizes);
-  checkFits(value, dtype);
   const out = newTensor(sizes, dtype, strides);
+  checkFill(value, out);
   prims.fill(out, value);
   return out;
 }

@@ -10,23 +10,27 @@ import {
   ValueError,
   categoryOf,
   check,
-  checkFits,
   checkType,
   checkValue,
   contiguousStrides,
   copyOf,
   defaultDTypeOf,
   firstElement,
+  int64,
+  isPlainObject,
   isScalar,
   newTensor,
+  overflows,
   promoteTypes,
   uint8,
   writeElement,
 } from '../../core/index.js';
+import { requiresGrad, setRequiresGrad } from '../../autograd/history.js';
 import { type Sig, op, python } from '../../dispatch/index.js';
 import { typeName } from '../../dispatch/signature.js';
 
 const MAX_DEPTH = 128;
+const INVALID_STRING = "new(): invalid data type 'str'";
 
 type Sequence = ArrayLike<unknown>;
 
@@ -45,16 +49,19 @@ function dtypeOfArray(array: ElementArray): DType {
 
 /** The shape that the first element at each depth implies. */
 function sizesOf(data: unknown): number[] {
+  checkType(typeof data !== 'string', INVALID_STRING);
   const sizes: number[] = [];
   for (let level = data; isSequence(level); level = level[0]) {
     sizes.push(level.length);
     checkValue(sizes.length <= MAX_DEPTH, "too many dimensions 'list'");
+    checkValue(typeof level[0] !== 'string', "too many dimensions 'str'");
   }
   return sizes;
 }
 
 /** Calls `visit` with each innermost sequence, refusing ragged data. */
-function forEachRow(data: unknown, sizes: readonly number[], visit: (row: Sequence) => void, dim = 0): void {
+function forEachRow(given: unknown, sizes: readonly number[], visit: (row: Sequence) => void, dim = 0): void {
+  const data = given instanceof Tensor && given.ndim > 0 ? given.unbind() : given;
   if (!isSequence(data)) throw new TypeError('not a sequence');
   if (data.length !== sizes[dim]) {
     throw new ValueError(`expected sequence of length ${sizes[dim]} at dim ${dim} (got ${data.length})`);
@@ -63,15 +70,39 @@ function forEachRow(data: unknown, sizes: readonly number[], visit: (row: Sequen
   else for (let i = 0; i < data.length; i++) forEachRow(data[i], sizes, visit, dim + 1);
 }
 
-function scalarOf(value: unknown): ScalarLike {
-  if (isScalar(value)) return value;
-  if (value instanceof Tensor) {
-    checkValue(value.numel() === 1, 'only one element tensors can be converted to Python scalars');
-    return firstElement(value);
+function kindOf(value: unknown): string {
+  if (isSequence(value)) return 'list';
+  return isScalar(value) ? 'complex' : isPlainObject(value) ? 'dict' : typeName(value);
+}
+
+/** Reads one element as Python reads an int, a float or a complex number. */
+function elementOf(given: unknown, dtype: DType): ScalarLike {
+  const isInteger = dtype.category === Category.integer;
+  if (given instanceof Tensor && given.numel() !== 1) {
+    checkType(!isInteger, 'only integer tensors of a single element can be converted to an index');
+    checkValue(false, 'only one element tensors can be converted to Python scalars');
   }
-  checkType(!isSequence(value), 'must be real number, not list');
-  checkType(typeof value !== 'string', "new(): invalid data type 'str'");
-  check(false, `Could not infer dtype of ${typeName(value)}`);
+  const value = given instanceof Tensor ? firstElement(given) : given;
+  const takesComplex = dtype.is_complex || dtype.category === Category.bool;
+  if (!isScalar(value) || (!takesComplex && categoryOf(value) === Category.complex)) {
+    const kind = kindOf(value);
+    throw new TypeError(
+      isInteger ? `'${kind}' object cannot be interpreted as an integer` : `must be real number, not ${kind}`,
+    );
+  }
+  if (isInteger && overflows(value, dtype)) {
+    checkValue(typeof value !== 'bigint' || !overflows(value, int64), 'Overflow when unpacking long long');
+    check(false, `value cannot be converted to type ${dtype.name} without overflow`);
+  }
+  return value;
+}
+
+function categoryOfItem(value: unknown): Category {
+  if (isScalar(value)) return categoryOf(value);
+  checkType(typeof value !== 'string', INVALID_STRING);
+  // A list where a number belongs is refused when it is read.
+  check(isSequence(value), () => `Could not infer dtype of ${kindOf(value)}`);
+  return isScalar(value[0]) ? categoryOf(value[0]) : Category.bool;
 }
 
 function inferDType(data: unknown, sizes: readonly number[]): DType {
@@ -83,7 +114,7 @@ function inferDType(data: unknown, sizes: readonly number[]): DType {
     for (let i = 0; i < row.length; i++) {
       const value = row[i];
       if (value instanceof Tensor) include(value.dtype);
-      else category = Math.max(category ?? 0, categoryOf(scalarOf(value))) as Category;
+      else category = Math.max(category ?? 0, categoryOfItem(value)) as Category;
     }
   });
   if (category !== undefined) include(defaultDTypeOf(category));
@@ -106,12 +137,9 @@ export function fromData(data: unknown, wanted: DType | null): Tensor {
       return;
     }
     for (let i = 0; i < row.length; i++) {
-      const value = scalarOf(row[i]);
-      if (typeof value === 'object' && categoryOf(value) === Category.complex) {
-        checkType(dtype.is_complex || dtype.category === Category.bool, 'must be real number, not complex');
-      }
-      if (isChecked && !(typeof value === 'number' && value >= 0 && value < 128)) checkFits(value, dtype);
-      writeElement(array, dtype, position++, value);
+      const value = row[i];
+      const isPlain = typeof value === 'number' && (!isChecked || (value >= 0 && value < 128));
+      writeElement(array, dtype, position++, isPlain ? value : elementOf(value, dtype));
     }
   });
   return new Tensor(Storage.of(array, dtype), dtype, sizes, contiguousStrides(sizes), 0);
@@ -125,5 +153,56 @@ export const tensor: Sig.tensor = op(
   python('tensor(Data data, *, ScalarType? dtype=None, Device? device=None, bool? pin_memory=None) -> Tensor', {
     forward: ({ data, dtype }) => fromData(data, dtype),
     backward: null,
+  }),
+);
+
+/** `tensor`, by default of this tensor's dtype. */
+export const new_tensor: Sig.new_tensor = op(
+  python(
+    'new_tensor(Tensor self, Data data, *, ScalarType? dtype=None, Device? device=None, bool? pin_memory=None) -> Tensor',
+    {
+      forms: ['method'],
+      forward: ({ self, data, dtype }) => fromData(data, dtype ?? self.dtype),
+      backward: null,
+    },
+  ),
+);
+
+/** `tensor`, except that a tensor is kept, with its history, and converted only if need be. */
+export const as_tensor: Sig.as_tensor = op(
+  python('as_tensor(Data data, ScalarType? dtype=None, Device? device=None) -> Tensor', {
+    forward: ({ data, dtype }) => (data instanceof Tensor ? data.to(dtype ?? data.dtype) : fromData(data, dtype)),
+  }),
+);
+
+/** `as_tensor`, where `copy` demands or forbids a copy. */
+export const asarray: Sig.asarray = op(
+  python(
+    'asarray(Data obj, *, ScalarType? dtype=None, Device? device=None, bool? copy=None, bool? requires_grad=None) -> Tensor',
+    {
+      forward({ obj, dtype, copy, requires_grad }) {
+        if (copy === false) {
+          checkValue(obj instanceof Tensor, "can't alias arbitrary sequence into a tensor.");
+          checkValue(
+            (dtype ?? obj.dtype) === obj.dtype,
+            () => `can't alias tensor with dtype '${obj.dtype.scalarName}' into dtype '${dtype?.scalarName}'.`,
+          );
+        }
+        const result = obj instanceof Tensor ? obj.to(dtype ?? obj.dtype, false, copy === true) : fromData(obj, dtype);
+        if (requires_grad === false) return requiresGrad(result) ? result.detach() : result;
+        if (requires_grad && !requiresGrad(result)) setRequiresGrad(result, true);
+        return result;
+      },
+    },
+  ),
+);
+
+/** A vector with a copy of a typed array, which stands for NumPy's. */
+export const from_numpy: Sig.from_numpy = op(
+  python('from_numpy(Data ndarray) -> Tensor', {
+    forward({ ndarray }) {
+      checkType(isTypedArray(ndarray), () => `expected a typed array (got ${typeName(ndarray)})`);
+      return fromData(ndarray, null);
+    },
   }),
 );

@@ -1,7 +1,12 @@
+import { is_grad_enabled } from '../../autograd/grad-mode.js';
 import {
   type Complex,
   type Element,
+  type ElementArray,
+  bfloat16,
   check,
+  checkType,
+  computeType,
   extendTensor,
   firstElement,
   packed,
@@ -19,6 +24,11 @@ declare module '../../core/tensor.js' {
     item<Value extends number | bigint | boolean | Complex = number>(): NoInfer<Value>;
     /** The elements as nested arrays. Name the type where you know the rank: `tolist<number[][]>()`. */
     tolist<List extends Nested<Element> = Nested<Element>>(): List;
+    /**
+     * A copy of the elements in row-major order, as the dtype's typed array. bool gives a `Uint8Array`, float16 a
+     * `Float32Array`, and a complex dtype alternating parts. `force` also reads a tensor that requires a gradient.
+     */
+    numpy<Elements extends ElementArray = ElementArray>(keywords?: { force?: boolean }): Elements;
   }
 }
 
@@ -39,5 +49,17 @@ extendTensor({
       return items;
     };
     return nest(0);
+  },
+
+  numpy({ force = false }: { force?: boolean } = {}): ElementArray {
+    const refuse = (isSo: unknown, state: string, remedy: string): void =>
+      check(force || !isSo, `Can't call numpy() on Tensor that ${state}. Use tensor.${remedy}().numpy() instead.`);
+    refuse(this.requires_grad && is_grad_enabled(), 'requires grad', 'detach');
+    refuse(this.is_conj(), 'has conjugate bit set', 'resolve_conj');
+    refuse(this.is_neg(), 'has negative bit set', 'resolve_neg');
+    checkType(this.dtype !== bfloat16, 'Got unsupported ScalarType BFloat16');
+    const { storage, dtype, offset } = packed(this, computeType(this.dtype));
+    const width = dtype.is_complex ? 2 : 1;
+    return storage.read(dtype).slice(width * offset, width * (offset + this.numel()));
   },
 });

@@ -48,9 +48,9 @@ export function drawInto(target: Tensor, kernel: string, supports: DTypeSet, fil
 
 /** An overload that overwrites its tensor with random numbers. */
 export function inplaceDraw<Args>(schema: string, fill: (target: Tensor, args: Args & Drawing) => Tensor): Overload {
-  return atenOf<Args & Drawing & { self: Tensor }>(schema.replace(/\)$/, `, *, ${GENERATOR}) -> Tensor`), {
+  return atenOf<Drawing & { self: Tensor }>(schema.replace(/\)$/, `, *, ${GENERATOR}) -> Tensor`), {
     forms: ['inplace'],
-    forward: (args, target = newLike(args.self)) => fill(target, args),
+    forward: (args, target = newLike(args.self)) => fill(target, args as Args & typeof args),
     backward: { self: zeroGradient },
   });
 }

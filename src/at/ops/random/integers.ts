@@ -3,6 +3,7 @@ import {
   type Generator,
   type ScalarLike,
   type Tensor,
+  bfloat16,
   bool,
   check,
   checkKernel,
@@ -142,7 +143,7 @@ export const randperm: Sig.randperm = op(
       const out = emptyOf([n], wanted ?? int64);
       const { dtype } = out;
       checkKernel('randperm', dtype, isRealNumber);
-      if (dtype.is_floating_point) {
+      if (dtype.is_floating_point && dtype !== bfloat16) {
         check(
           n <= highestOf(dtype) + 1n,
           () => `n cannot be greater than ${highestOf(dtype) + 1n} for ${dtype.scalarName} type.`,

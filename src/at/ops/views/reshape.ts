@@ -1,5 +1,8 @@
 import {
+  type DType,
+  Flag,
   type Tensor,
+  aliasOf,
   check,
   contiguous_format,
   inferShape,
@@ -15,7 +18,34 @@ import { type Described, type Sig, aten, op } from '../../dispatch/index.js';
 /** The derivative of every op that changes nothing but the shape. */
 export const reshapeBackward = { self: (g: Tensor, { self }: { self: Described }): Tensor => g.reshape(self.sizes) };
 
-/** The same memory in another shape, of which one size may be `-1`. Throws where the strides do not allow it. */
+/** The same bytes as elements of another dtype. Where those differ in size, the last dimension makes up for it. */
+function reinterpreted(self: Tensor, dtype: DType): Tensor {
+  const { sizes, strides, offset, flags } = self;
+  if (dtype === self.dtype) return aliasOf(self);
+  const refusal = (kind: string): string =>
+    `torch.Tensor.view is not supported for ${kind} when converting to a different dtype.`;
+  check(!(flags & Flag.conjugate), refusal('conjugate view tensors'));
+  check(!(flags & Flag.negative), refusal('tensors with negative bit set'));
+  const ratio = dtype.itemsize / self.dtype.itemsize;
+  if (ratio === 1) return viewOf(self, sizes, strides, offset, dtype);
+  const purpose = `to view ${self.dtype.scalarName} as ${dtype.scalarName} (different element sizes)`;
+  const scaled = (name: string, count: number): number => {
+    check(count % ratio === 0, `self.${name} must be divisible by ${ratio} ${purpose}, but got ${count}`);
+    return count / ratio;
+  };
+  check(self.ndim > 0, `self.dim() cannot be 0 ${purpose}`);
+  check(self.stride(-1) === 1, `self.stride(-1) must be 1 ${purpose}, but got ${self.stride(-1)}`);
+  const [last, start] = [scaled('size(-1)', self.size(-1)), scaled('storage_offset()', offset)];
+  const outer = strides
+    .slice(0, -1)
+    .reduceRight<number[]>((inner, stride, dim) => [scaled(`stride(${dim})`, stride), ...inner], [1]);
+  return viewOf(self, sizes.with(-1, last), outer, start, dtype);
+}
+
+/**
+ * The same memory in another shape, of which one size may be `-1`, or as another dtype.
+ * Throws where the strides do not allow it.
+ */
 export const view: Sig.view = op(
   aten('view(Tensor(a) self, SymInt[] size) -> Tensor(a)', {
     forms: ['method'],
@@ -30,6 +60,11 @@ export const view: Sig.view = op(
       return viewOf(self, sizes, strides);
     },
     backward: reshapeBackward,
+  }),
+  aten('view.dtype(Tensor(a) self, ScalarType dtype) -> Tensor(a)', {
+    forms: ['method'],
+    forward: ({ self, dtype }) => reinterpreted(self, dtype),
+    backward: null,
   }),
 );
 

@@ -101,3 +101,8 @@ export const detach: Sig.detach = op(
     backward: null,
   }),
 );
+
+/** Marks a constant in an exported program, and returns it. */
+export const lift_fresh: Sig.lift_fresh = op(
+  aten('lift_fresh(Tensor(a) self) -> Tensor(a)', { forms: [], forward: ({ self }) => self }),
+);

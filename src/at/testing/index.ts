@@ -1,0 +1,1 @@
+export { assert_close } from './assert-close.js';
