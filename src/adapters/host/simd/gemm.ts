@@ -2,12 +2,13 @@
  * The matrix product within the heap: `c = alpha * a @ b + beta * addend`.
  * `a` is read in place. `b` is taken a panel of 16 columns at a time, packed so that it stays in the first cache.
  */
+import { lanesBefore } from './fold.js';
 import { COLUMN_TABLE, ROW_TABLE, ZEROS } from './heap.js';
 import { transpose4 } from './rearrange.js';
 import { runTasks } from './threads.js';
 import { loop, loopWithTail, repeat, unrolled, when } from './wasm/control.js';
 import { Kernel, variants } from './wasm/kernel.js';
-import { Int, type IntLike, Pointer, Vec, int, intVec, vec } from './wasm/values.js';
+import { Int, type IntLike, Pointer, Vec, int, intVec, pointerTo, vec } from './wasm/values.js';
 
 /** Columns in a panel. With two rows that makes eight accumulators, the most that V8 keeps in registers. */
 export const PANEL = 16;
@@ -48,8 +49,6 @@ export interface Product {
 }
 
 export const NO_ADDEND: Rows = { at: ZEROS, pitch: 0 };
-
-const pointerTo = (address: number): Pointer => Pointer.fromParameter(int(address).local);
 
 /** Writes `depth` rows of 16 columns of `b`, starting at (`first`, `column`), to `panel`. */
 type Packer = (panel: Pointer, b: Pointer, pitch: Int, first: Int, depth: Int, column: Int) => void;
@@ -158,7 +157,7 @@ const multiplyByDots = new Kernel(
   PRODUCT,
   (task, _workspace, rows, depth, a, aPitch, b, bPitch, c, cPitch, addend, addendPitch, alpha, beta) => {
     const whole = depth.floorTo(4);
-    const inTail = intVec(0, 1, 2, 3).intLt(depth.sub(whole).splat());
+    const inTail = lanesBefore(depth, whole);
     loop(task.mul(PANEL), task.add(1).mul(PANEL), 4, (column) => {
       const columns = unrolled(4, (j) => b.plus(column.add(j).mul(bPitch)));
       loop(0, rows, 1, (row) => {

@@ -18,15 +18,16 @@ export const FIRST = region(1);
 export const SECOND = region(2);
 export const THIRD = region(3);
 export const FOURTH = region(4);
-export const RESULT = region(5);
+export const FIFTH = region(5);
+export const RESULT = region(6);
 /** Tables of offsets, and statistics. */
-export const ROW_TABLE = region(6);
-export const COLUMN_TABLE = region(7);
+export const ROW_TABLE = region(7);
+export const COLUMN_TABLE = region(8);
 /** Where `load` and `store` change a block's layout. */
-export const STAGING = region(8);
+export const STAGING = region(9);
 /** Divided among the threads. */
-export const WORKSPACES = region(9);
-export const SCRATCH_END = region(10);
+export const WORKSPACES = region(10);
+export const SCRATCH_END = region(11);
 
 export let memory: WebAssembly.Memory;
 export let isShared = false;

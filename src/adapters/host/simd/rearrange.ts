@@ -14,11 +14,12 @@ const SINGLE: Axis = { size: 1, from: 0, to: 0 };
 
 /** Sorts axes from the fastest on one side, with repeated ones last, and joins those that continue each other. */
 export function merged(axes: readonly Axis[], side: 'from' | 'to'): Axis[] {
+  const pace = (axis: Axis): number => Math.abs(side === 'from' ? axis.from : axis.to) || Infinity;
   const sorted: Axis[] = [];
   for (const axis of axes) {
     if (axis.size === 1) continue;
     let at = sorted.length;
-    for (; at > 0 && (sorted[at - 1][side] || Infinity) > (axis[side] || Infinity); at--) sorted[at] = sorted[at - 1];
+    for (; at > 0 && pace(sorted[at - 1]) > pace(axis); at--) sorted[at] = sorted[at - 1];
     sorted[at] = axis;
   }
   const joined = [sorted[0] ?? { size: 1, from: 1, to: 1 }];

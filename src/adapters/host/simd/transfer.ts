@@ -3,16 +3,14 @@ import type { Shape } from '../../../at/core/shape.js';
 import { contiguousStrides } from '../../../at/core/strides.js';
 import { STAGING, heap, heapBytes } from './heap.js';
 import { type Axis, merged, rearrange, walk } from './rearrange.js';
-import type { View } from './view.js';
+import { LONG_RUN, type View, restrided } from './view.js';
 
 type Data = View['data'];
 
 /** From this length on, `set` beats a loop. */
 const SHORT_RUN = 40;
-/** From this length on, the cost of calling `set` no longer shows. */
-const LONG_RUN = 512;
 
-function copyRuns(target: Data, targetAt: number, source: Data, sourceAt: number, axes: readonly Axis[]): void {
+export function copyRuns(target: Data, targetAt: number, source: Data, sourceAt: number, axes: readonly Axis[]): void {
   const { size, from: fromStep, to: toStep } = axes[0];
   if (fromStep === 1 && toStep === 1 && size >= SHORT_RUN) {
     walk(axes, 1, sourceAt, targetAt, (from, to) => target.set(source.subarray(from, from + size), to));
@@ -56,6 +54,13 @@ function throughStaging(axes: readonly Axis[]): [outside: Axis[], inside: Axis[]
 
 export function load(at: number, view: View, heapStrides: Shape = contiguousStrides(view.sizes)): void {
   const { data, offset } = view;
+  const backwards = view.strides.findIndex((stride) => stride < 0);
+  if (backwards >= 0) {
+    // Runs are copied forwards, so the heap's side takes over the reversal.
+    const [last, from, to] = [view.sizes[backwards] - 1, view.strides[backwards], heapStrides[backwards]];
+    const forwards = restrided(view, view.sizes, view.strides.with(backwards, -from), offset + last * from);
+    return load(at + last * to, forwards, heapStrides.with(backwards, -to));
+  }
   const axes = axesOf(view, heapStrides);
   if (data instanceof Uint8Array) return copyRuns(heapBytes, 4 * at, data, offset, axes);
   if (!needsStaging(axes)) return copyRuns(heap, at, data, offset, axes);

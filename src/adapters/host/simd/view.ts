@@ -1,4 +1,4 @@
-import type { Shape } from '../../../at/core/shape.js';
+import { type Shape, numelOf, range } from '../../../at/core/shape.js';
 import type { Geometry } from '../../../at/core/strides.js';
 import type { Tensor } from '../../../at/core/tensor.js';
 
@@ -65,4 +65,29 @@ export function forEachBox(sizes: Shape, tile: Shape, visit: (starts: Shape, ext
 /** Visits every index of `sizes`, none of which is 0. */
 export function forEachIndex(sizes: Shape, visit: (index: Shape) => void): void {
   forEachBox(sizes, tileOf(sizes, 1), visit);
+}
+
+/** Dimensions from the slowest in memory to the fastest. Repeated and single ones count as slowest. */
+export function memoryOrder({ sizes, strides }: Geometry): number[] {
+  const step = (dim: number): number => (sizes[dim] > 1 && strides[dim]) || Number.MAX_SAFE_INTEGER;
+  return range(sizes.length).sort((a, b) => step(b) - step(a));
+}
+
+/** How many elements pass through the heap at a time when each is used once. A few such blocks fit the second cache. */
+export const CHUNK = 2 ** 14;
+/** From this length on, the cost of starting a copy no longer shows. */
+export const LONG_RUN = 512;
+
+/** A tile of a row-major result that each source can also supply in long runs, should it be laid out otherwise. */
+export function tileFor(sizes: Shape, sources: readonly Geometry[]): number[] {
+  const last = sizes.length - 1;
+  const crossed = sources.find((source) => source.strides[last] > 1 && memoryOrder(source)[last] !== last);
+  if (crossed === undefined) return tileOf(sizes, CHUNK);
+  const order = memoryOrder(crossed);
+  const theirs = tileOf(pick(sizes, order), LONG_RUN);
+  const tile = tileOf(sizes, LONG_RUN).map((size, dim) => Math.max(size, theirs[order.indexOf(dim)]));
+  for (let dim = last; dim >= 0; dim--) {
+    tile[dim] = Math.min(sizes[dim], tile[dim] * Math.max(1, Math.floor(CHUNK / numelOf(tile))));
+  }
+  return tile;
 }

@@ -89,6 +89,8 @@ export class Pointer extends Value {
   }
 }
 
+export const pointerTo = (address: number): Pointer => new Pointer(int(4 * address).local);
+
 const access = (opcode: number, at: number): number[] => simd(opcode, 0, ...varint(4 * at));
 
 export type VecLike = Vec | number;

@@ -1,0 +1,55 @@
+/** Folding a row of the heap into one value, for reductions, softmax and norms. */
+import { loop, unrolled } from './wasm/control.js';
+import { type Int, type Vec, intVec, vec } from './wasm/values.js';
+
+export interface Fold {
+  readonly identity: number;
+  combine(total: Vec, next: Vec): Vec;
+}
+
+export const FOLDS = {
+  sum: { identity: 0, combine: (a, b) => a.add(b) },
+  max: { identity: -Infinity, combine: (a, b) => a.max(b) },
+  min: { identity: Infinity, combine: (a, b) => a.min(b) },
+  /** Faster than `max`, but undefined on a row with a NaN. */
+  quickMax: { identity: -Infinity, combine: (a, b) => a.atLeast(b) },
+} satisfies Record<string, Fold>;
+
+/** Sums restart after this many elements, so that rounding errors grow slowly. */
+const STRETCH = 1024;
+
+export function pairwise(fold: Fold, values: readonly Vec[]): Vec {
+  if (values.length === 1) return values[0];
+  const half = values.length >> 1;
+  return fold.combine(pairwise(fold, values.slice(0, half)), pairwise(fold, values.slice(half)));
+}
+
+/** Which lanes of the vector that starts at `i` come before `count`. */
+export const lanesBefore = (count: Int, i: Int): Vec => intVec(0, 1, 2, 3).intLt(count.sub(i).splat());
+
+/**
+ * Folds elements 0 to `count`, and gives the result in every lane. `term(i, at)` is the four elements from `i + at` on.
+ * Cheap terms are taken several `vectors` at a time.
+ */
+export function foldRow(fold: Fold, count: Int, vectors: number, term: (i: Int, at: number) => Vec): Vec {
+  const total = vec(fold.identity);
+  const whole = count.floorTo(4 * vectors);
+  loop(0, whole, STRETCH, (start) => {
+    const part = vec(fold.identity);
+    loop(start, start.add(STRETCH).min(whole), 4 * vectors, (i) => {
+      part.set(
+        fold.combine(
+          part,
+          pairwise(
+            fold,
+            unrolled(vectors, (j) => term(i, 4 * j)),
+          ),
+        ),
+      );
+    });
+    total.set(fold.combine(total, part));
+  });
+  loop(whole, count, 4, (i) => total.set(fold.combine(total, lanesBefore(count, i).select(term(i, 0), fold.identity))));
+  const halves = fold.combine(total, total.shuffle([2, 3, 0, 1]));
+  return fold.combine(halves, halves.shuffle([1, 0, 3, 2]));
+}

@@ -1,0 +1,115 @@
+/** Softmax and normalisation, which make several passes over each row while it is in the cache. */
+import { numelOf, range } from '../../../at/core/shape.js';
+import type { Tensor } from '../../../at/core/tensor.js';
+import { FOLDS, foldRow, lanesBefore } from './fold.js';
+import { COLUMN_TABLE, FIRST, RESULT, ROW_TABLE, SECOND, THIRD } from './heap.js';
+import { decay, log } from './math.js';
+import { fill } from './rearrange.js';
+import { load, store } from './transfer.js';
+import { CHUNK, boxOf, forEachBox, permuted, reading, tileOf, writing } from './view.js';
+import { loop } from './wasm/control.js';
+import { Kernel, variants } from './wasm/kernel.js';
+import { Int, Pointer, Vec, pointerTo, vec } from './wasm/values.js';
+
+// The kernels write whole vectors, and what spills past a row's end is overwritten by the next row.
+
+const largestIn = (row: Pointer, length: Int): Vec =>
+  foldRow(FOLDS.quickMax, length, 4, (i, at) => row.plus(i).load(at));
+
+/** Writes `exp(x - largest)` and returns the sum, into which any NaN finds its way. */
+function exponentiate(out: Pointer, row: Pointer, length: Int, largest: Vec): Vec {
+  return foldRow(FOLDS.sum, length, 2, (i, at) => {
+    const weights = decay(row.plus(i).load(at).sub(largest));
+    out.plus(i).store(weights, at);
+    return weights;
+  });
+}
+
+const softmaxRows = variants(
+  (isLog: boolean) =>
+    new Kernel([Pointer, Pointer, Int, Int], (out, input, rows, length) => {
+      loop(0, rows, 1, () => {
+        const largest = largestIn(input, length);
+        const sum = exponentiate(out, input, length, largest);
+        const [logSum, scale] = [log(sum), vec(1).div(sum)];
+        loop(0, length, 4, (i) => {
+          out.plus(i).store(isLog ? input.plus(i).load().sub(largest).sub(logSum) : out.plus(i).load().mul(scale));
+        });
+        out.advance(length);
+        input.advance(length);
+      });
+    }),
+);
+
+/** Softmax in place over the first `seen + row` of each row's `length` scores. The others, and a row of -∞, give 0. */
+export const attentionWeights = new Kernel([Pointer, Int, Int, Int, Int], (scores, pitch, rows, length, seen) => {
+  loop(0, rows, 1, (row) => {
+    const count = seen.add(row).min(length);
+    const largest = largestIn(scores, count);
+    const sum = exponentiate(scores, scores, count, largest.unless(largest.eq(-Infinity)));
+    const scale = vec(1).div(sum).unless(sum.eq(0));
+    loop(0, length, 4, (i) => scores.plus(i).store(scores.plus(i).load().mul(scale).and(lanesBefore(count, i))));
+    scores.advance(pitch);
+  });
+});
+
+export function softmax(out: Tensor, input: Tensor, dim: number, isLog: boolean): void {
+  const order = [...range(input.ndim).toSpliced(dim, 1), dim];
+  const [source, target] = [permuted(reading(input), order), permuted(writing(out), order)];
+  const length = input.sizes[dim];
+  // Rows that lie across memory need many neighbours to be read in runs.
+  const budget = input.strides[dim] === 1 ? CHUNK : 16 * CHUNK;
+  forEachBox(source.sizes, tileOf(source.sizes, Math.max(length, budget)), (starts, sizes) => {
+    load(FIRST, boxOf(source, starts, sizes));
+    softmaxRows(isLog).run(RESULT, FIRST, numelOf(sizes) / length, length);
+    store(boxOf(target, starts, sizes), RESULT);
+  });
+}
+
+const [WEIGHT, BIAS, MEANS, SCALES] = [SECOND, THIRD, ROW_TABLE, COLUMN_TABLE];
+
+const normalizeRows = new Kernel([Pointer, Pointer, Int, Int, Vec], (out, input, rows, length, eps) => {
+  const count = length.splat().intToFloat();
+  const meanOf = (term: (x: Vec) => Vec): Vec =>
+    foldRow(FOLDS.sum, length, 4, (i, at) => term(input.plus(i).load(at))).div(count);
+  loop(0, rows, 1, (row) => {
+    // Measured from the first element, a constant row has exactly its value as its mean.
+    const first = input.loadSplat();
+    const origin = first.and(first.abs().lt(Infinity));
+    const mean = origin.add(meanOf((x) => x.sub(origin)));
+    const variance = meanOf((x) => x.sub(mean).mul(x.sub(mean)));
+    const scale = vec(1).div(variance.add(eps).sqrt());
+    loop(0, length, 4, (i) => {
+      const column = pointerTo(0).plus(i);
+      out.plus(i).store(input.plus(i).load().sub(mean).mul(scale).mul(column.load(WEIGHT)).add(column.load(BIAS)));
+    });
+    pointerTo(MEANS).plus(row).storeLane(mean);
+    pointerTo(SCALES).plus(row).storeLane(scale);
+    out.advance(length);
+    input.advance(length);
+  });
+});
+
+export function normalize(
+  out: Tensor,
+  mean: Tensor,
+  rstd: Tensor,
+  input: Tensor,
+  weight: Tensor | null,
+  bias: Tensor | null,
+  eps: number,
+): void {
+  const length = input.sizes[1];
+  if (weight) load(WEIGHT, reading(weight));
+  else fill(WEIGHT, length, 1);
+  if (bias) load(BIAS, reading(bias));
+  else fill(BIAS, length, -0);
+  const [source, target, means, scales] = [reading(input), writing(out), writing(mean), writing(rstd)];
+  forEachBox(input.sizes, tileOf(input.sizes, Math.max(length, CHUNK)), (starts, sizes) => {
+    load(FIRST, boxOf(source, starts, sizes));
+    normalizeRows.run(RESULT, FIRST, sizes[0], length, eps);
+    store(boxOf(target, starts, sizes), RESULT);
+    store(boxOf(means, [starts[0]], [sizes[0]]), MEANS);
+    store(boxOf(scales, [starts[0]], [sizes[0]]), SCALES);
+  });
+}
