@@ -4,7 +4,7 @@ import './printing/tensor.js';
 
 export * from './generated/namespaces/torch.js';
 export * as fft from './generated/namespaces/fft.js';
-export * as linalg from './generated/namespaces/linalg.js';
+export * as linalg from './linalg.js';
 export * as special from './generated/namespaces/special.js';
 
 export { ops } from './aten.js';
@@ -39,6 +39,7 @@ export {
   sparse as sparse_csc_tensor,
   sparse as sparse_csr_tensor,
 } from './unsupported.js';
+export * as signal from './signal.js';
 export { type FloatInfo, type IntInfo, finfo, iinfo } from './ops/creation/limits.js';
 export {
   default_generator,

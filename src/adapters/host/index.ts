@@ -1,6 +1,8 @@
 import type { Primitives } from '../../at/core/primitives/index.js';
 import { elementwise } from './elementwise.js';
+import { fft } from './fft/index.js';
 import { indexing } from './indexing.js';
+import { linalg } from './linalg/index.js';
 import { movement } from './movement.js';
 import { network } from './network.js';
 import { random } from './random.js';
@@ -13,5 +15,7 @@ export const host: Primitives = {
   ...reduction,
   ...indexing,
   ...random,
+  ...linalg,
+  ...fft,
   ...network,
 };

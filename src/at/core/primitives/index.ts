@@ -1,5 +1,7 @@
 import type { ElementwisePrimitives } from './elementwise.js';
+import type { FftPrimitives } from './fft.js';
 import type { IndexingPrimitives } from './indexing.js';
+import type { LinalgPrimitives } from './linalg.js';
 import type { MovementPrimitives } from './movement.js';
 import type { NetworkPrimitives } from './network.js';
 import type { RandomPrimitives } from './random.js';
@@ -21,6 +23,8 @@ export interface Primitives
     ReductionPrimitives,
     IndexingPrimitives,
     RandomPrimitives,
+    LinalgPrimitives,
+    FftPrimitives,
     NetworkPrimitives {}
 
 /** The primitives in use. The package's entry installs them before any op runs. */
