@@ -39,6 +39,7 @@ export function pythonSignaturesFile(): [string, string[]] {
   const imports = [
     `import type { ${CORE_TYPES} } from '../core/index.js';`,
     "import type { Layer, Module } from '../nn/module.js';",
+    "import type { PackedSequence } from '../nn/utils/rnn.js';",
   ];
   return ['python-signatures.ts', [...imports, 'export interface PythonSignatures<Flag = boolean> {', ...entries, '}']];
 }

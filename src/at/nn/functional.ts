@@ -1,1 +1,2 @@
 export * from '../generated/namespaces/nn.js';
+export { multi_head_attention_forward } from './multi-head.js';

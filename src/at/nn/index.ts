@@ -14,3 +14,4 @@ export * from './layers/index.js';
 export { type Layer, Module } from './module.js';
 export { Buffer, Parameter } from './parameter.js';
 export type { IncompatibleKeys, StateDict } from './state.js';
+export * as utils from './utils/index.js';

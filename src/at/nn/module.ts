@@ -324,7 +324,7 @@ export class Module extends Callable {
 
   /** The name in the printed form. */
   _get_name(): string {
-    return this.constructor.name;
+    return `${'parametrizations' in this ? 'Parametrized' : ''}${this.constructor.name}`;
   }
 
   /** The settings in the printed form. Override it to show your own. */

@@ -1,4 +1,6 @@
 export * from './activation.js';
+export * from './attention.js';
+export * from './cells.js';
 export * from './convolution.js';
 export * from './dropout.js';
 export * from './embedding.js';
@@ -7,4 +9,6 @@ export * from './loss.js';
 export * from './normalization.js';
 export * from './padding.js';
 export * from './pooling.js';
+export * from './recurrent.js';
 export * from './reshaping.js';
+export * from './transformer.js';

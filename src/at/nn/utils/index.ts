@@ -1,0 +1,5 @@
+export * from './gradients.js';
+export * as parametrizations from './parametrizations.js';
+export * as parametrize from './parametrize.js';
+export { remove_weight_norm, weight_norm } from './reparametrize.js';
+export * as rnn from './rnn.js';

@@ -1,0 +1,1 @@
+export { parametrizedWeightNorm as weight_norm } from './reparametrize.js';

@@ -1,0 +1,69 @@
+import { type Tensor, check } from '../../core/index.js';
+import { type Overload, type Sig, aten, atenOf, op } from '../../dispatch/index.js';
+import { linear } from '../products/linear.js';
+
+/** The next states, from the input's and the hidden state's contributions to the gates. The first state is the output. */
+export type Cell = (fromInput: Tensor, fromHidden: Tensor, states: readonly Tensor[]) => Tensor[];
+
+export const tanhCell: Cell = (fromInput, fromHidden) => [fromHidden.add(fromInput).tanh()];
+export const reluCell: Cell = (fromInput, fromHidden) => [fromHidden.add(fromInput).relu()];
+
+export const gruCell: Cell = (fromInput, fromHidden, [h]) => {
+  const [inputReset, inputUpdate, inputNew] = fromInput.chunk(3, 1);
+  const [hiddenReset, hiddenUpdate, hiddenNew] = fromHidden.chunk(3, 1);
+  const candidate = inputNew.add(hiddenNew.mul(hiddenReset.add(inputReset).sigmoid())).tanh();
+  return [h.sub(candidate).mul(hiddenUpdate.add(inputUpdate).sigmoid()).add(candidate)];
+};
+
+export const lstmCell: Cell = (fromInput, fromHidden, [, c]) => {
+  const [input, forget, candidate, output] = fromHidden.add(fromInput).chunk(4, 1);
+  const memory = forget.sigmoid().mul(c).add(input.sigmoid().mul(candidate.tanh()));
+  return [output.sigmoid().mul(memory.tanh()), memory];
+};
+
+interface StepArguments {
+  input: Tensor;
+  w_ih: Tensor;
+  w_hh: Tensor;
+  b_ih: Tensor | null;
+  b_hh: Tensor | null;
+}
+
+function step(cell: Cell, states: readonly Tensor[], { input, w_ih, w_hh, b_ih, b_hh }: StepArguments): Tensor[] {
+  check(input.size(1) === w_ih.size(1), () => `input has inconsistent input_size: got ${input.size(1)} expected ${w_ih.size(1)}`);
+  for (const [i, state] of states.entries()) {
+    check(state.size(0) === input.size(0), () => `Input batch size ${input.size(0)} doesn't match hidden${i} batch size ${state.size(0)}`);
+    check(state.size(1) === w_hh.size(1), () => `hidden${i} has inconsistent hidden_size: got ${state.size(1)}, expected ${w_hh.size(1)}`);
+  }
+  return cell(linear(input, w_ih, b_ih), linear(states[0], w_hh, b_hh), states);
+}
+
+function oneState(name: string, cell: Cell): Overload {
+  return atenOf<StepArguments & { hx: Tensor }>(
+    `${name}(Tensor input, Tensor hx, Tensor w_ih, Tensor w_hh, Tensor? b_ih=None, Tensor? b_hh=None) -> Tensor`,
+    { forward: (args) => step(cell, [args.hx], args)[0] },
+  );
+}
+
+/** One step of `rnn_tanh`. */
+export const rnn_tanh_cell: Sig.rnn_tanh_cell = op(oneState('rnn_tanh_cell', tanhCell));
+
+/** One step of `rnn_relu`. */
+export const rnn_relu_cell: Sig.rnn_relu_cell = op(oneState('rnn_relu_cell', reluCell));
+
+/** One step of `gru`. */
+export const gru_cell: Sig.gru_cell = op(oneState('gru_cell', gruCell));
+
+/** One step of `lstm`: the next `[h, c]`. */
+export const lstm_cell: Sig.lstm_cell = op(
+  aten(
+    'lstm_cell(Tensor input, Tensor[] hx, Tensor w_ih, Tensor w_hh, Tensor? b_ih=None, Tensor? b_hh=None) -> (Tensor, Tensor)',
+    {
+      forward(args) {
+        check(args.hx.length === 2, 'lstm_cell expects two hidden states');
+        const [h, c] = step(lstmCell, args.hx, args);
+        return [h, c];
+      },
+    },
+  ),
+);
