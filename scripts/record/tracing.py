@@ -9,6 +9,7 @@ from typing import Any
 
 import torch
 from program import Program, Ref, Unrecordable, resolve
+from torch.nn.utils.rnn import PackedSequence
 
 UNINITIALISED = re.compile(r"empty|resize_")
 
@@ -62,9 +63,14 @@ def subscript(index: Any) -> tuple[Any, ...]:
     return index if isinstance(index, tuple) else (index,)
 
 
+def has_packed(value: Any) -> bool:
+    return isinstance(value, PackedSequence) or (isinstance(value, tuple) and any(map(has_packed, value)))
+
+
 def trace(program: Program, f: str, /, *args: Any, **kwargs: Any) -> Traced:
     ref = program.do(f, *args, **kwargs)
-    if ref.value is not None or f.startswith("@"):
+    # A PackedSequence is a tuple in Python alone, so later steps check its fields.
+    if (ref.value is not None or f.startswith("@")) and not has_packed(ref.value):
         # A module or an optimizer has no encoding: later steps check it.
         with contextlib.suppress(Unrecordable):
             program.want(ref, values=not UNINITIALISED.search(f))

@@ -1,6 +1,6 @@
 import { type Tensor, check } from '../../core/index.js';
 import { type Overload, type Sig, aten, atenOf, op } from '../../dispatch/index.js';
-import { linear } from '../products/linear.js';
+import { linear } from '../products/matmul.js';
 
 /** The next states, from the input's and the hidden state's contributions to the gates. The first state is the output. */
 export type Cell = (fromInput: Tensor, fromHidden: Tensor, states: readonly Tensor[]) => Tensor[];

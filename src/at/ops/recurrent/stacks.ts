@@ -1,8 +1,8 @@
 import { Tensor, check, numbersOf, range } from '../../core/index.js';
 import { type Overload, type Sig, atenOf, op } from '../../dispatch/index.js';
-import { dropout as drop } from '../DROPOUT.js';
-import { linear } from '../products/linear.js';
-import { cat, stack } from '../CAT.js';
+import { dropout as drop } from '../random/dropout.js';
+import { linear } from '../products/matmul.js';
+import { cat, stack } from '../shapes/join.js';
 import { type Cell, gruCell, lstmCell, reluCell, tanhCell } from './cells.js';
 
 interface StackArguments {
