@@ -210,7 +210,7 @@ export const sparse_ = withSignature(
     checkMatrix(tensor);
     const [rows] = tensor.sizes;
     for (const column of tensor.normal_(0, std, { generator }).unbind(1)) {
-      column.index_fill_(0, torch.randperm(rows).slice(0, 0, Math.ceil(sparsity * rows)), 0);
+      column.index_fill_(0, torch.randperm(rows).narrow(0, 0, Math.min(rows, Math.ceil(sparsity * rows))), 0);
     }
   }),
 );

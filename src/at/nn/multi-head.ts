@@ -15,7 +15,10 @@ export function additiveMask(mask: Tensor | null, name: string, like: Tensor): T
 
 function checkRanks({ query, key, value, key_padding_mask, attn_mask, num_heads }: Arguments): void {
   const rank = query.ndim;
-  checkAssertion(rank === 2 || rank === 3, `query should be unbatched 2D or batched 3D tensor but received ${rank}-D query tensor`);
+  checkAssertion(
+    rank === 2 || rank === 3,
+    `query should be unbatched 2D or batched 3D tensor but received ${rank}-D query tensor`,
+  );
   const expected = `For ${rank === 3 ? 'batched' : 'unbatched'} (${rank}-D) \`query\`, expected`;
   checkAssertion(
     key.ndim === rank && value.ndim === rank,
@@ -73,20 +76,38 @@ function project(inputs: Tensor[], args: Arguments): Tensor[] {
 }
 
 /** Keys or values as `[batch * heads, length, head_dim]`, with the positions that the options add. */
-function intoHeads(name: string, projected: Tensor, bias: Tensor | null, fixed: Tensor | null, args: Arguments): Tensor {
+function intoHeads(
+  name: string,
+  projected: Tensor,
+  bias: Tensor | null,
+  fixed: Tensor | null,
+  args: Arguments,
+): Tensor {
   const [, batch, width] = projected.sizes;
   const [count, size] = [batch * args.num_heads, width / args.num_heads];
   checkAssertion(!bias || !fixed, `bias cannot be added to static ${name}.`);
   const extended = bias ? torch.cat([projected, bias.expand(1, batch, -1)]) : projected;
   const heads = fixed ?? extended.reshape(extended.sizes[0], count, size).transpose(0, 1);
-  for (const [dim, wanted] of [[0, count], [2, size]]) {
-    checkAssertion(heads.size(dim) === wanted, `expecting static_${name[0]}.size(${dim}) of ${wanted}, but got ${heads.size(dim)}`);
+  for (const [dim, wanted] of [
+    [0, count],
+    [2, size],
+  ]) {
+    checkAssertion(
+      heads.size(dim) === wanted,
+      `expecting static_${name[0]}.size(${dim}) of ${wanted}, but got ${heads.size(dim)}`,
+    );
   }
   return args.add_zero_attn ? F.pad(heads, [0, 0, 0, 1]) : heads;
 }
 
 /** Both masks as one that broadcasts to `[batch, heads, queries, keys]`. `added` keys at the end are never masked. */
-function mergeMasks(pairs: Tensor | null, padding: Tensor | null, scores: Shape, length: number, added: number): Tensor | null {
+function mergeMasks(
+  pairs: Tensor | null,
+  padding: Tensor | null,
+  scores: Shape,
+  length: number,
+  added: number,
+): Tensor | null {
   const [batch, heads, queries, keys] = scores;
   const widen = (mask: Tensor): Tensor => (added > 0 ? F.pad(mask, [0, added]) : mask);
   let merged: Tensor | null = null;
@@ -94,14 +115,18 @@ function mergeMasks(pairs: Tensor | null, padding: Tensor | null, scores: Shape,
     const sizes = pairs.ndim === 2 ? [queries, length] : [batch * heads, queries, length];
     check(
       sameShape(pairs.sizes, sizes),
-      () => `The shape of the ${pairs.ndim}D attn_mask is ${formatSize(pairs.sizes)}, but should be ${formatSetting(sizes)}.`,
+      () =>
+        `The shape of the ${pairs.ndim}D attn_mask is ${formatSize(pairs.sizes)}, but should be ${formatSetting(sizes)}.`,
     );
     merged = widen(pairs.ndim === 2 ? pairs : pairs.unflatten(0, [batch, heads]));
   }
   if (padding === null) return merged;
   const wide = widen(padding);
   for (const [dim, wanted] of [batch, keys].entries()) {
-    checkAssertion(wide.sizes[dim] === wanted, `Expected key_padded_mask.shape[${dim}] to be ${wanted}, but got ${wide.sizes[dim]}`);
+    checkAssertion(
+      wide.sizes[dim] === wanted,
+      `Expected key_padded_mask.shape[${dim}] to be ${wanted}, but got ${wide.sizes[dim]}`,
+    );
   }
   const perKey = wide.reshape(batch, 1, 1, keys);
   return merged?.add(perKey) ?? perKey;
@@ -116,7 +141,11 @@ function attend(args: Arguments): [output: Tensor, weights: Tensor | null] {
   if (attn_mask && key_padding_mask && attn_mask.dtype !== key_padding_mask.dtype) {
     warn('Support for mismatched key_padding_mask and attn_mask is deprecated. Use same type for both instead.');
   }
-  const padding = additiveMask(isBatched ? key_padding_mask : (key_padding_mask?.unsqueeze(0) ?? null), 'key_padding_mask', args.query);
+  const padding = additiveMask(
+    isBatched ? key_padding_mask : (key_padding_mask?.unsqueeze(0) ?? null),
+    'key_padding_mask',
+    args.query,
+  );
   check(
     !args.is_causal || attn_mask,
     'Need attn_mask if specifying the is_causal hint. You may use the Transformer module method ' +
@@ -125,7 +154,10 @@ function attend(args: Arguments): [output: Tensor, weights: Tensor | null] {
   // The hint replaces the mask only where nothing has to be merged into it or returned.
   const is_causal = args.is_causal && !padding && !need_weights;
   const pairs = is_causal ? null : additiveMask(attn_mask, 'attn_mask', args.query);
-  checkAssertion(width === args.embed_dim_to_check, `was expecting embedding dimension of ${args.embed_dim_to_check}, but got ${width}`);
+  checkAssertion(
+    width === args.embed_dim_to_check,
+    `was expecting embedding dimension of ${args.embed_dim_to_check}, but got ${width}`,
+  );
   checkAssertion(width % num_heads === 0, `embed_dim ${width} not divisible by num_heads ${num_heads}`);
 
   const [query, key, value] = project(inputs, args);
@@ -147,7 +179,11 @@ function attend(args: Arguments): [output: Tensor, weights: Tensor | null] {
     weights = F.dropout((mask ? scores.add(mask) : scores).softmax(-1), dropout);
   }
   const mixed = weights?.matmul(v) ?? F.scaled_dot_product_attention(q, k, v, mask, dropout, is_causal);
-  const output = F.linear(mixed.permute(2, 0, 1, 3).reshape(length, batch, width), args.out_proj_weight, args.out_proj_bias);
+  const output = F.linear(
+    mixed.permute(2, 0, 1, 3).reshape(length, batch, width),
+    args.out_proj_weight,
+    args.out_proj_bias,
+  );
   if (weights && args.average_attn_weights) weights = weights.mean(1);
   return isBatched ? [output, weights] : [output.squeeze(1), weights?.squeeze(0) ?? null];
 }

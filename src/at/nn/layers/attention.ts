@@ -39,7 +39,15 @@ export class MultiheadAttention extends layer(
   declare bias_v: Parameter | null;
 
   /** @internal */
-  protected override build({ embed_dim, num_heads, kdim, vdim, bias, add_bias_kv, dtype }: Bound<'MultiheadAttention'>): void {
+  protected override build({
+    embed_dim,
+    num_heads,
+    kdim,
+    vdim,
+    bias,
+    add_bias_kv,
+    dtype,
+  }: Bound<'MultiheadAttention'>): void {
     checkValue(
       embed_dim > 0 && num_heads > 0,
       `embed_dim and num_heads must be greater than 0, got embed_dim=${embed_dim} and num_heads=${num_heads} instead`,
@@ -47,7 +55,8 @@ export class MultiheadAttention extends layer(
     checkAssertion(embed_dim % num_heads === 0, 'embed_dim must be divisible by num_heads');
     [this.kdim, this.vdim, this.head_dim] = [kdim ?? embed_dim, vdim ?? embed_dim, embed_dim / num_heads];
     const isStacked = this.kdim === embed_dim && this.vdim === embed_dim;
-    const parameterIf = (isUsed: boolean, ...sizes: number[]): Parameter | null => (isUsed ? newParameter(sizes, dtype) : null);
+    const parameterIf = (isUsed: boolean, ...sizes: number[]): Parameter | null =>
+      isUsed ? newParameter(sizes, dtype) : null;
     this.in_proj_weight = parameterIf(isStacked, 3 * embed_dim, embed_dim);
     this.q_proj_weight = parameterIf(!isStacked, embed_dim, embed_dim);
     this.k_proj_weight = parameterIf(!isStacked, embed_dim, this.kdim);

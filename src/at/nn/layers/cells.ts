@@ -47,13 +47,18 @@ abstract class Cell extends layer(
     }
     const asBatch = (tensor: Tensor): Tensor => (input.ndim === 2 ? tensor : tensor.unsqueeze(0));
     const batch = asBatch(input);
-    const before = Object.values(states).map((state) => (state ? asBatch(state) : batch.new_zeros([batch.sizes[0], this.hidden_size])));
+    const before = Object.values(states).map((state) =>
+      state ? asBatch(state) : batch.new_zeros([batch.sizes[0], this.hidden_size]),
+    );
     const after = op(batch, before, [this.weight_ih, this.weight_hh, this.bias_ih, this.bias_hh]);
     return input.ndim === 2 ? after : after.map((state) => state.squeeze(0));
   }
 }
 
-const bindGated = signature('GatedCell', 'int input_size, int hidden_size, bool bias=True, Device? device=None, ScalarType? dtype=None');
+const bindGated = signature(
+  'GatedCell',
+  'int input_size, int hidden_size, bool bias=True, Device? device=None, ScalarType? dtype=None',
+);
 const bindPlain = signature(
   'RNNCell',
   'int input_size, int hidden_size, bool bias=True, str nonlinearity="tanh", Device? device=None, ScalarType? dtype=None',

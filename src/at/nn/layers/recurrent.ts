@@ -18,11 +18,17 @@ const kindOf = (mode: Mode): string => mode.split('_')[0];
 
 function checkRanks(mode: Mode, { ndim: rank }: Tensor, states: States | null): void {
   const kind = kindOf(mode);
-  checkValue(rank === 2 || rank === 3, `${kind}: Expected input to be 2D or 3D, got ${rank}D ${kind === 'RNN' ? 'tensor ' : ''}instead`);
+  checkValue(
+    rank === 2 || rank === 3,
+    `${kind}: Expected input to be 2D or 3D, got ${rank}D ${kind === 'RNN' ? 'tensor ' : ''}instead`,
+  );
   if (states === null || states.every(({ ndim }) => ndim === rank)) return;
   const got = states.map(({ ndim }) => `${ndim}-D`).join(', ');
   const [subject, found] = mode === 'LSTM' ? ['hx and cx', `(${got}) tensors`] : ['hx', `${got} tensor`];
-  check(false, `For ${rank === 3 ? 'batched' : 'unbatched'} ${rank}-D input, ${subject} should also be ${rank}-D but got ${found}`);
+  check(
+    false,
+    `For ${rank === 3 ? 'batched' : 'unbatched'} ${rank}-D input, ${subject} should also be ${rank}-D but got ${found}`,
+  );
 }
 
 /** The parameters, such as `weight_ih_l0` and `bias_hh_l1_reverse`. */
@@ -41,12 +47,22 @@ abstract class RNNBase extends layer(
   declare bias: boolean;
 
   /** @internal */
-  protected override build({ mode, input_size, hidden_size, num_layers, bias, dropout, proj_size, dtype }: Bound<'RNNBase'>): void {
+  protected override build({
+    mode,
+    input_size,
+    hidden_size,
+    num_layers,
+    bias,
+    dropout,
+    proj_size,
+    dtype,
+  }: Bound<'RNNBase'>): void {
     checkValue(
       dropout >= 0 && dropout <= 1,
       'dropout should be a number in range [0, 1] representing the probability of an element being zeroed',
     );
-    if (dropout > 0 && num_layers === 1) warn('dropout acts between recurrent layers, so with num_layers=1 it does nothing');
+    if (dropout > 0 && num_layers === 1)
+      warn('dropout acts between recurrent layers, so with num_layers=1 it does nothing');
     for (const [name, size] of Object.entries({ input_size, hidden_size, num_layers })) {
       checkValue(size > 0, `${name} must be greater than zero`);
     }
@@ -72,7 +88,9 @@ abstract class RNNBase extends layer(
     const kinds = ['weight_ih', 'weight_hh', ...(this.bias ? ['bias_ih', 'bias_hh'] : [])];
     if (this.proj_size > 0) kinds.push('weight_hr');
     const suffixes = ['', '_reverse'].slice(0, this.directions);
-    return range(this.num_layers).flatMap((i) => suffixes.map((suffix) => kinds.map((kind) => `${kind}_l${i}${suffix}`)));
+    return range(this.num_layers).flatMap((i) =>
+      suffixes.map((suffix) => kinds.map((kind) => `${kind}_l${i}${suffix}`)),
+    );
   }
 
   /** The parameters of each layer and direction. */
@@ -117,10 +135,14 @@ abstract class RNNBase extends layer(
     const { mode, bias, num_layers, dropout, training, bidirectional, batch_first } = this;
     const settings = [this.all_weights.flat(), bias, num_layers, dropout, training, bidirectional] as const;
     if (mode === 'LSTM') {
-      return batch_sizes ? torch.lstm(input, batch_sizes, states, ...settings) : torch.lstm(input, states, ...settings, batch_first);
+      return batch_sizes
+        ? torch.lstm(input, batch_sizes, states, ...settings)
+        : torch.lstm(input, states, ...settings, batch_first);
     }
     const op = mode === 'GRU' ? torch.gru : mode === 'RNN_TANH' ? torch.rnn_tanh : torch.rnn_relu;
-    return batch_sizes ? op(input, batch_sizes, states[0], ...settings) : op(input, states[0], ...settings, batch_first);
+    return batch_sizes
+      ? op(input, batch_sizes, states[0], ...settings)
+      : op(input, states[0], ...settings, batch_first);
   }
 
   /** @internal */
@@ -131,7 +153,10 @@ abstract class RNNBase extends layer(
       states.map((state) => (order ? state.index_select(1, order) : state));
     const states = this.firstStates(data, Number(batch_sizes.select(0, 0).item()), given);
     const [output, ...last] = this.recur(data, batch_sizes, reorder(states, sorted_indices));
-    return [new PackedSequence(output, batch_sizes, sorted_indices, unsorted_indices), ...reorder(last, unsorted_indices)];
+    return [
+      new PackedSequence(output, batch_sizes, sorted_indices, unsorted_indices),
+      ...reorder(last, unsorted_indices),
+    ];
   }
 
   /** @internal The output, then the last states. The output is packed if the input is, which the call signatures say. */
@@ -175,7 +200,10 @@ export class RNN extends OneState {
 
   constructor(...values: Values<'RNN'>) {
     const { nonlinearity, ...settings } = bindRNN(values, 'new RNN');
-    checkValue(['tanh', 'relu'].includes(nonlinearity), `Unknown nonlinearity '${nonlinearity}'. Select from 'tanh' or 'relu'.`);
+    checkValue(
+      ['tanh', 'relu'].includes(nonlinearity),
+      `Unknown nonlinearity '${nonlinearity}'. Select from 'tanh' or 'relu'.`,
+    );
     super(nonlinearity === 'tanh' ? 'RNN_TANH' : 'RNN_RELU', settings);
     this.nonlinearity = nonlinearity;
   }

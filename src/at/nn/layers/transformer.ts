@@ -118,7 +118,9 @@ export class TransformerDecoderLayer extends TransformerLayer {
     const attendToSelf = (x: Tensor): Tensor =>
       this.self_attn(x, x, x, tgt_key_padding_mask, false, tgt_mask, { is_causal: args.tgt_is_causal ?? false })[0];
     const attendToMemory = (x: Tensor): Tensor =>
-      this.multihead_attn(x, memory, memory, memory_key_padding_mask, false, memory_mask, { is_causal: args.memory_is_causal })[0];
+      this.multihead_attn(x, memory, memory, memory_key_padding_mask, false, memory_mask, {
+        is_causal: args.memory_is_causal,
+      })[0];
     const attended = this.residual(tgt, this.norm1, this.dropout1, attendToSelf);
     const informed = this.residual(attended, this.norm2, this.dropout2, attendToMemory);
     return this.residual(informed, this.norm3, this.dropout3, (x) => this.feedForward(x));
@@ -150,7 +152,8 @@ const bindEncoding = signature(
 function isFusable(layer: Module): boolean {
   if (!(layer instanceof TransformerEncoderLayer) || layer.training || layer.norm_first) return false;
   const { self_attn: attention, activation } = layer;
-  const isUsual = activation === F.relu || activation === F.gelu || activation instanceof ReLU || activation instanceof GELU;
+  const isUsual =
+    activation === F.relu || activation === F.gelu || activation instanceof ReLU || activation instanceof GELU;
   return isUsual && attention.batch_first && attention.in_proj_bias !== null && attention.num_heads % 2 === 0;
 }
 
@@ -178,20 +181,27 @@ export class TransformerEncoder extends Module {
     if (!this.enable_nested_tensor || src.ndim !== 3 || !isFusable(first)) return false;
     if (is_grad_enabled() && [src, ...first.parameters()].some((tensor) => tensor.requires_grad)) return false;
     const isPadded = padding.ne(0);
-    return !this.mask_check || !isPadded.slice(1, 0, -1).gt(isPadded.slice(1, 1)).any().item();
+    return !this.mask_check || !isPadded.index`:, :-1`.gt(isPadded.index`:, 1:`).any().item();
   }
 
   override forward(...values: Values<'TransformerEncoder.forward'>): Tensor {
     const { src, mask, src_key_padding_mask, is_causal } = bindEncoding(values);
     const padding = additiveMask(src_key_padding_mask, 'src_key_padding_mask', src);
-    const options = { src_mask: additiveMask(mask, 'mask', src), src_key_padding_mask: padding, is_causal: is_causal ?? false };
+    const options = {
+      src_mask: additiveMask(mask, 'mask', src),
+      src_key_padding_mask: padding,
+      is_causal: is_causal ?? false,
+    };
     let output = [...this.layers].reduce((x, layer) => layer(x, options), src);
     if (padding && !mask && this.dropsPadding(src, padding)) output = output.masked_fill(padding.ne(0).unsqueeze(2), 0);
     return this.norm?.(output) ?? output;
   }
 }
 
-const bindDecoder = signature('TransformerDecoder', 'Any<Module> decoder_layer, int num_layers, Callable<Layer>? norm=None');
+const bindDecoder = signature(
+  'TransformerDecoder',
+  'Any<Module> decoder_layer, int num_layers, Callable<Layer>? norm=None',
+);
 
 /** Copies of a decoder layer, run in turn, and then `norm`. */
 export class TransformerDecoder extends Module {

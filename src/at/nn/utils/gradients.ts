@@ -14,7 +14,8 @@ function tensorsIn(given: Tensor | Iterable<Tensor>): Tensor[] {
   });
 }
 
-const gradientsOf = (parameters: Tensor | Iterable<Tensor>): Tensor[] => tensorsIn(parameters).flatMap(({ grad }) => grad ?? []);
+const gradientsOf = (parameters: Tensor | Iterable<Tensor>): Tensor[] =>
+  tensorsIn(parameters).flatMap(({ grad }) => grad ?? []);
 
 /** The norm of tensors, taken as one vector. */
 export const get_total_norm = withSignature(
@@ -80,6 +81,6 @@ export function vector_to_parameters(vec: Tensor, parameters: Iterable<Tensor>):
   checkType(vec instanceof Tensor, () => `expected torch.Tensor, but got: ${typeName(vec)}`);
   const all = tensorsIn(parameters);
   let end = 0;
-  const parts = all.map((parameter) => vec.slice(0, end, (end += parameter.numel())).view_as(parameter));
+  const parts = all.map((parameter) => vec.index`${end}:${(end += parameter.numel())}`.view_as(parameter));
   for (const [i, parameter] of all.entries()) parameter.data = parts[i];
 }

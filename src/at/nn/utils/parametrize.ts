@@ -1,1 +1,6 @@
-export { type Parametrization, is_parametrized, register_parametrization, remove_parametrizations } from './reparametrize.js';
+export {
+  type Parametrization,
+  is_parametrized,
+  register_parametrization,
+  remove_parametrizations,
+} from './reparametrize.js';

@@ -51,14 +51,22 @@ export function weight_norm<Owner extends Module>(module: Owner, ...values: Valu
   check(!isComputed(module, name), `Cannot register two weight_norm hooks on the same parameter ${name}`);
   module.register_parameter(`${name}_g`, new Parameter(torch.norm_except_dim(weight, 2, dim)));
   module.register_parameter(`${name}_v`, new Parameter(weight));
-  makeComputed(module, name, (owner) => torch._weight_norm(tensorAt(owner, `${name}_v`), tensorAt(owner, `${name}_g`), dim));
+  makeComputed(module, name, (owner) =>
+    torch._weight_norm(tensorAt(owner, `${name}_v`), tensorAt(owner, `${name}_g`), dim),
+  );
   return module;
 }
 
 /** Undoes `weight_norm`, keeping the weight's present value. */
-export function remove_weight_norm<Owner extends Module>(module: Owner, ...values: Values<'remove_weight_norm'>): Owner {
+export function remove_weight_norm<Owner extends Module>(
+  module: Owner,
+  ...values: Values<'remove_weight_norm'>
+): Owner {
   const { name } = bindName(values);
-  checkValue(isComputed(module, name) && `${name}_g` in module, () => `weight_norm of '${name}' not found in ${module}`);
+  checkValue(
+    isComputed(module, name) && `${name}_g` in module,
+    () => `weight_norm of '${name}' not found in ${module}`,
+  );
   makeStored(module, name, tensorAt(module, name), [`${name}_g`, `${name}_v`]);
   return module;
 }
@@ -84,7 +92,9 @@ class ParametrizationList extends ModuleList<Parametrization> {
 type Lists = ModuleDict<Record<string, ParametrizationList>>;
 const listsOf = (module: Module): Lists | undefined => fieldsOf(module).parametrizations as Lists | undefined;
 const listOf = (module: Module, name: string): ParametrizationList | undefined =>
-  listsOf(module)?.items().find(([key]) => key === name)?.[1];
+  listsOf(module)
+    ?.items()
+    .find(([key]) => key === name)?.[1];
 
 /** Whether a module has parametrizations at all, or one of a given tensor. */
 export function is_parametrized(module: Module, tensor_name: string | null = null): boolean {
@@ -92,7 +102,11 @@ export function is_parametrized(module: Module, tensor_name: string | null = nul
 }
 
 /** Makes a parameter the output of `parametrization`. Its originals move to `module.parametrizations[tensor_name]`. */
-export function register_parametrization<Owner extends Module>(module: Owner, tensor_name: string, parametrization: Parametrization): Owner {
+export function register_parametrization<Owner extends Module>(
+  module: Owner,
+  tensor_name: string,
+  parametrization: Parametrization,
+): Owner {
   const weight = weightOf(module, tensor_name);
   if (listOf(module, tensor_name)?.append(parametrization)) return module;
   checkValue(weight instanceof Parameter, `only a parameter can be parametrized, and '${tensor_name}' is none`);
@@ -102,7 +116,9 @@ export function register_parametrization<Owner extends Module>(module: Owner, te
     weight.data = originals;
     list.register_parameter('original', weight);
   } else {
-    originals.forEach((original, i) => list.register_parameter(`original${i}`, new Parameter(original, weight.requires_grad)));
+    originals.forEach((original, i) =>
+      list.register_parameter(`original${i}`, new Parameter(original, weight.requires_grad)),
+    );
   }
   if (!is_parametrized(module)) module.add_module('parametrizations', new ModuleDict());
   listsOf(module)?.update([[tensor_name, list]]);
@@ -112,7 +128,10 @@ export function register_parametrization<Owner extends Module>(module: Owner, te
 
 /** Makes a parametrized tensor a plain parameter again, keeping its present value. */
 export function remove_parametrizations<Owner extends Module>(module: Owner, tensor_name: string): Owner {
-  checkValue(is_parametrized(module, tensor_name), () => `Module ${module} does not have a parametrization on ${tensor_name}`);
+  checkValue(
+    is_parametrized(module, tensor_name),
+    () => `Module ${module} does not have a parametrization on ${tensor_name}`,
+  );
   const value = tensorAt(module, tensor_name);
   listsOf(module)?.pop(tensor_name);
   makeStored(module, tensor_name, value, listsOf(module)?.length ? [] : ['parametrizations']);

@@ -52,10 +52,19 @@ export const pack_padded_sequence = withSignature(
     const [sorted, order] = enforce_sorted ? [unsorted, null] : unsorted.sort({ descending: true });
     check(input.numel() > 0, 'Cannot pack empty tensors.');
     const steps = batch_first ? input.transpose(0, 1) : input;
-    check(sorted.ndim === 1, `'lengths' argument should be a 1D CPU int64 tensor, but got ${sorted.ndim}D cpu Long tensor`);
+    check(
+      sorted.ndim === 1,
+      `'lengths' argument should be a 1D CPU int64 tensor, but got ${sorted.ndim}D cpu Long tensor`,
+    );
     const [lengths, batch] = [numbersOf(sorted), steps.size(1)];
-    check(lengths.length === batch, `Expected \`len(lengths)\` to be equal to batch_size, but got ${lengths.length} (batch_size=${batch})`);
-    check(lengths[batch - 1] > 0, "Length of all samples has to be greater than 0, but found an element in 'lengths' that is <= 0");
+    check(
+      lengths.length === batch,
+      `Expected \`len(lengths)\` to be equal to batch_size, but got ${lengths.length} (batch_size=${batch})`,
+    );
+    check(
+      lengths[batch - 1] > 0,
+      "Length of all samples has to be greater than 0, but found an element in 'lengths' that is <= 0",
+    );
     check(
       lengths.every((length, i) => i === 0 || length <= lengths[i - 1]),
       '`lengths` array must be sorted in decreasing order when `enforce_sorted` is True. You can pass ' +
@@ -86,7 +95,9 @@ export const pad_packed_sequence = withSignature(
     const grid = data.new_full([steps * batchSizes[0], ...data.sizes.slice(1)], padding_value);
     const filled = grid.index_copy_(0, packedRows(batchSizes), data).unflatten(0, [steps, batchSizes[0]]);
     const [padded, lengths] = [batch_first ? filled.transpose(0, 1) : filled, torch.tensor(conjugate(batchSizes))];
-    return order ? [padded.index_select(batch_first ? 0 : 1, order), lengths.index_select(0, order)] : [padded, lengths];
+    return order
+      ? [padded.index_select(batch_first ? 0 : 1, order), lengths.index_select(0, order)]
+      : [padded, lengths];
   },
 );
 
@@ -119,7 +130,7 @@ export const unpad_sequence = withSignature(
   ({ padded_sequences, lengths, batch_first }) => {
     const [sequences, ends] = [padded_sequences.unbind(batch_first ? 0 : 1), numbersOf(lengths)];
     checkValue(ends.length === sequences.length, `expected ${sequences.length} lengths, but got ${ends.length}`);
-    return sequences.map((sequence, i) => sequence.slice(0, 0, ends[i]).clone());
+    return sequences.map((sequence, i) => sequence.index`:${ends[i]}`.clone());
   },
 );
 
@@ -128,7 +139,11 @@ export const pack_sequence = withSignature(
   'pack_sequence',
   'Tensor[] sequences, bool enforce_sorted=True',
   ({ sequences, enforce_sorted }) =>
-    pack_padded_sequence(pad_sequence(sequences), sequences.map((sequence) => sequence.size(0)), { enforce_sorted }),
+    pack_padded_sequence(
+      pad_sequence(sequences),
+      sequences.map((sequence) => sequence.size(0)),
+      { enforce_sorted },
+    ),
 );
 
 /** The list of sequences in a packed one. */

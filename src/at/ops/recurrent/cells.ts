@@ -30,10 +30,19 @@ interface StepArguments {
 }
 
 function step(cell: Cell, states: readonly Tensor[], { input, w_ih, w_hh, b_ih, b_hh }: StepArguments): Tensor[] {
-  check(input.size(1) === w_ih.size(1), () => `input has inconsistent input_size: got ${input.size(1)} expected ${w_ih.size(1)}`);
+  check(
+    input.size(1) === w_ih.size(1),
+    () => `input has inconsistent input_size: got ${input.size(1)} expected ${w_ih.size(1)}`,
+  );
   for (const [i, state] of states.entries()) {
-    check(state.size(0) === input.size(0), () => `Input batch size ${input.size(0)} doesn't match hidden${i} batch size ${state.size(0)}`);
-    check(state.size(1) === w_hh.size(1), () => `hidden${i} has inconsistent hidden_size: got ${state.size(1)}, expected ${w_hh.size(1)}`);
+    check(
+      state.size(0) === input.size(0),
+      () => `Input batch size ${input.size(0)} doesn't match hidden${i} batch size ${state.size(0)}`,
+    );
+    check(
+      state.size(1) === w_hh.size(1),
+      () => `hidden${i} has inconsistent hidden_size: got ${state.size(1)}, expected ${w_hh.size(1)}`,
+    );
   }
   return cell(linear(input, w_ih, b_ih), linear(states[0], w_hh, b_hh), states);
 }

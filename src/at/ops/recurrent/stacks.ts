@@ -22,7 +22,7 @@ interface Weights {
 }
 
 const rows = (states: readonly Tensor[], start: number, end?: number): Tensor[] =>
-  states.map((state) => state.slice(0, start, end));
+  states.map((state) => state.narrow(0, start, (end ?? state.sizes[0]) - start));
 
 /**
  * Runs one layer over the steps, in the given order. A packed batch shrinks as its sequences end, or grows as they
@@ -53,7 +53,11 @@ function groupWeights({ params, has_biases }: StackArguments, isProjected: boole
   return range(params.length / count).map((i) => {
     const own = params.slice(i * count, (i + 1) * count);
     const [inputBias, hiddenBias] = has_biases ? own.slice(2) : [null, null];
-    return { input: [own[0], inputBias], hidden: [own[1], hiddenBias], projection: isProjected ? own[count - 1] : null };
+    return {
+      input: [own[0], inputBias],
+      hidden: [own[1], hiddenBias],
+      projection: isProjected ? own[count - 1] : null,
+    };
   });
 }
 
@@ -65,10 +69,16 @@ function runLayers(cell: Cell, input: Tensor, batchSizes: number[] | null, args:
   check((batchSizes?.length ?? input.size(0)) > 0, 'Expected sequence length to be larger than 0 in RNN');
   const directions = args.bidirectional ? 2 : 1;
   const weights = groupWeights(args, first[0].size(2) !== first[first.length - 1].size(2));
-  check(first.every((state) => state.size(0) === num_layers * directions), 'Expected more hidden states in stacked_rnn');
+  check(
+    first.every((state) => state.size(0) === num_layers * directions),
+    'Expected more hidden states in stacked_rnn',
+  );
   check(weights.length === num_layers * directions, 'Expected more weights in stacked_rnn');
   const batch = batchSizes?.[0] ?? input.size(1);
-  check(first.every((state) => state.size(1) === batch), () => `Expected hidden states for a batch of ${batch}`);
+  check(
+    first.every((state) => state.size(1) === batch),
+    () => `Expected hidden states for a batch of ${batch}`,
+  );
 
   const last: Tensor[][] = [];
   let sequence = input;
@@ -80,7 +90,12 @@ function runLayers(cell: Cell, input: Tensor, batchSizes: number[] | null, args:
       // The input's share of the gates is one product for all steps.
       const gates = linear(sequence, ...weights[index].input);
       const steps = inOrder(batchSizes ? gates.split_with_sizes(batchSizes) : gates.unbind(0));
-      const [outputs, states] = sweep(cell, weights[index], steps, first.map((state) => state.select(0, index)));
+      const [outputs, states] = sweep(
+        cell,
+        weights[index],
+        steps,
+        first.map((state) => state.select(0, index)),
+      );
       last.push(states);
       return (batchSizes ? cat : stack)(inOrder(outputs));
     });
