@@ -6,6 +6,3 @@ for name, gates in {"rnn_tanh": 1, "rnn_relu": 1, "gru": 3, "lstm": 4}.items():
     op(name, floats(3, 2, 3), hx, weights, True, 1, 0.0, True, False, False).only("strided", "grad")
     hx = [floats(2, 2), floats(2, 2)] if name == "lstm" else floats(2, 2)
     op(name + "_cell", floats(2, 3), hx, *weights).only("strided", "grad", "special", "empty")
-
-op("norm_except_dim", floats(2, 3, 2), 2, 1).only("strided", "grad")
-op("_weight_norm", floats(2, 3), floats(2, 1)).only("strided", "grad")

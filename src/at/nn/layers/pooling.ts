@@ -210,7 +210,7 @@ export class AdaptiveMaxPool3d<Indices extends boolean = false> extends Adaptive
 class AdaptiveAvgPool extends layer('AdaptiveAvgPool', 'int|int?[] output_size', 'output_size=') {
   override forward(input: Tensor): Tensor {
     const pool = [F.adaptive_avg_pool1d, F.adaptive_avg_pool2d, F.adaptive_avg_pool3d][this.rank - 1];
-    return pool(input, this.output_size);
+    return (pool as typeof F.adaptive_avg_pool2d)(input, this.output_size);
   }
 }
 
