@@ -275,6 +275,33 @@ describe('indexing', () => {
 });
 
 describe('network', () => {
+  property(
+    'a convolution too large for one tile agrees with pooling',
+    ({ int, pick }) => {
+      const sizes = pick([
+        [2, 1, 190, 170],
+        [37, 1, 31, 33],
+      ]);
+      const [input, convolved, pooled] = [0, 1, 2].map(() => newTensor(sizes, float64));
+      const [weight, weightGrad] = [0, 1].map(() => newTensor([1, 1, 3, 3], float64));
+      const how = { kernel: [3, 3], stride: [1, 1], padding: [1, 1], dilation: [1, 1], groups: 1 };
+      const numbers = (t) => t.storage.write(float64);
+      numbers(input).set(numbers(input).map(() => int(-3, 3)));
+      host.fill(weight, 1);
+      host.sumPool(pooled, input, how);
+      for (const args of [
+        ['conv', convolved, input, weight, null],
+        ['convInputGrad', convolved, input, weight],
+      ]) {
+        host[args[0]](...args.slice(1), how);
+        expect(String(numbers(convolved)) === String(numbers(pooled))).toBe(true);
+      }
+      host.convWeightGrad(weightGrad, input, input, how);
+      expect(sum(numbers(weightGrad))).toBe(sum(numbers(input).map((x, i) => x * numbers(pooled)[i])));
+    },
+    5,
+  );
+
   property('matmul', ({ int, pick, shape, tensor }) => {
     const [batch, dtype, n, k, m] = [shape(int(0, 2)), pick([...REAL, complex128]), int(0, 7), int(0, 5), int(1, 7)];
     const [out, a, b] = [

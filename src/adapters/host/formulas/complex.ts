@@ -110,7 +110,7 @@ export function acosh(z: Complex): Complex {
 
 export function atanh(z: Complex): Complex {
   const { real, imag } = z;
-  if (abs(z) > 1e150) return of(0 * Math.sign(real) || 0, (Math.PI / 2) * Math.sign(imag || 1 / imag));
+  if (abs(z) > 1e150) return of(withSignOf(0, real), (Math.PI / 2) * Math.sign(imag || 1 / imag));
   if (real < 0) return neg(atanh(neg(z)));
   return of(
     real === 0 ? real : Math.log1p((4 * real) / ((1 - real) ** 2 + imag * imag)) / 4,

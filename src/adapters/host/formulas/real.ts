@@ -62,7 +62,7 @@ export function div_floor(a: number, b: number): number {
   if (b === 0) return a / b;
   const rest = a % b;
   const quotient = Math.round((a - rest) / b) - (rest !== 0 && rest < 0 !== b < 0 ? 1 : 0);
-  return quotient === 0 ? 0 * (a / b) : quotient;
+  return quotient === 0 && signbit(a / b) ? -0 : quotient + 0;
 }
 
 export function pow(a: number, b: number): number {

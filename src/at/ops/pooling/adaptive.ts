@@ -31,12 +31,10 @@ import { averageMap } from './average.js';
 import { type Maxima, type MayGiveIndices, findMaxima, functionalMaxPool, recordMaxima } from './max.js';
 import { checkLine, tilesOf } from './window.js';
 
-/** The inputs that each output covers. */
-function spansOf(inputs: number, outputs: number): number[][] {
-  return range(outputs).map((i) => {
-    const start = Math.floor((i * inputs) / outputs);
-    return range(Math.ceil(((i + 1) * inputs) / outputs) - start).map((step) => start + step);
-  });
+/** The first input that an output covers, and how many it does. */
+function spanOf(inputs: number, outputs: number, output: number): [start: number, length: number] {
+  const start = Math.floor((output * inputs) / outputs);
+  return [start, Math.ceil(((output + 1) * inputs) / outputs) - start];
 }
 
 /** The size of the tiles, where the outputs divide the image evenly. */
@@ -81,10 +79,10 @@ function adaptiveAverageMap(spatial: number, input: Tensor, outputs: Shape): Lin
   const kernel = evenKernel(input, outputs);
   if (kernel) return averageMap(input.sizes, { ...tilesOf(kernel), sizes }, numelOf(kernel), format);
   const taps = input.sizes.slice(-spatial).map((size, d) =>
-    weightedTaps(
-      size,
-      spansOf(size, outputs[d]).map((span) => span.map((position) => [position, 1 / span.length])),
-    ),
+    weightedTaps(size, outputs[d], (output) => {
+      const [start, length] = spanOf(size, outputs[d], output);
+      return range(length).map((step) => [start + step, 1 / length]);
+    }),
   );
   return separableMap(taps, format);
 }
@@ -146,11 +144,14 @@ function adaptiveMax(spatial: number, input: Tensor, outputs: Shape): Maxima {
   checkAdaptiveKernel(name, input, spatial);
   const even = evenKernel(input, outputs);
   if (even) return recordMaxima(name, input, spatial, findMaxima(input, tilesOf(even), sizes));
-  const spans = outputs.map((count, d) => spansOf(input.size(d - spatial), count));
-  const kernel = spans.map((each) => each.reduce((longest, span) => Math.max(longest, span.length), 1));
+  const spans = outputs.map((count, d) => range(count).map((output) => spanOf(input.size(d - spatial), count, output)));
+  const kernel = spans.map((each) => each.reduce((longest, [, length]) => Math.max(longest, length), 1));
   // A short window repeats its last element.
   const axes = spans.map((each, d) => {
-    const coordinates = each.flatMap((span) => range(kernel[d]).map((i) => span[Math.min(i, span.length - 1)]));
+    const coordinates = new Float64Array(each.length * kernel[d]).map((_, i) => {
+      const [start, length] = each[Math.floor(i / kernel[d])];
+      return start + Math.min(i % kernel[d], length - 1);
+    });
     return fromNumbers(coordinates, [...sizes.slice(0, -spatial).map(() => 1), coordinates.length], int64);
   });
   const [values, indices] = findMaximaAt(input, axes, kernel).map((found) => laidOut(found, formatOf(input, spatial)));

@@ -5,15 +5,14 @@ import {
   checkKernel,
   checkValue,
   contiguous_format,
-  firstElement,
   formatShape,
   fromNumbers,
   int64,
   isFloating,
   numbersOf,
   numelOf,
-  range,
-  scalarTensor,
+  readElement,
+  writeElement,
 } from '../../core/index.js';
 import { type Overload, type Sig, atenOf, op } from '../../dispatch/index.js';
 import { checkSizes } from '../creation/filled.js';
@@ -64,21 +63,26 @@ function fractionalMax(spatial: number, input: Tensor, kernel: Shape, outputs: S
   checkSamples(spatial, input, samples);
   if (input.numel() > 0 && numelOf(outputs) > 0) checkKernel(`${name}_out_frame`, dtype, isFloating);
   // Where a window starts depends on each step being rounded to the input's dtype.
-  const rounded = (value: number): number => Number(firstElement(scalarTensor(value, dtype)));
+  const cell = new dtype.ArrayType(2);
+  const rounded = (value: number): number => {
+    writeElement(cell, dtype, 0, value);
+    return Number(readElement(cell, dtype, 0));
+  };
   const planes = input.sizes.slice(0, -spatial);
   const shifts = numbersOf(samples);
   const axes = outputs.map((count, d) => {
     const room = input.size(d - spatial) - kernel[d];
     const pitch = rounded(rounded(room) / rounded(count - 1));
-    const coordinates = range(numelOf(planes)).flatMap((plane) => {
+    const coordinates = new Float64Array(numelOf(planes) * count * kernel[d]);
+    for (let plane = 0, at = 0; at < coordinates.length; plane++) {
       const shift = shifts[plane * spatial + (spatial === 2 ? 1 - d : d)];
       const place = (i: number): number => Math.trunc(rounded(rounded(i + shift) * pitch));
-      return range(count).flatMap((i) => {
+      for (let i = 0; i < count; i++) {
         const start = i === count - 1 ? room : place(i) - place(0);
         check(start >= 0 && start <= room, () => `${name}: the random sample ${shift} puts a window outside the input`);
-        return range(kernel[d]).map((step) => start + step);
-      });
-    });
+        for (let step = 0; step < kernel[d]; step++) coordinates[at++] = start + step;
+      }
+    }
     return fromNumbers(coordinates, [...planes, count * kernel[d]], int64);
   });
   const [values, indices] = findMaximaAt(input, axes, kernel).map((found) => laidOut(found, contiguous_format));

@@ -1,6 +1,6 @@
 // The taps of each interpolation mode along one dimension.
 import { range } from '../../core/index.js';
-import { type Tap, type Taps, copyTaps, weightedTaps } from './taps.js';
+import { type Rows, type Tap, type Taps, copyTaps, weightedTaps } from './taps.js';
 
 export interface Axis {
   readonly inputs: number;
@@ -49,44 +49,39 @@ const sinc = (x: number): number => (x === 0 ? 1 : Math.sin(Math.PI * x) / (Math
 export const LANCZOS: Filter = { radius: 3, weight: (x) => (x < 3 ? sinc(x) * sinc(x / 3) : 0) };
 
 /** Samples the filter at the nearest inputs. Those beyond an edge repeat it. */
-export function interpolatingRows(axis: Axis, { radius, weight }: Filter): Tap[][] {
+export function interpolatingRows(axis: Axis, { radius, weight }: Filter): Rows {
   const last = axis.inputs - 1;
-  return range(axis.outputs).map((output): Tap[] => {
-    if (radius === 1 && axis.inputs === axis.outputs)
-      return [
-        [output, 1],
-        [output, 0],
-      ];
+  const steps = range(2 * radius).map((tap) => tap + 1 - radius);
+  if (radius === 1 && axis.inputs === axis.outputs) return (output) => steps.map((step) => [output, weight(step)]);
+  return (output) => {
     const source = Math.max(sourceOf(axis, output), radius === 1 ? 0 : -Infinity);
     const below = Math.min(Math.floor(Math.fround(source)), last);
     const fraction = Math.min(Math.max(source - below, 0), 1);
-    return range(2 * radius).map((tap) => {
-      const step = tap + 1 - radius;
-      return [Math.min(Math.max(below + step, 0), last), weight(Math.abs(step - fraction))];
-    });
-  });
+    return steps.map((step) => [Math.min(Math.max(below + step, 0), last), weight(Math.abs(step - fraction))]);
+  };
 }
 
 /** Widens the filter when shrinking, so that every input counts, and normalises it at the edges. */
-export function antialiasedRows(axis: Axis, { radius, weight }: Filter): Tap[][] {
+export function antialiasedRows(axis: Axis, { radius, weight }: Filter): Rows {
+  if (axis.inputs === axis.outputs) return (output) => [[output, 1]];
   const pitch = pitchOf(axis);
   const stretch = Math.max(pitch, 1);
-  return range(axis.outputs).map((output) => {
+  return (output) => {
     const center = axis.round(pitch * (output + 0.5));
     const start = Math.max(Math.trunc(center - radius * stretch + 0.5), 0);
     const end = Math.min(Math.trunc(center + radius * stretch + 0.5), axis.inputs);
     const weights = range(end - start).map((step) => weight(Math.abs(start + step + 0.5 - center) / stretch));
     const total = weights.reduce((sum, each) => sum + each, 0) || 1;
     return weights.map((each, step) => [start + step, each / total]);
-  });
+  };
 }
 
 /** The taps with which uint8 images are resized: one for each input, rounded to 16-bit fixed point. */
-export function fixedPointTaps(inputs: number, rows: readonly (readonly Tap[])[]): Taps {
+export function fixedPointTaps(inputs: number, outputs: number, rows: Rows): Taps {
   let largest = 0;
-  const merged = rows.map((row) => {
+  const merged = range(outputs).map((output): Tap[] => {
     const weights = new Map<number, number>();
-    for (const [position, weight] of row) {
+    for (const [position, weight] of rows(output)) {
       weights.set(position, (weights.get(position) ?? 0) + weight);
       largest = Math.max(largest, weights.get(position) as number);
     }
@@ -95,8 +90,7 @@ export function fixedPointTaps(inputs: number, rows: readonly (readonly Tap[])[]
   let unit = 1;
   while (unit < 2 ** 22 && Math.round(2 * unit * largest) < 2 ** 15) unit *= 2;
   const quantize = (weight: number): number => (Math.sign(weight) * Math.round(Math.abs(weight) * unit)) / unit;
-  return weightedTaps(
-    inputs,
-    merged.map((row) => row.map(([position, weight]) => [position, quantize(weight)])),
+  return weightedTaps(inputs, outputs, (output) =>
+    merged[output].map(([position, weight]) => [position, quantize(weight)]),
   );
 }

@@ -10,7 +10,6 @@ import {
   int32,
   newTensor,
   prims,
-  range,
   viewOf,
 } from '../../core/index.js';
 import { laidOut } from './images.js';
@@ -19,35 +18,41 @@ import type { LinearMap } from './linear-map.js';
 /** An input's position, and its weight. */
 export type Tap = readonly [position: number, weight: number];
 
+/** The taps of each output. */
+export type Rows = (output: number) => readonly Tap[];
+
 /** How one dimension is resampled. The tables are [width, outputs], and the position `inputs` stands for a zero. */
 export interface Taps {
   readonly inputs: number;
   readonly outputs: number;
   readonly width: number;
-  readonly positions: readonly number[];
+  readonly positions: Int32Array;
   /** Null where each output is a copy of one input. */
-  readonly weights: readonly number[] | null;
+  readonly weights: Float64Array | null;
 }
 
 /** Each output copies the input that `source` names, or is zero where that lies outside. */
 export function copyTaps(inputs: number, outputs: number, source: (output: number) => number): Taps {
-  const positions = range(outputs)
-    .map(source)
-    .map((position) => (position >= 0 && position < inputs ? position : inputs));
+  const positions = new Int32Array(outputs).map((_, output) => {
+    const position = source(output);
+    return position >= 0 && position < inputs ? position : inputs;
+  });
   return { inputs, outputs, width: 1, positions, weights: null };
 }
 
-export function weightedTaps(inputs: number, rows: readonly (readonly Tap[])[]): Taps {
-  const width = rows.reduce((widest, row) => Math.max(widest, row.length), 1);
+export function weightedTaps(inputs: number, outputs: number, rows: Rows): Taps {
+  let width = 1;
+  for (let output = 0; output < outputs; output++) width = Math.max(width, rows(output).length);
   // A short row is filled up with a zero input, since a zero weight would turn an infinity into NaN.
-  const taps = range(width).flatMap((tap) => rows.map((row) => row[tap] ?? [inputs, 0]));
-  return {
-    inputs,
-    outputs: rows.length,
-    width,
-    positions: taps.map((tap) => tap[0]),
-    weights: taps.map((tap) => tap[1]),
-  };
+  const positions = new Int32Array(width * outputs).fill(inputs);
+  const weights = new Float64Array(width * outputs);
+  for (let output = 0; output < outputs; output++) {
+    rows(output).forEach((tap, i) => {
+      positions[i * outputs + output] = tap[0];
+      weights[i * outputs + output] = tap[1];
+    });
+  }
+  return { inputs, outputs, width, positions, weights };
 }
 
 /** A view with `count` dimensions from `dim` on moved to the front, where `take` and `put` index. */
@@ -57,7 +62,7 @@ function leading(tensor: Tensor, dim: number, count = 1): Tensor {
 }
 
 /** The weights, shaped to multiply a tensor that has [width, outputs] in place of `dim` of `model`. */
-function weightsOf({ width, outputs }: Taps, weights: readonly number[], model: Tensor, dim: number): Tensor {
+function weightsOf({ width, outputs }: Taps, weights: Float64Array, model: Tensor, dim: number): Tensor {
   return fromNumbers(weights, [width, outputs, ...model.sizes.slice(dim + 1).map(() => 1)], model.dtype);
 }
 

@@ -16,7 +16,6 @@ import {
 } from '../../core/index.js';
 import { type Overload, type Sig, atenOf, op } from '../../dispatch/index.js';
 import {
-  type Axis,
   type Filter,
   LANCZOS,
   TRIANGLE,
@@ -28,7 +27,7 @@ import {
 } from './filters.js';
 import { allPositive, checkLength, labelled, laidOut, lastOf } from './images.js';
 import { applyMap } from './linear-map.js';
-import { type Tap, type Taps, resample, separableMap, weightedTaps } from './taps.js';
+import { type Taps, resample, separableMap, weightedTaps } from './taps.js';
 
 /** What sets one `upsample` op apart. Those without a filter copy the nearest input. */
 interface Method {
@@ -83,13 +82,6 @@ function checkDType(method: Method, input: Tensor, target: Target): void {
   );
 }
 
-function rowsOf(method: Method, filter: Filter, axis: Axis): Tap[][] {
-  if (!isAntialiased(method)) return interpolatingRows(axis, filter);
-  return axis.inputs === axis.outputs
-    ? Array.from({ length: axis.inputs }, (_, i) => [[i, 1]])
-    : antialiasedRows(axis, filter);
-}
-
 /** Resizes one dimension at a time, the last first, and rounds to bytes after each. */
 function resizeBytes(input: Tensor, taps: readonly Taps[]): Tensor {
   const resized = taps.reduceRight(
@@ -120,7 +112,8 @@ function upsample(method: Method, input: Tensor, target: Target): Tensor {
     const scale = byPixel && !isExact && (outputs === inputs || outputs === 2 * inputs) ? null : scales[d];
     const axis = { inputs, outputs, scale, alignCorners, round };
     if (!filter) return nearestTaps(axis, isExact);
-    return (input.dtype === uint8 ? fixedPointTaps : weightedTaps)(inputs, rowsOf(method, filter, axis));
+    const rows = (isAntialiased(method) ? antialiasedRows : interpolatingRows)(axis, filter);
+    return (input.dtype === uint8 ? fixedPointTaps : weightedTaps)(inputs, outputs, rows);
   });
   if (filter && input.dtype === uint8) return resizeBytes(input, taps);
   if (isAntialiased(method) && sameShape(input.sizes.slice(2), sizes))
