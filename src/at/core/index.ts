@@ -20,4 +20,6 @@ export * from './values.js';
 export * from './warnings.js';
 export type * from './primitives/elementwise.js';
 export type * from './primitives/indexing.js';
+export type * from './primitives/movement.js';
 export type * from './primitives/network.js';
+export type * from './primitives/reduction.js';

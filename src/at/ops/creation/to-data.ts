@@ -39,16 +39,15 @@ extendTensor({
   },
 
   tolist(): Nested<Element> {
-    const { storage, dtype, sizes, offset } = packed(this);
+    const { storage, dtype, sizes, strides, offset } = this.flags === 0 ? this : packed(this);
     const array = storage.read(dtype);
-    let position = offset;
-    const nest = (dim: number): Nested<Element> => {
-      if (dim === sizes.length) return readElement(array, dtype, position++);
+    const nest = (dim: number, position: number): Nested<Element> => {
+      if (dim === sizes.length) return readElement(array, dtype, position);
       const items: Nested<Element>[] = [];
-      for (let i = 0; i < sizes[dim]; i++) items.push(nest(dim + 1));
+      for (let i = 0; i < sizes[dim]; i++) items.push(nest(dim + 1, position + i * strides[dim]));
       return items;
     };
-    return nest(0);
+    return nest(0, offset);
   },
 
   numpy({ force = false }: { force?: boolean } = {}): ElementArray {

@@ -1,0 +1,48 @@
+import { engine } from '@tensorflow/tfjs-core';
+import { type Primitives, type Tensor, float32, lifetimes, tallies } from '../at/core/index.js';
+import { BACKEND_NAME as ATEN } from './backend/index.js';
+import { type PrimitiveName, count, lower } from './tfjs/index.js';
+import { TRUST } from './tfjs/trust.js';
+
+type Primitive = (...args: unknown[]) => unknown;
+
+/** Null while a backend is still starting, when tfjs would throw. */
+function activeBackend(): string | null {
+  try {
+    return engine().backend && engine().backendName;
+  } catch {
+    return null;
+  }
+}
+
+function whyNotLowered(backend: string | null, name: PrimitiveName, args: readonly unknown[]): string | null {
+  if (backend === null) return 'the backend is not ready: await tf.ready()';
+  const trust = TRUST[backend];
+  return trust ? lower(trust, name, args) : `the ${backend} backend is not one whose kernels are known`;
+}
+
+/** Primitives that follow tfjs's choice of backend: `onAten` there, and elsewhere tfjs ops, or failing those `host`. */
+export function followingBackend(host: Primitives, onAten: Primitives): Primitives {
+  const tfjs = engine();
+  lifetimes.hasOwnHeap = () => tfjs.backendName !== ATEN && (TRUST[tfjs.backendName]?.memory ?? 'shared') !== 'shared';
+
+  const routed = (name: PrimitiveName): Primitive => {
+    const [fallback, direct] = [host[name], onAten[name]] as Primitive[];
+    const route = (args: unknown[]): unknown => {
+      const backend = activeBackend();
+      if (backend === ATEN) {
+        const isKernel = name === 'matmul' && (args[0] as Tensor).dtype === float32;
+        count(name, args, isKernel ? null : "the aten backend's memory is the host's");
+        return direct(...args);
+      }
+      const reason = whyNotLowered(backend, name, args);
+      count(name, args, reason);
+      return reason === null ? undefined : fallback(...args);
+    };
+    // Spelled out, so that the common case allocates nothing.
+    return (a, b, c, d, e, f, g) =>
+      tfjs.backendName === ATEN && tallies.length === 0 ? direct(a, b, c, d, e, f, g) : route([a, b, c, d, e, f, g]);
+  };
+  const names = Object.keys(host) as PrimitiveName[];
+  return { ...host, ...Object.fromEntries(names.map((name) => [name, routed(name)])) };
+}

@@ -1,0 +1,126 @@
+// Functions of float32 elements with PyTorch's answers, in tfjs ops.
+import * as tf from '@tensorflow/tfjs-core';
+import type { UnaryOp } from '../../at/core/index.js';
+import { asFloat } from './buffer.js';
+import { select } from './layout.js';
+import { has } from './session.js';
+
+type Value = tf.Tensor;
+
+const GELU_SCALE = 2 * Math.sqrt(2 / Math.PI);
+const GELU_CUBIC = 0.044715;
+
+export const scaled = (x: Value, factor: number): Value => (factor === 1 ? x : tf.mul(x, factor));
+const squared = (x: Value): Value => tf.mul(x, x);
+
+/** `result`, except where `x` is NaN. */
+const keepingNaN = (x: Value, result: Value): Value => select(tf.isNaN(x), x, result);
+
+/** Replaces `result` by `x * (c₀ + c₁ t + …)` where `x` is within `radius` of zero. */
+function nearZero(x: Value, result: Value, radius: number, t: Value, coefficients: readonly number[]): Value {
+  const [highest, ...rest] = coefficients.toReversed();
+  const series = rest.reduce((sum: Value, next) => tf.add(tf.mul(sum, t), next), tf.scalar(highest));
+  return select(tf.less(tf.abs(x), radius), tf.mul(x, series), result);
+}
+
+export function div(a: Value, b: Value): Value {
+  const quotient = tf.div(a, b);
+  if (!has('divisionShortcut')) return quotient;
+  return keepingNaN(tf.mul(a, tf.reciprocal(b)), quotient);
+}
+
+function extreme(kernel: (a: Value, b: Value) => Value, a: Value, b: Value): Value {
+  const result = kernel(a, b);
+  if (!has('extremesDropNaN')) return result;
+  // Adding zero changes nothing, and unlike `select` it broadcasts.
+  return tf.add(result, select(tf.isNaN(b), b, -0));
+}
+
+export const maximum = (a: Value, b: Value): Value => extreme(tf.maximum, a, b);
+export const minimum = (a: Value, b: Value): Value => extreme(tf.minimum, a, b);
+export const exp = (x: Value): Value => (has('finiteMath') ? keepingNaN(x, tf.exp(x)) : tf.exp(x));
+const sigmoid = (x: Value): Value => (has('finiteMath') ? keepingNaN(x, tf.sigmoid(x)) : tf.sigmoid(x));
+const trunc = (x: Value): Value => select(tf.less(x, 0), tf.ceil(x), tf.floor(x));
+
+export function log(x: Value): Value {
+  if (!has('finiteMath')) return tf.log(x);
+  return select(tf.isFinite(x), select(tf.equal(x, 0), -Infinity, tf.log(x)), tf.sqrt(x));
+}
+
+function tanh(x: Value): Value {
+  if (!has('cancelsNearZero')) return tf.tanh(x);
+  return nearZero(x, keepingNaN(x, tf.tanh(x)), 0.1, squared(x), [1, -1 / 3, 2 / 15]);
+}
+
+function expm1(x: Value): Value {
+  if (!has('cancelsNearZero')) return tf.expm1(x);
+  return nearZero(x, tf.sub(exp(x), 1), 0.1, x, [1, 1 / 2, 1 / 6, 1 / 24, 1 / 120]);
+}
+
+const ERF_SERIES = [1, -1 / 3, 1 / 10, -1 / 42].map((term) => (2 * term) / Math.sqrt(Math.PI));
+
+/** The normal distribution function. */
+const normalBelow = (x: Value): Value => tf.mul(tf.add(tf.erf(tf.mul(x, Math.SQRT1_2)), 1), 0.5);
+const geluGate = (x: Value): Value =>
+  tf.sigmoid(tf.mul(x, tf.add(tf.mul(squared(x), GELU_SCALE * GELU_CUBIC), GELU_SCALE)));
+
+export const UNARY: Partial<Record<UnaryOp, (x: Value) => Value>> = {
+  abs: tf.abs,
+  neg: tf.neg,
+  sign: (x) => tf.sub(asFloat(tf.greater(x, 0)), asFloat(tf.less(x, 0))),
+  ceil: tf.ceil,
+  floor: tf.floor,
+  round: tf.round,
+  trunc,
+  reciprocal: tf.reciprocal,
+  sqrt: tf.sqrt,
+  rsqrt: tf.rsqrt,
+  exp,
+  expm1,
+  log,
+  log1p: (x) => nearZero(x, log(tf.add(x, 1)), 0.05, x, [1, -1 / 2, 1 / 3, -1 / 4, 1 / 5]),
+  sin: tf.sin,
+  cos: tf.cos,
+  tan: tf.tan,
+  asin: tf.asin,
+  acos: tf.acos,
+  atan: tf.atan,
+  sinh: tf.sinh,
+  cosh: tf.cosh,
+  tanh,
+  asinh: tf.asinh,
+  acosh: tf.acosh,
+  atanh: tf.atanh,
+  erf: (x) => nearZero(x, keepingNaN(x, tf.erf(x)), 0.25, squared(x), ERF_SERIES),
+  sigmoid,
+  // `tf.relu` turns -Infinity into NaN on webgl.
+  relu: (x) => tf.maximum(x, 0),
+  silu: (x) => tf.mul(x, tf.sigmoid(x)),
+  gelu: (x) => tf.mul(x, normalBelow(x)),
+  gelu_tanh: (x) => tf.mul(x, geluGate(x)),
+  isnan: tf.isNaN,
+};
+
+/** The derivative of `x * gate`, where `gate` is the sigmoid of a function whose slope times `x` is `reach`. */
+const gatedSlope = (gate: Value, reach: Value): Value => tf.mul(gate, tf.add(tf.mul(reach, tf.sub(1, gate)), 1));
+
+/** The derivatives of activations, from the input or the result. */
+export const SLOPES: Readonly<Partial<Record<string, (x: Value) => Value>>> = {
+  sigmoid_backward: (y) => tf.mul(tf.sub(1, y), y),
+  tanh_backward: (y) => tf.sub(1, squared(y)),
+  silu_backward: (x) => gatedSlope(tf.sigmoid(x), x),
+  gelu_backward: (x) =>
+    tf.add(normalBelow(x), tf.mul(tf.mul(x, 1 / Math.sqrt(2 * Math.PI)), tf.exp(tf.mul(squared(x), -0.5)))),
+  gelu_tanh_backward: (x) =>
+    gatedSlope(geluGate(x), tf.mul(x, tf.add(tf.mul(squared(x), 3 * GELU_SCALE * GELU_CUBIC), GELU_SCALE))),
+};
+
+/** By exponent. `tf.pow` is wrong at zero, one and NaN, and imprecise in shaders. */
+export const POWERS: Readonly<Partial<Record<number, (x: Value) => Value>>> = {
+  1: (x) => x,
+  2: squared,
+  3: (x) => tf.mul(squared(x), x),
+  4: (x) => squared(squared(x)),
+  [-1]: tf.reciprocal,
+  [-2]: (x) => tf.reciprocal(squared(x)),
+};

@@ -1,0 +1,62 @@
+import * as tf from '@tensorflow/tfjs-core';
+import {
+  type MovementPrimitives,
+  type ScalarLike,
+  type Shape,
+  type Tensor,
+  firstElement,
+  isIntegral,
+  numelOf,
+  scalarTensor,
+} from '../../at/core/index.js';
+import { permuted } from '../host/views.js';
+import { copy } from './elementwise.js';
+import { load, memoryOrder, shaped, store } from './layout.js';
+import { declineUnless } from './session.js';
+import { LARGEST_EXACT } from './trust.js';
+
+/** A shape as the elements before a dimension, along it, and after it. */
+export const around = (sizes: Shape, dim: number): number[] => [
+  numelOf(sizes.slice(0, dim)),
+  sizes[dim] ?? 1,
+  numelOf(sizes.slice(dim + 1)),
+];
+
+function elementFor({ dtype }: Tensor, value: ScalarLike): number {
+  const element = Number(firstElement(scalarTensor(value, dtype)));
+  declineUnless(!isIntegral(dtype) || Math.abs(element) <= LARGEST_EXACT, 'integers beyond 2^24 are not exact in tfjs');
+  return element;
+}
+
+export const movement: Omit<MovementPrimitives, 'iota'> = {
+  copy,
+
+  fill(out, value) {
+    store(permuted(out, memoryOrder(out)), tf.fill([out.numel()], elementFor(out, value), 'float32'));
+  },
+
+  concat(out, inputs, dim) {
+    const [rows] = around(out.sizes, dim);
+    const parts = inputs.filter((input) => input.numel() > 0).map((input) => load(input, [rows, input.numel() / rows]));
+    store(out, tf.concat(parts, 1));
+  },
+
+  pad(out, input, before, value) {
+    const filler = elementFor(out, value);
+    let [result, sizes] = [load(input), input.sizes];
+    out.sizes.forEach((size, dim) => {
+      if (size === sizes[dim]) return;
+      const margin: [number, number] = [before[dim], size - before[dim] - sizes[dim]];
+      result = tf.pad(shaped(result, around(sizes, dim)), [[0, 0], margin, [0, 0]], filler);
+      sizes = sizes.with(dim, size);
+    });
+    store(out, result);
+  },
+
+  flip(out, input, dims) {
+    store(
+      out,
+      dims.reduce((result, dim) => tf.reverse(shaped(result, around(input.sizes, dim)), 1), load(input)),
+    );
+  },
+};

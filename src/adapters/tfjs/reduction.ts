@@ -1,0 +1,75 @@
+import * as tf from '@tensorflow/tfjs-core';
+import { type ReductionPrimitives, float32, range } from '../../at/core/index.js';
+import { permuted, withLast } from '../host/views.js';
+import { tensorOn } from './buffer.js';
+import { NO_SUCH_OP, ONLY_FLOAT } from './elementwise.js';
+import { expanded, load, positionsOf, select, shaped, store } from './layout.js';
+import { declineUnless, has, trust } from './session.js';
+import { LARGEST_EXACT } from './trust.js';
+
+// Each helper reduces the rows of a matrix to a column.
+
+/** Adds long rows in blocks, where one pass would lose the small terms. */
+export function rowSums(rows: tf.Tensor): tf.Tensor {
+  const [count, length] = rows.shape;
+  const block = trust.longestSum;
+  if (length <= block) return tf.sum(rows, 1, true);
+  const blocks = Math.ceil(length / block);
+  const filled =
+    length % block === 0
+      ? rows
+      : tf.pad(rows, [
+          [0, 0],
+          [0, blocks * block - length],
+        ]);
+  return rowSums(shaped(tf.sum(shaped(filled, [count * blocks, block]), 1), [count, blocks]));
+}
+
+export function rowExtremes(op: 'max' | 'min', rows: tf.Tensor): tf.Tensor {
+  const kernel = op === 'max' ? tf.max : tf.min;
+  const extremes = kernel(rows, 1, true);
+  if (!has('boundedExtremes')) return extremes;
+  // Scaled down, every finite float is within the bound, and the bound itself scales back up to infinity.
+  const large = tf.mul(kernel(tf.mul(rows, 2 ** -64), 1, true), 2 ** 64);
+  return select(tf.less(tf.abs(extremes), 1e19), extremes, large);
+}
+
+/** `0, 1, …` as one row of floats. */
+export function countingRow(length: number): tf.Tensor {
+  declineUnless(length <= LARGEST_EXACT, 'positions beyond 2^24 are not exact in tfjs');
+  return tensorOn(new Float32Array(positionsOf({ sizes: [length], strides: [1], offset: 0 })), [1, length]);
+}
+
+/** The least of `labels` among each row's extremes. */
+export function leastLabel(rows: tf.Tensor, extremes: tf.Tensor, labels: tf.Tensor): tf.Tensor {
+  const isExtreme = tf.logicalOr(tf.equal(rows, extremes), tf.isNaN(rows));
+  return tf.min(select(isExtreme, labels, LARGEST_EXACT), 1, true);
+}
+
+export const reduction: Omit<ReductionPrimitives, 'argScan' | 'argSort'> = {
+  reduce(out, op, input, dims) {
+    const isExtreme = op === 'max' || op === 'min';
+    declineUnless(input.dtype === float32 || isExtreme, ONLY_FLOAT);
+    const kept = range(input.ndim).filter((dim) => !dims.includes(dim));
+    const ordered = input.ndim === 0 ? input : permuted(input, [...kept, ...dims]);
+    const rows = load(ordered, [out.numel(), input.numel() / out.numel()]);
+    store(out, isExtreme ? rowExtremes(op, rows) : op === 'sum' ? rowSums(rows) : tf.prod(rows, 1));
+  },
+
+  // `tf.argMax` skips NaN, and on webgpu takes any one of a tie.
+  argReduce(out, op, input, dim) {
+    const length = input.sizes[dim] ?? 1;
+    const rows = load(withLast(input, dim), [out.numel(), length]);
+    const labels = shaped(expanded(countingRow(length), [1, length], rows.shape), rows.shape);
+    store(out, leastLabel(rows, rowExtremes(op, rows), labels));
+  },
+
+  scan(out, op, input, dim) {
+    const length = input.sizes[dim] ?? 1;
+    declineUnless(op !== 'logsumexp', NO_SUCH_OP);
+    declineUnless(input.dtype === float32, ONLY_FLOAT);
+    declineUnless(length <= trust.longestScan, 'a long running total drifts in tfjs');
+    const rows = load(withLast(input, dim), [input.numel() / length, length]);
+    store(withLast(out, dim), op === 'sum' ? tf.cumsum(rows, 1) : tf.cumprod(rows, 1));
+  },
+};

@@ -1,0 +1,83 @@
+/** A way in which a backend's kernels depart from PyTorch, and which a lowering works around. */
+export type Flaw =
+  /** `x / x` is 1 even for 0 and infinity. */
+  | 'divisionShortcut'
+  /** `max` and `min` start from ∓1e20. */
+  | 'boundedExtremes'
+  /** `maximum` and `minimum` drop a NaN on the right. */
+  | 'extremesDropNaN'
+  /** `exp`, `log` and `sigmoid` give finite numbers for NaN, zero or infinity. */
+  | 'finiteMath'
+  /** `tanh` and `expm1` cancel to nothing near zero. */
+  | 'cancelsNearZero'
+  /** Weights are packed once for each buffer, whatever its shape is next time. Only plain matrices multiply fast. */
+  | 'cachesWeights';
+
+/** What a backend may be trusted with. */
+export interface Trust {
+  /** `shared` arrays are the host's own. A `heap` is cheap to read, and a `gpu` is not. */
+  readonly memory: 'shared' | 'heap' | 'gpu';
+  readonly flaws: readonly Flaw[];
+  /** The most terms that one `sum` adds with float32's precision. */
+  readonly longestSum: number;
+  /** The most terms of which a running total keeps that precision. */
+  readonly longestScan: number;
+  /** Why each of these primitives goes to the host. */
+  readonly untrusted: Readonly<Record<string, string>>;
+}
+
+/** Shaders pass integers through float32. */
+export const LARGEST_EXACT = 2 ** 24;
+
+const because = (reason: string, ...primitives: string[]): Record<string, string> =>
+  Object.fromEntries(primitives.map((primitive) => [primitive, reason]));
+
+const EVERYWHERE = {
+  ...because('tfjs rounds it differently', 'iota', 'remainder', 'div_floor'),
+  ...because('tfjs misplaces NaN and ties', 'argSort'),
+};
+
+const WRITES_IN_PLACE = because('tfjs would rebuild the whole target', 'put', 'scatter');
+
+const SHADERS = {
+  ...EVERYWHERE,
+  ...because('shaders are imprecise for large angles', 'sin', 'cos', 'tan'),
+  ...because('shaders are imprecise near 0 or 1', 'asin', 'acos', 'atan', 'atan2', 'asinh', 'acosh', 'atanh'),
+  ...because('shaders are imprecise near 0 and overflow early', 'sinh', 'cosh'),
+};
+
+/** By backend name. Any other backend is trusted with nothing. */
+export const TRUST: Readonly<Partial<Record<string, Trust>>> = {
+  cpu: {
+    memory: 'shared',
+    flaws: [],
+    longestSum: Infinity,
+    longestScan: 128,
+    untrusted: { ...EVERYWHERE, ...WRITES_IN_PLACE },
+  },
+  wasm: {
+    memory: 'heap',
+    flaws: ['extremesDropNaN', 'cachesWeights'],
+    longestSum: 128,
+    longestScan: 128,
+    untrusted: {
+      ...EVERYWHERE,
+      ...WRITES_IN_PLACE,
+      ...because('wasm is imprecise near 0 and for large angles', 'sin', 'cos'),
+    },
+  },
+  webgl: {
+    memory: 'gpu',
+    flaws: ['divisionShortcut', 'boundedExtremes', 'finiteMath', 'cancelsNearZero'],
+    longestSum: Infinity,
+    longestScan: Infinity,
+    untrusted: SHADERS,
+  },
+  webgpu: {
+    memory: 'gpu',
+    flaws: ['finiteMath', 'cancelsNearZero'],
+    longestSum: 4096,
+    longestScan: Infinity,
+    untrusted: SHADERS,
+  },
+};

@@ -1,0 +1,361 @@
+// Compares each lowering with the host primitive, on random layouts and awkward values. Uses nothing from Node.
+import { host } from '../../src/adapters/host/index.js';
+import { copyAs, numbersOf } from '../../src/adapters/host/movement.js';
+import { TfjsBuffer, tensorOn } from '../../src/adapters/tfjs/buffer.js';
+import { lower } from '../../src/adapters/tfjs/index.js';
+import { SLOPES, UNARY } from '../../src/adapters/tfjs/math.js';
+import { offTape } from '../../src/adapters/tfjs/session.js';
+import {
+  Tensor,
+  bool,
+  broadcastView,
+  contiguousStrides,
+  float32,
+  float64,
+  fromNumbers,
+  installPrimitives,
+  int64,
+  newTensor,
+  range,
+  spanOf,
+} from '../../src/at/core/index.js';
+
+installPrimitives(host);
+
+const AWKWARD = [NaN, Infinity, -Infinity, 0, 1, -1, 0.5, 2.5, 1e-8, -1e-8, 0.03, -0.2, 1e4, -13, 1e30, -1e30, -2e30];
+
+function choices(seed) {
+  const real = () => (seed = (Math.imul(seed, 1664525) + 1013904223) >>> 0) / 2 ** 32;
+  const int = (low, high) => low + Math.floor(real() * (high - low + 1));
+  const pick = (options) => options[int(0, options.length - 1)];
+  const shape = (low, high) => range(int(low, high)).map(() => int(1, high > 4 ? 3 : 5));
+  const plain = () => int(-12, 12) / 4;
+  const awkward = () => (int(0, 2) ? 6 * real() - 3 : pick(AWKWARD));
+  const rarely = () => (int(0, 15) ? plain() : pick([NaN, Infinity, -Infinity]));
+  /** Contiguous, or a transposed slice of a larger tensor, or at strides that no slice gives. */
+  const tensor = (sizes, dtype = float32, value = plain) => {
+    const kind = int(0, 3);
+    const strides = contiguousStrides(sizes);
+    let [length, offset] = [spanOf(sizes, strides), 0];
+    if (kind > 0) {
+      length = kind === 1 ? 1 : int(1, 2);
+      for (const dim of range(sizes.length).sort(() => int(-3, 1))) {
+        const gap = kind === 1 ? 0 : int(0, 1);
+        strides[dim] = length;
+        offset += length * int(0, gap);
+        length = length * (sizes[dim] + gap) + Number(kind === 3);
+      }
+    }
+    const values = range(length).map(dtype === bool ? () => int(0, 1) : value);
+    return new Tensor(fromNumbers(values, [length], dtype).storage, dtype, sizes, strides, offset);
+  };
+  const operand = (sizes, ...rest) =>
+    tensor(
+      sizes.slice(pick([0, 0, 1, 9])).map((size) => pick([size, size, 1])),
+      ...rest,
+    );
+  const index = (sizes, size) => tensor(sizes, int64, () => int(-size, size - 1));
+  const dtype = () => pick([float32, float32, bool, int64]);
+  return { int, pick, shape, plain, awkward, rarely, tensor, operand, index, dtype };
+}
+
+/** A window over an image, with the sizes that result. */
+function sliding({ int, pick }) {
+  const dims = range(pick([1, 2, 2, 3]));
+  const draw = (low, high) => dims.map(() => int(low, high));
+  const [kernel, stride, dilation] = [draw(1, 3), draw(1, pick([1, 2])), draw(1, pick([1, 2]))];
+  const padding = kernel.map((size) => int(0, size >> 1));
+  const image = dims.map((d) => (kernel[d] - 1) * dilation[d] + int(1, 4));
+  const result = dims.map(
+    (d) => Math.floor((image[d] + 2 * padding[d] - (kernel[d] - 1) * dilation[d] - 1) / stride[d]) + 1,
+  );
+  return { how: { kernel, stride, dilation, padding }, image, result };
+}
+
+function convolution(c) {
+  const { how, image, result } = sliding(c);
+  const [batch, groups] = [c.int(1, 2), c.pick([1, 1, 2, 3])];
+  const [inputs, outputs] = [c.int(1, 3), groups * c.int(1, 3)];
+  const sizes = [
+    [batch, groups * inputs, ...image],
+    [outputs, inputs, ...how.kernel],
+    [batch, outputs, ...result],
+  ];
+  const [x, weight, y] = sizes.map((one) => c.tensor(one));
+  return { x, weight, y, how: { ...how, groups } };
+}
+
+function pooling(c, value = c.plain) {
+  const { how, image, result } = sliding(c);
+  const lead = [c.int(1, 2), c.int(1, 3)];
+  return { x: c.tensor([...lead, ...image], float32, value), y: c.tensor([...lead, ...result]), how };
+}
+
+const unary = (op) => (c) => {
+  const sizes = [c.int(2, 5), 19];
+  return ['unary', c.tensor(sizes, op === 'isnan' ? bool : float32), op, c.tensor(sizes, float32, c.awkward)];
+};
+
+const binary =
+  (op, result = float32, dtypes = [float32]) =>
+  (c) => {
+    const [sizes, dtype] = [c.int(0, 1) ? [9, 23] : c.shape(0, 7), c.pick(dtypes)];
+    const value =
+      dtype === float32 ? (op in SLOPES ? c.rarely : () => (c.int(0, 1) ? c.pick(AWKWARD) : c.plain())) : c.plain;
+    return ['binary', c.tensor(sizes, result), op, c.operand(sizes, dtype, value), c.operand(sizes, dtype, value)];
+  };
+
+const fused = (op, count) => (c) => {
+  const sizes = c.shape(1, 4);
+  return [
+    'fused',
+    c.tensor(sizes),
+    op,
+    range(count).map(() => c.operand(sizes, float32, c.rarely)),
+    c.pick([1, 0.25, -2]),
+  ];
+};
+
+const along = (c, low = 0) => {
+  const sizes = c.shape(low, 5);
+  return [sizes, c.int(0, Math.max(sizes.length - 1, 0))];
+};
+
+const each = (ops, draw) => Object.fromEntries(ops.map((op) => [op, draw(op)]));
+
+/** For each kind of call, a way to draw the primitive's name and arguments. */
+export const CALLS = {
+  ...each(Object.keys(UNARY), unary),
+  ...each(['add', 'sub', 'mul', 'div', 'maximum', 'minimum', 'atan2', 'relu_backward', ...Object.keys(SLOPES)], binary),
+  ...each(['eq', 'ne', 'lt', 'le', 'gt', 'ge'], (op) => binary(op, bool, [float32, float32, int64, bool])),
+  ...each(['bitwise_and', 'bitwise_or'], (op) => binary(op, bool, [bool])),
+  ...each(['add_scaled', 'lerp'], (op) => fused(op, 2)),
+  ...each(['addcmul', 'addcdiv', 'clamp'], (op) => fused(op, 3)),
+  pow(c) {
+    const exponent = fromNumbers([c.pick([1, 2, 3, 4, -1, -2])], [], float32);
+    return ['binary', c.tensor([40]), 'pow', c.tensor([40], float32, c.rarely), exponent];
+  },
+  where(c) {
+    const [sizes, dtype] = [c.shape(0, 7), c.dtype()];
+    return [
+      'where',
+      c.tensor(sizes, dtype),
+      c.operand(sizes, bool),
+      c.operand(sizes, dtype, c.rarely),
+      c.operand(sizes, dtype),
+    ];
+  },
+  copy(c) {
+    const [sizes, dtype] = [c.shape(0, 7), c.dtype()];
+    const source = c.operand(sizes, dtype, dtype === float32 ? c.awkward : () => c.pick([0, 1, -1, 256, 2 ** 24]));
+    return ['copy', c.tensor(sizes, c.pick([dtype, c.dtype()])), source];
+  },
+  fill: (c) => ['fill', c.tensor(c.shape(0, 7), c.dtype()), c.pick([0, 3, -2.5, NaN, -Infinity])],
+  concat(c) {
+    const [[sizes, dim], dtype] = [along(c, 1), c.dtype()];
+    const lengths = [c.int(1, 3), ...range(c.pick([0, 1, 2, 20])).map(() => c.int(0, 3))];
+    const out = c.tensor(
+      sizes.with(
+        dim,
+        lengths.reduce((a, b) => a + b),
+      ),
+      dtype,
+    );
+    return ['concat', out, lengths.map((length) => c.tensor(sizes.with(dim, length), dtype, c.rarely)), dim];
+  },
+  pad(c) {
+    const [sizes, dtype] = [c.shape(1, 5), c.dtype()];
+    const before = sizes.map(() => c.int(0, 1));
+    const out = c.tensor(
+      sizes.map((size, dim) => size + before[dim] + c.int(0, 1)),
+      dtype,
+    );
+    return ['pad', out, c.tensor(sizes, dtype), before, c.pick([0, 1, -Infinity])];
+  },
+  flip(c) {
+    const sizes = c.shape(0, 5);
+    return ['flip', c.tensor(sizes), c.tensor(sizes, float32, c.rarely), range(sizes.length).filter(() => c.int(0, 1))];
+  },
+  ...each(['sum', 'prod', 'max', 'min'], (op) => (c) => {
+    const isExtreme = op[0] === 'm';
+    const [sizes, dtype] = [c.shape(0, 5), isExtreme ? c.dtype() : float32];
+    const dims = range(sizes.length).filter(() => c.int(0, 1));
+    const value =
+      dtype === float32 && isExtreme ? c.pick([c.awkward, () => c.pick(AWKWARD)]) : c.pick([c.plain, c.rarely]);
+    const input = c.tensor(sizes, dtype, dtype === int64 ? c.plain : value);
+    return [
+      'reduce',
+      c.tensor(
+        sizes.map((size, dim) => (dims.includes(dim) ? 1 : size)),
+        dtype,
+      ),
+      op,
+      input,
+      dims,
+    ];
+  }),
+  longMax: (c) => [
+    'reduce',
+    c.tensor([3, 1]),
+    'max',
+    c.tensor([3, 99], float32, () => (c.int(0, 99) ? c.plain() : NaN)),
+    [1],
+  ],
+  argReduce(c) {
+    const [sizes, dim] = c.int(0, 2) ? along(c, 1) : [[2, 150], 1];
+    const input = c.tensor(sizes, float32, c.pick([c.plain, c.rarely, () => c.pick(AWKWARD.slice(1))]));
+    return ['argReduce', c.tensor(sizes.with(dim, 1), int64), c.pick(['max', 'min']), input, dim];
+  },
+  scan(c) {
+    const [sizes, dim] = along(c);
+    return ['scan', c.tensor(sizes), c.pick(['sum', 'prod']), c.tensor(sizes, float32, c.rarely), dim];
+  },
+  ...each(['take', 'put'], (name) => (c) => {
+    const [leading, rest, picked] = [c.shape(1, 2), c.shape(0, 2), c.shape(0, 2)];
+    const dtype = name === 'take' ? c.dtype() : float32;
+    const [table, values] = [leading, picked].map((sizes) =>
+      c.tensor([...sizes, ...rest], dtype, dtype === int64 ? c.plain : c.rarely),
+    );
+    const indices = leading.map((size) => c.index(picked, size));
+    return name === 'take'
+      ? [name, values, table, indices]
+      : [name, table, indices, values, c.pick(['sum', 'replace'])];
+  }),
+  ...each(['gather', 'scatter'], (name) => (c) => {
+    const [sizes, dim] = along(c, 1);
+    const index = c.index(sizes.with(dim, c.int(1, 4)), sizes[dim]);
+    const [table, values] = [c.tensor(sizes, float32, c.rarely), c.tensor(index.sizes, float32, c.rarely)];
+    return name === 'gather'
+      ? [name, values, table, dim, index]
+      : [name, table, dim, index, values, c.pick(['sum', 'replace'])];
+  }),
+  matmul(c) {
+    const [batch, n, k, m] = [c.shape(0, 3), c.int(1, 5), c.pick([1, 2, 3, 4, 5, 1100]), c.int(1, 5)];
+    const value = k > 5 ? c.plain : c.pick([c.plain, c.rarely]);
+    const factor = (...sizes) =>
+      broadcastView(c.tensor([...batch.map((size) => c.pick([size, 1])), ...sizes], float32, value), [
+        ...batch,
+        ...sizes,
+      ]);
+    const sizes = [...batch, n, m];
+    return [
+      'matmul',
+      c.tensor(sizes),
+      factor(n, k),
+      factor(k, m),
+      c.pick([undefined, { alpha: 2, beta: -1, addend: c.operand(sizes) }]),
+    ];
+  },
+  softmax(c) {
+    const [sizes, dim] = along(c);
+    return [
+      'softmax',
+      c.tensor(sizes),
+      c.tensor(sizes, float32, c.pick([c.awkward, () => -1e30])),
+      dim,
+      c.pick([true, false]),
+    ];
+  },
+  normalize(c) {
+    const [rows, n] = [c.int(1, 4), c.pick([1, 5, 300])];
+    const affine = () => c.pick([null, c.tensor([n])]);
+    return [
+      'normalize',
+      c.tensor([rows, n]),
+      c.tensor([rows]),
+      c.tensor([rows]),
+      c.tensor([rows, n]),
+      affine(),
+      affine(),
+      1e-5,
+    ];
+  },
+  attention(c) {
+    const [batch, queries, keys, width] = [c.shape(0, 3), c.int(1, 4), c.int(1, 4), c.int(1, 4)];
+    const rows = (count) => c.tensor([...batch, count, width]);
+    const bias = c.pick([null, c.operand([...batch, queries, keys], float32, () => c.pick([0, 1, -Infinity]))]);
+    const shared = () => c.pick([rows(keys), broadcastView(c.tensor([keys, width]), [...batch, keys, width])]);
+    return [
+      'attention',
+      rows(queries),
+      rows(queries),
+      shared(),
+      shared(),
+      { scale: 0.5, causal: c.pick([true, false]), bias },
+    ];
+  },
+  conv(c) {
+    const { x, weight, y, how } = convolution(c);
+    return ['conv', y, x, weight, c.pick([null, c.tensor([y.sizes[1]])]), how];
+  },
+  convInputGrad(c) {
+    const { x, weight, y, how } = convolution(c);
+    return ['convInputGrad', x, y, weight, how];
+  },
+  convWeightGrad(c) {
+    const { x, weight, y, how } = convolution(c);
+    return ['convWeightGrad', weight, y, x, how];
+  },
+  maxPool(c) {
+    const { x, y, how } = pooling(c, c.rarely);
+    return ['maxPool', y, c.tensor(y.sizes, int64), x, how];
+  },
+  sumPool(c) {
+    const { x, y, how } = pooling(c, c.rarely);
+    return ['sumPool', y, x, how];
+  },
+  sumPoolGrad(c) {
+    const { x, y, how } = pooling(c);
+    return ['sumPoolGrad', x, y, how];
+  },
+};
+
+function tensorsIn(value) {
+  if (value instanceof Tensor) return [value];
+  return Object(value) === value ? Object.values(value).flatMap(tensorsIn) : [];
+}
+
+const wholeOf = ({ storage, dtype }) => new Tensor(storage, dtype, [storage.length], [1], 0);
+
+function moveToDevice(tensor) {
+  const own = Float32Array.from(tensor.storage.read(tensor.dtype), Number);
+  offTape(() => tensor.storage.adoptDevice(new TfjsBuffer(tensorOn(own), tensor.dtype)));
+}
+
+/** Functions of one element must be right in proportion, however small. The rest may cancel. */
+function isClose(got, want, kind) {
+  const slack = kind in UNARY && !/gelu|log$/.test(kind) ? 1e-30 : 2e-5;
+  return Object.is(got, want) || (Number.isFinite(want) && Math.abs(got - want) <= slack + 2e-5 * Math.abs(want));
+}
+
+async function compareOnce(trust, kind, seed) {
+  const [[name, ...wanted], [, ...args]] = [0, 1].map(() => CALLS[kind](choices(seed)));
+  host[name](...wanted);
+  const tensors = tensorsIn(args);
+  const { int } = choices(seed + 1);
+  if (trust.memory !== 'shared')
+    for (const tensor of tensors) if (tensor.numel() > 1 && int(0, 2)) moveToDevice(tensor);
+  const reason = lower(trust, name, args);
+  if (reason?.startsWith('tfjs failed')) return reason;
+  if (reason !== null) return 'declined';
+  // Whole storages, inputs' included: nothing else may have been written.
+  for (const [position, model] of tensorsIn(wanted).entries()) {
+    await tensors[position].storage.fetch();
+    const [got, want] = [tensors[position], model].map((tensor) => numbersOf(copyAs(wholeOf(tensor), float64)));
+    const wrong = want.findIndex((value, i) => !isClose(got[i], value, kind));
+    if (wrong < 0) continue;
+    const layouts = tensors.map(({ dtype, sizes, strides }) => `${dtype.name}[${sizes}]/[${strides}]`).join(' ');
+    return `tensor ${position} has ${got[wrong]} for ${want[wrong]}, in ${layouts}`;
+  }
+  return null;
+}
+
+/** Returns how many of `runs` calls were lowered, and how any of those went wrong. */
+export async function compareWithHost(trust, kind, runs) {
+  const outcomes = [];
+  for (const run of range(runs)) {
+    const outcome = await compareOnce(trust, kind, Math.imul(run + 1, 2654435761) >>> 0);
+    if (outcome !== 'declined') outcomes.push(outcome && `${kind} ${run}: ${outcome}`);
+  }
+  return { lowered: outcomes.length, failures: outcomes.filter(Boolean) };
+}

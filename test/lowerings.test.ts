@@ -1,0 +1,28 @@
+import * as tf from '@tensorflow/tfjs-core';
+import '@tensorflow/tfjs-backend-cpu';
+import '@tensorflow/tfjs-backend-wasm';
+import { beforeAll, describe, expect, test } from 'vitest';
+import { TRUST } from '../src/adapters/tfjs/trust.js';
+import { CALLS, compareWithHost } from './backends/lowerings.js';
+
+tf.enableProdMode();
+
+describe.each([
+  ['cpu', 'cpu'],
+  ['wasm', 'wasm'],
+  // Checks the logic of the GPU's lowerings without a browser.
+  ['webgl', 'cpu'],
+])("%s's lowerings, run on %s", (entry, backend) => {
+  beforeAll(async () => expect(await tf.setBackend(backend)).toBe(true));
+  const trust = TRUST[entry];
+  const isOnHeap = trust.memory !== 'shared';
+  const kinds = Object.keys(CALLS).filter(
+    (kind) => !trust.untrusted[kind] && (isOnHeap || !kind.startsWith('bitwise')),
+  );
+
+  test.each(kinds)('%s agrees with the host', async (kind) => {
+    const { lowered, failures } = await compareWithHost(trust, kind, Number(process.env.RUNS ?? 20));
+    expect(failures.slice(0, 3)).toEqual([]);
+    expect(lowered).toBeGreaterThan(0);
+  });
+});
