@@ -1,13 +1,5 @@
 // What `scatter_reduce` and `index_reduce` share: they differ only in how an index names elements.
-import {
-  type Combine,
-  type ScalarLike,
-  type Tensor,
-  bool,
-  check,
-  isIntegralOrBool,
-  scalarTensor,
-} from '../../core/index.js';
+import { type Combine, type ScalarLike, type Tensor, check, isIntegralOrBool, scalarTensor } from '../../core/index.js';
 
 /** An index, as the ways to read and write the elements that it names. */
 export interface Selection {
@@ -53,7 +45,7 @@ export function reduceInto(
     write(out, isExtreme ? source : scalarTensor(Number(combine === 'prod'), out.dtype), 'replace');
   }
   write(out, source, combine);
-  if (reduce !== 'mean' || out.dtype === bool) return out;
+  if (reduce !== 'mean') return out;
   const counts = write(out.new_full(out.sizes, Number(include_self)), scalarTensor(1, out.dtype), 'sum');
   return out.div_(counts.masked_fill_(counts.eq(0), 1), {
     rounding_mode: isIntegralOrBool(out.dtype) ? 'floor' : null,

@@ -44,7 +44,8 @@ function checkOffsets(offsets: Tensor, length: number): void {
   const last = starts[starts.length - 1];
   check(
     starts[0] === 0,
-    `offsets[0] has to be 0, i.e., the first sequence in the mini-batch has to start from position 0. However, got ${starts[0]}`,
+    `offsets[0] has to be 0, i.e., the first sequence in the mini-batch has to start from position 0. However, got ${starts[0]}\n` +
+      `[ ${typeString(offsets.dtype)}{} ]`,
   );
   check(last <= length, `offsets[-1] can not be greater than input's length ${length} but got offsets[-1] of ${last}`);
   check(
@@ -73,13 +74,19 @@ function checkBags({ weight, indices, offsets, mode, per_sample_weights: scales,
   check(!include_last_offset || offsets.numel() >= 1, 'include_last_offset: number of offset should be at least 1');
 }
 
-function checkRows({ weight, indices, mode, padding_idx }: Bags): void {
+/** Whether PyTorch would use its fused kernel, which has its own wording and ends the last bag at the last offset. */
+function isFused({ weight, mode, padding_idx }: Bags): boolean {
+  return MODES[mode] !== 'max' && weight.dtype !== float64 && weight.strides[1] === 1 && padding_idx < 0;
+}
+
+function checkRows(bags: Bags): void {
+  const { weight, indices } = bags;
   const rows = numbersOf(indices);
   const count = weight.sizes[0];
   const at = rows.findIndex((row) => row < 0 || row >= count);
-  const isFastPath = MODES[mode] !== 'max' && weight.dtype !== float64 && weight.strides[1] === 1 && padding_idx < 0;
+
   check(at < 0, () =>
-    isFastPath
+    isFused(bags)
       ? `Index ${at} of input takes value ${rows[at]} which is not in the valid range [0, ${count})`
       : `embedding_bag: Expected idx >= 0 && idx < num_embeddings but found idx to be ${rows[at]}`,
   );
@@ -110,7 +117,9 @@ function reduceBags(given: Bags): [Tensor, Tensor, Tensor, Tensor] {
   const bagCount = offsets.numel() - Number(args.include_last_offset);
   if (bagCount > 0) checkRows(args);
 
-  const bagOfIndex = bucketize(iota(indices.numel()), offsets, { right: true }).sub_(1);
+  const bagOfIndex = bucketize(iota(indices.numel()), isFused(args) ? offsets : offsets.narrow(0, 0, bagCount), {
+    right: true,
+  }).sub_(1);
   const kept = bagOfIndex
     .ge(0)
     .logical_and_(bagOfIndex.lt(bagCount))

@@ -11,6 +11,7 @@ import {
   typeString,
 } from '../../core/index.js';
 import { type Sig, aten, op, python, saving } from '../../dispatch/index.js';
+import { unimplementedDerivative } from '../pointwise/slopes.js';
 import { checkBounds } from './bounds.js';
 import { checkDenseGradient } from './scatter.js';
 import { selectSlices } from './slices.js';
@@ -103,7 +104,7 @@ export const embedding_renorm: Sig.embedding_renorm = op(
     forms: ['function_'],
     forward: ({ self, indices, max_norm, norm_type }, target) =>
       renormRows(target ?? self.clone(), indices, max_norm, norm_type),
-    backward: {},
+    backward: unimplementedDerivative('embedding_renorm'),
   }),
 );
 

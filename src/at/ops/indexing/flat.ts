@@ -1,11 +1,12 @@
 // Ops that index a tensor as if it were flattened.
 import {
+  Category,
   type Tensor,
+  categoryOf,
   check,
   checkIndex,
   checkType,
   checkValue,
-  contiguousStrides,
   copyOf,
   formatTuple,
   infer_size,
@@ -14,6 +15,7 @@ import {
   wrapDim,
 } from '../../core/index.js';
 import { type Sig, aten, op, python, saving } from '../../dispatch/index.js';
+import { typeName } from '../../dispatch/signature.js';
 import { checkApart, putFlat, takeFlat } from './access.js';
 import { checkBounds } from './bounds.js';
 
@@ -97,20 +99,31 @@ export const take_along_dim: Sig.take_along_dim = op(
 
 /** The coordinates, one tensor for each dimension of `shape`, of row-major positions. */
 export const unravel_index: Sig.unravel_index = op(
-  python('unravel_index(Tensor indices, int[1] shape) -> Tensor[]', {
+  // Scalars, since a size may be a bigint that no number holds.
+  python('unravel_index(Tensor indices, Scalar[1] shape) -> Tensor[]', {
     forward({ indices, shape }) {
       checkType(isIntegral(indices.dtype), `expected 'indices' to be integer dtype, but got ${indices.dtype}`);
-      const tuple = formatTuple(shape);
+      const sizes = shape.map((size) => {
+        checkType(
+          categoryOf(size) === Category.integer,
+          () => `expected 'shape' sequence to only contain ints, but got <class '${typeName(size)}'>`,
+        );
+        return BigInt(size as number | bigint);
+      });
       checkValue(
-        shape.every((size) => size >= 0),
-        `'shape' cannot have negative values, but got ${tuple}`,
+        sizes.every((size) => size >= 0),
+        `'shape' cannot have negative values, but got ${formatTuple(sizes)}`,
       );
       checkValue(
-        !shape.includes(0) || indices.numel() === 0,
-        `'shape' cannot have zero dimensions when 'indices' is non-empty, but got ${tuple}`,
+        !sizes.includes(0n) || indices.numel() === 0,
+        `'shape' cannot have zero dimensions when 'indices' is non-empty, but got ${formatTuple(sizes)}`,
       );
       const positions = indices.to(int64);
-      return contiguousStrides(shape).map((step, dim) => positions.floor_divide(step).remainder_(shape[dim] || 1));
+      return sizes.map((size, dim) => {
+        const step = sizes.slice(dim + 1).reduce((product, later) => product * later, 1n);
+        checkValue(step < 2n ** 63n, 'Overflow when unpacking long long');
+        return positions.floor_divide(step || 1n).remainder_(size || 1n);
+      });
     },
   }),
 );

@@ -29,6 +29,12 @@ export const nonzero: Sig.nonzero = op(
     forward: ({ self, as_tuple }) => (as_tuple ? nonzeroColumns(self) : (nonzeroRows(self) as never)),
     backward: null,
   }),
+  python('nonzero(Tensor self, *, bool as_tuple) -> Tensor', {
+    forms: ['function', 'out'],
+    checkOut: ({ as_tuple }) => check(!as_tuple, 'nonzero does not support the out kwarg when as_tuple is True'),
+    forward: ({ self }) => nonzeroRows(self),
+    backward: null,
+  }),
 );
 
 /** `nonzero` with `as_tuple`, under ATen's name. */

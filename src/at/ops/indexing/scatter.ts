@@ -6,13 +6,19 @@ import {
   checkFits,
   checkImplemented,
   checkKernel,
+  checkNoPartialOverlap,
+  contiguousStrides,
   formatShape,
+  isNumber,
   isReal,
   range,
+  sameShape,
   scalarTensor,
+  viewOf,
   wrapDim,
 } from '../../core/index.js';
 import { type Sig, aten, op, saving } from '../../dispatch/index.js';
+import { noDerivative } from '../pointwise/slopes.js';
 import { checkApart, destination, gatherAlong, scatterAlong, sizeAlong, withRank } from './access.js';
 import { checkBounds, firstOutside, isIndexType, outOfBounds } from './bounds.js';
 import { combineOf, reduceBackward, reduceInto } from './combine.js';
@@ -31,10 +37,12 @@ function checkIndexType(name: string, index: Tensor): void {
 
 /** A dimension, other than `freeDim`, along which `index` is longer than `tensor`. */
 function longerDim(index: Tensor, tensor: Tensor, freeDim = -1): number | undefined {
-  return range(rankOf(tensor)).find((dim) => dim !== freeDim && sizeAlong(index, dim) > sizeAlong(tensor, dim));
+  return range(rankOf(index)).find(
+    (dim) => dim !== freeDim && sizeAlong(index, dim) > (tensor.ndim > 0 ? tensor.size(dim) : 1),
+  );
 }
 
-export function checkElementBounds(index: Tensor, dim: number, size: number): void {
+function checkElementBounds(index: Tensor, dim: number, size: number): void {
   if (firstOutside(index, 0, size) === undefined) return;
   // Of several bad indices, name the one that PyTorch meets first: it runs along `dim` or a longer inner dimension.
   const { sizes } = withRank(index);
@@ -49,7 +57,13 @@ export function checkElementBounds(index: Tensor, dim: number, size: number): vo
 export const gather: Sig.gather = op(
   aten('gather(Tensor self, int dim, Tensor index, *, bool sparse_grad=False) -> Tensor', {
     forms: ['function', 'method', 'out'],
-    checkOut: ({ self, index }, out) => checkApart(out, self, index),
+    checkOut({ self, index }, out) {
+      checkApart(out, self);
+      const resized = sameShape(out.sizes, index.sizes)
+        ? out
+        : viewOf(out, index.sizes, contiguousStrides(index.sizes));
+      checkNoPartialOverlap(resized, index);
+    },
     forward({ self, dim, index }) {
       const at = wrapDim(dim, self.ndim);
       checkIndexType('gather', index);
@@ -86,12 +100,13 @@ function checkScatter({ self, dim, index }: Indexed, src: Tensor | null, target:
   check(src === null || src.dtype === self.dtype, 'scatter(): Expected self.dtype to be equal to src.dtype');
   if (index.numel() > 0) {
     check(rankOf(index) === rankOf(self), 'Index tensor must have the same number of dimensions as self tensor');
+    const longer = longerDim(index, self, at) ?? longerDim(index, src ?? index);
     check(
       src === null || rankOf(index) === rankOf(src),
       'Index tensor must have the same number of dimensions as src tensor',
     );
     check(
-      (longerDim(index, self, at) ?? longerDim(index, src ?? index)) === undefined,
+      longer === undefined,
       () =>
         `Expected index ${formatShape(index.sizes)} to be no larger than self ${formatShape(self.sizes)} apart from ` +
         `dimension ${at}${src ? ` and to be no larger size than src ${formatShape(src.sizes)}` : ''}`,
@@ -142,7 +157,7 @@ export const scatter: Sig.scatter = op(
   aten('scatter.reduce(Tensor self, int dim, Tensor index, Tensor src, *, str reduce) -> Tensor', {
     forms,
     forward: scatterTensor,
-    backward: {},
+    backward: noDerivative('scatter'),
   }),
   aten('scatter.value(Tensor self, int dim, Tensor index, Scalar value) -> Tensor', {
     forms,
@@ -153,7 +168,7 @@ export const scatter: Sig.scatter = op(
   aten('scatter.value_reduce(Tensor self, int dim, Tensor index, Scalar value, *, str reduce) -> Tensor', {
     forms,
     forward: scatterValue,
-    backward: {},
+    backward: noDerivative('scatter'),
   }),
 );
 
@@ -179,8 +194,10 @@ export const scatter_reduce: Sig.scatter_reduce = op(
         const { self, index, src, reduce } = args;
         const at = checkScatter(args, src, target);
         const combine = combineOf(reduce);
-        if (index.numel() > 0 && (combine === 'max' || combine === 'min')) {
-          checkKernel('scatter_gather_tensor_cpu', self.dtype, isReal);
+        if (index.numel() > 0) {
+          if (reduce === 'mean') checkKernel('scatter_gather_tensor_cpu_reduce_mean', self.dtype, isNumber);
+          if (combine === 'max' || combine === 'min')
+            checkKernel(`scatter_gather_tensor_cpu_reduce_a${combine}`, self.dtype, isReal);
         }
         checkElementBounds(index, at, sizeAlong(self, at));
         return reduceInto(destination(self, target), src, args, (out, values, how) =>

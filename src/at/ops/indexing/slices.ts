@@ -2,7 +2,7 @@
 import {
   type ScalarLike,
   type Shape,
-  type Tensor,
+  Tensor,
   bool,
   check,
   checkFits,
@@ -14,6 +14,7 @@ import {
   imagOf,
   int64,
   isReal,
+  isRealNumber,
   sameShape,
   scalarEquals,
   scalarTensor,
@@ -120,7 +121,7 @@ export const index_add: Sig.index_add = op(
       const [size, isScaled] = [sizeAlong(self, at), !scalarEquals(alpha, 1)];
       checkFits(alpha, self.dtype);
       // PyTorch hands this case to scatter_add, and so has its wording.
-      const isScatter = self.ndim > 1 && at === self.ndim - 1 && index.dtype === int64 && !isScaled;
+      const isScatter = self.ndim > 1 && (at === 0 || at === self.ndim - 1) && index.dtype === int64 && !isScaled;
       if (isScatter) checkBounds(index, 0, size, outOfBounds(at, size));
       else checkInSelf(index, size);
       const values = isScaled ? source.mul(scalarTensor(alpha, self.dtype)) : source;
@@ -150,11 +151,15 @@ export const index_reduce: Sig.index_reduce = op(
         );
         const at = checkAccumulation('index_reduce', args, target);
         if (!include_self) {
-          checkKernel('index_reduce_func_exclude_input_init', self.dtype, (dtype) => isReal(dtype) && dtype !== bool);
+          checkKernel('index_reduce_func_exclude_input_init', self.dtype, isRealNumber);
           checkFill(self, at, index.to(int64));
         }
-        if (self.ndim <= 1) checkKernel('index_func_', self.dtype, (dtype) => isReal(dtype) && dtype !== bool);
+        if (self.ndim <= 1) checkKernel('index_func_', self.dtype, isRealNumber);
+        // PyTorch starts by selecting the first slice, which fails where there is none.
+        if (self.ndim > 1 && index.numel() > 0) self.select(at, 0);
         checkInSelf(index, sizeAlong(self, at));
+        if (reduce === 'amax' || reduce === 'amin')
+          check(isReal(self.dtype), `${reduce.slice(1)}imum not implemented for complex tensors.`);
         return reduceInto(destination(self, target), source, args, (out, values, combine) =>
           putSlices(out, at, index, values, combine),
         );
@@ -242,8 +247,7 @@ function fillSlices(self: Tensor, dim: number, index: Tensor, value: Tensor | Sc
   checkIndex(index.dtype === int64, 'index_fill_(): Expected dtype int64 for index.');
   if (target !== undefined) checkNoOverlap(target, index);
   check(
-    self.dtype.is_complex ||
-      (typeof value === 'object' && 'dtype' in value ? !value.dtype.is_complex : imagOf(value) === 0),
+    self.dtype.is_complex || (value instanceof Tensor ? !value.dtype.is_complex : imagOf(value) === 0),
     'index_fill_(): Converting complex Scalar to non-complex type is not supported',
   );
   const at = wrapDim(dim, self.ndim);

@@ -1,5 +1,13 @@
 import type { Derivative } from '../../autograd/derivative.js';
-import { type DType, Flag, RuntimeError, type Tensor, firstElement, scalarTensor } from '../../core/index.js';
+import {
+  type DType,
+  Flag,
+  NotImplementedError,
+  RuntimeError,
+  type Tensor,
+  firstElement,
+  scalarTensor,
+} from '../../core/index.js';
 import { saving, zeroGradient } from '../../dispatch/index.js';
 import type { Unary } from './rule.js';
 
@@ -30,6 +38,13 @@ export const FLAT: Slope = { self: zeroGradient };
 export function noDerivative(name: string): () => never {
   return () => {
     throw new RuntimeError(`derivative for aten::${name} is not implemented`);
+  };
+}
+
+/** The `backward` of an op for which PyTorch has declared that there is none. */
+export function unimplementedDerivative(name: string): () => never {
+  return () => {
+    throw new NotImplementedError(`the derivative for '${name}' is not implemented.`);
   };
 }
 

@@ -96,7 +96,8 @@ function unevenGradient(self: Tensor, dim: number, coordinates: Tensor, edgeOrde
   const inner = weights.map((weight, k) => weight.mul(self.narrow(dim, k, size - 2))).reduce((a, b) => a.add(b));
   const step = (index: number): Tensor => steps.select(0, index);
   if (edgeOrder === 1) return cat([slope(self, dim, 0, step(0)), inner, slope(self, dim, size - 2, step(-1))], dim);
-  const first = applied(edgeStencil(step(0), step(1)), self, dim, 0);
+  const second = step(1);
+  const first = applied(edgeStencil(step(0), second), self, dim, 0);
   const last = applied(edgeStencil(step(-1), step(-2)).reverse(), self, dim, size - 3).neg();
   return cat([first, inner, last], dim);
 }

@@ -1,5 +1,14 @@
-import { type Tensor, castTo, checkKernel, floatingType, isFloatingOrComplex, wrapDim } from '../../core/index.js';
-import { type Sig, alias, aten, op, saving } from '../../dispatch/index.js';
+import {
+  type Tensor,
+  castTo,
+  checkKernel,
+  floatingType,
+  isFloatingOrComplex,
+  scalarTensor,
+  wrapDim,
+} from '../../core/index.js';
+import { type Sig, alias, aten, checkResultShape, op, saving } from '../../dispatch/index.js';
+import { finfo } from '../creation/limits.js';
 import { fromTheEnd, scan } from './cumulative.js';
 import { dropDims, reducedDims, restoreDims } from './reduce.js';
 
@@ -11,6 +20,11 @@ export const logsumexp: Sig.logsumexp = op(
     forward({ self, dim, keepdim }) {
       const input = castTo(self, floatingType(self.dtype));
       if (input.numel() === 0) return input.sum(dim, keepdim).log_();
+      if (dim.length === 0 && !keepdim)
+        checkResultShape(
+          scalarTensor(0, input.dtype),
+          input.sizes.map(() => 1),
+        );
       const peak = input.real.amax(dim, true);
       peak.masked_fill_(peak.isinf(), 0);
       return dropDims(input.sub(peak).exp_().sum(dim, true).log_().add_(peak), reducedDims(dim, self.ndim), keepdim);
@@ -39,7 +53,7 @@ function logcumsumexpBackward(g: Tensor, self: Tensor, result: Tensor, dim: numb
       .add(self)
       .exp();
   if (g.dtype.is_complex) return weighted(g.conj().log()).conj();
-  const lowest = g.dtype.itemsize === 8 ? -Number.MAX_VALUE : g.dtype.name === 'float16' ? -65504 : -3.38e38;
+  const lowest = finfo(g.dtype).min;
   const logs = g.abs().log();
   return weighted(logs.where(g.gt(0), lowest)).sub(weighted(logs.where(g.lt(0), lowest)));
 }

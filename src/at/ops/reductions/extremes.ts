@@ -14,6 +14,7 @@ import {
 import { type Overload, type Sig, aten, atenOf, op, saving } from '../../dispatch/index.js';
 import { withRank } from '../indexing/access.js';
 import {
+  checkNonEmpty,
   chosen,
   chosenBackward,
   dropDims,
@@ -96,7 +97,7 @@ function valuesOverload(extreme: Extreme): Overload {
         ),
       forward({ self, dim, keepdim }) {
         if (dim.length === 0) checkHasElements(name, self);
-        if (self.numel() === 0) for (const each of dim) nonEmptyDim(`${name}()`, self, each);
+        if (self.numel() === 0) for (const each of dim) checkNonEmpty(`${name}()`, self, each);
         const dims = reducedDims(dim, self.ndim);
         if (self.numel() > 0) checkKernel(`${extreme}_values_cpu`, self.dtype, isReal);
         return reduce(extreme, self, dims, keepdim);
@@ -127,6 +128,10 @@ export const aminmax: Sig.aminmax = op(
         );
       }
       const dims = reducedDims(dim === null ? null : [dim], self.ndim);
+      check(
+        dim === null || self.ndim > 0 || isReal(self.dtype),
+        `aminmax not implemented for ${self.dtype.scalarName}`,
+      );
       checkKernel('aminmax_cpu', self.dtype, isReal);
       return [reduce('min', self, dims, keepdim), reduce('max', self, dims, keepdim)];
     },

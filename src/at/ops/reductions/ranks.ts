@@ -120,12 +120,12 @@ interface Quantile<Q> {
 
 /** Reads sorted rows at ranks that need not be whole. */
 function interpolated(sorted: Tensor, ranks: Tensor, interpolation: string): Tensor {
-  const at = (whole: Tensor): Tensor => sorted.gather(-1, whole.to(int64));
+  const at = (whole: Tensor): Tensor => sorted.gather(1, whole.to(int64).expand(sorted.sizes[0], -1));
   if (interpolation === 'lower') return at(ranks.floor());
   if (interpolation === 'higher') return at(ranks.ceil());
   if (interpolation === 'nearest') return at(ranks.round());
   const [below, above] = [at(ranks.floor()), at(ranks.ceil())];
-  return interpolation === 'midpoint' ? below.lerp(above, 0.5) : below.lerp(above, ranks.sub(ranks.detach().floor()));
+  return interpolation === 'midpoint' ? below.lerp(above, 0.5) : below.lerp(above, ranks.frac().to(sorted.dtype));
 }
 
 function quantileOf({ self, q, dim, keepdim, interpolation }: Quantile<Tensor>, ignoresNaN: boolean): Tensor {
@@ -145,12 +145,15 @@ function quantileOf({ self, q, dim, keepdim, interpolation }: Quantile<Tensor>, 
 
   const rows = dim === null || self.ndim === 0 ? self.reshape(1, -1) : self.movedim(at, -1).reshape(-1, self.sizes[at]);
   const last = rows.sizes[1] - 1;
-  check(last < 2 ** 24 || self.dtype === float64, 'quantile() input tensor is too large');
+
   const [sorted] = rows.sort();
-  const numbers = rows.eq(rows).sum(1, true);
-  const ranks = q.reshape(-1).mul(numbers.sub(1).clamp_min_(0));
+  // Ranks are float64, as in PyTorch, where a float32 0.3 of ten steps lies just above the third.
+  const shares = q.to(float64).reshape(1, -1);
+  const ranks = ignoresNaN ? shares.mul(rows.eq(rows).sum(1, true).sub_(1).clamp_min_(0)) : shares.mul(last);
+  const found = interpolated(sorted, ranks, interpolation);
   // NaN sorts last.
-  const values = interpolated(sorted, ignoresNaN ? ranks : ranks.masked_fill(numbers.le(last), last), interpolation);
+  const largest = sorted.narrow(1, last, 1);
+  const values = ignoresNaN ? found : largest.where(largest.isnan(), found);
   const isReduced = (each: number): boolean => dim === null || each === at;
   const sizes = self.sizes.flatMap((size, each) => (isReduced(each) ? (keepdim ? [1] : []) : [size]));
   return values.t().reshape([...q.sizes, ...sizes]);

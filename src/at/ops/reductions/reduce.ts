@@ -59,10 +59,16 @@ export function requestedType({ dtype, out }: { dtype: DType | null; out?: Tenso
   return dtype ?? out?.dtype ?? null;
 }
 
-/** For reductions that have no value over nothing. `name` opens the message. Returns `dim` as a position. */
+/** For reductions that have no value over nothing. `name` opens the message, which spells `dim` as given. */
+export function checkNonEmpty(name: string, self: Tensor, dim: number): void {
+  const size = sizeAlong(self, wrapDim(dim, self.ndim));
+  checkIndex(size > 0, () => `${name}: Expected reduction dim ${dim} to have non-zero size.`);
+}
+
+/** `dim` as a position, after `checkNonEmpty`. */
 export function nonEmptyDim(name: string, self: Tensor, dim: number): number {
   const at = wrapDim(dim, self.ndim);
-  checkIndex(sizeAlong(self, at) > 0, () => `${name}: Expected reduction dim ${at} to have non-zero size.`);
+  checkNonEmpty(name, self, at);
   return at;
 }
 

@@ -61,15 +61,19 @@ export const nansum: Sig.nansum = op(
   }),
 );
 
+function checkMeanType(name: string, dtype: DType, origin: 'Input' | 'Optional'): void {
+  check(
+    isFloatingOrComplex(dtype),
+    () =>
+      `${name}(): could not infer output dtype. ${origin} dtype must be either a floating point or complex dtype. ` +
+      `Got: ${dtype.scalarName}`,
+  );
+}
+
 function meanOf(args: Totalling): Tensor {
   const { self, dim = null, keepdim = false, dtype } = args;
   const given = dtype ?? self.dtype;
-  check(
-    isFloatingOrComplex(given),
-    () =>
-      `mean(): could not infer output dtype. ${dtype ? 'Optional' : 'Input'} dtype must be either a floating point ` +
-      `or complex dtype. Got: ${given.scalarName}`,
-  );
+  checkMeanType('mean', given, dtype ? 'Optional' : 'Input');
   const resultType = requestedType(args) ?? given;
   const total = reduce('sum', castTo(self, computeType(resultType)), reducedDims(dim, self.ndim), keepdim);
   return castTo(total.div_(countOver(self.sizes, dim)), resultType);
@@ -103,6 +107,7 @@ export const nanmean: Sig.nanmean = op(
         isFloatingOrComplex(self.dtype),
         () => `nanmean(): expected input to have floating point or complex dtype but got ${self.dtype.scalarName}`,
       );
+      if (dtype !== null) checkMeanType('nanmean', dtype, 'Optional');
       const count = self.isnan().logical_not_().sum(dim, keepdim);
       return self.nansum(dim, keepdim, { dtype }).div(count);
     },

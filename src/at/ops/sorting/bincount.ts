@@ -15,6 +15,7 @@ import {
 import { type Sig, aten, op } from '../../dispatch/index.js';
 import { putFlat } from '../indexing/access.js';
 import { firstOutside } from '../indexing/bounds.js';
+import { noDerivative } from '../pointwise/slopes.js';
 
 /** How many elements, or how much weight, falls in each of `count` bins. */
 export function tally(bins: Tensor, count: number, weights: Tensor | null, dtype: DType): Tensor {
@@ -46,6 +47,6 @@ export const bincount: Sig.bincount = op(
         weights === null ? int64 : weights.dtype === float32 ? float32 : float64,
       );
     },
-    backward: {},
+    backward: noDerivative('bincount'),
   }),
 );

@@ -131,13 +131,10 @@ function membership(elements: Tensor, tests: Tensor, invert: boolean): Tensor {
   if (tests.numel() === 0) return elements.new_full(elements.sizes, invert, { dtype: bool });
   const dtype = resultType([elements, tests]);
   const values = castTo(elements, dtype);
-  const candidates = castTo(tests, dtype).reshape(-1);
-  // NaN matches nothing and would mislead the search, so the smallest number takes its place.
-  const [ordered] = candidates.sort();
-  const [sorted] = dtype.is_floating_point
-    ? ordered.where(ordered.eq(ordered), ordered.select(0, 0)).sort()
-    : [ordered];
-  const nearest = takeFlat(sorted, insertionPoints(sorted, values, false).clamp_max_(sorted.numel() - 1));
+  const [sorted] = castTo(tests, dtype).reshape(-1).sort();
+  // NaN sorts last, but would mislead the search.
+  const searched = dtype.is_floating_point ? sorted.masked_fill(sorted.isnan(), Infinity) : sorted;
+  const nearest = takeFlat(sorted, insertionPoints(searched, values, false).clamp_max_(sorted.numel() - 1));
   return invert ? values.ne(nearest) : values.eq(nearest);
 }
 

@@ -1,14 +1,4 @@
-import {
-  type Tensor,
-  bool,
-  check,
-  checkValue,
-  int64,
-  newTensor,
-  preservedStrides,
-  prims,
-  wrapDim,
-} from '../../core/index.js';
+import { type Tensor, bool, check, int64, newTensor, preservedStrides, prims, wrapDim } from '../../core/index.js';
 import { type Sig, aten, op } from '../../dispatch/index.js';
 import { sizeAlong } from '../indexing/access.js';
 import { chosen, chosenBackward } from '../reductions/reduce.js';
@@ -29,7 +19,7 @@ interface Sorting {
 
 function argsortOf({ self, dim, descending }: Sorting): Tensor {
   const at = wrapDim(dim, self.ndim);
-  checkValue(!self.dtype.is_complex, 'Sort currently does not support complex dtypes on CPU.');
+  check(!self.dtype.is_complex, ' Sort does not support complex dtypes on CPU');
   const positions = newTensor(self.sizes, int64, preservedStrides(self));
   if (self.ndim > 0 && self.numel() > 0) prims.argSort(positions, self, at, descending);
   return positions;
@@ -92,7 +82,7 @@ export const topk: Sig.topk = op(
       forward({ self, k, dim, largest }) {
         const at = wrapDim(dim, self.ndim);
         check(k >= 0 && k <= sizeAlong(self, at), 'selected index k out of range');
-        check(!self.dtype.is_complex, 'topk does not support complex dtypes on CPU');
+        check(!self.dtype.is_complex, ' topk does not support complex dtypes on CPU');
         check(self.dtype !== bool, 'topk does not support bool dtypes on CPU');
         return chosen(self, at, sortedPositions(self, at, largest, k), true);
       },

@@ -1,5 +1,4 @@
 import {
-  NotImplementedError,
   type Tensor,
   bool,
   check,
@@ -16,6 +15,7 @@ import {
 } from '../../core/index.js';
 import { type Overload, type Sig, aten, op, pythonOf } from '../../dispatch/index.js';
 import { putSlices, takeSlices } from '../indexing/access.js';
+import { unimplementedDerivative } from '../pointwise/slopes.js';
 import { sortedPositions } from './sort.js';
 
 /** Whether each element differs from the one before it along `dim`. The first does, and so does every NaN. */
@@ -102,12 +102,6 @@ function distinct(request: Request, isConsecutive: boolean): Distinct {
   return isFlat ? distinctElements(request, isConsecutive) : distinctSlices(request, dim, isConsecutive);
 }
 
-function noDerivative(name: string): () => never {
-  return () => {
-    throw new NotImplementedError(`the derivative for '${name}' is not implemented.`);
-  };
-}
-
 /** The distinct elements and the inverse, under ATen's name. */
 export const _unique: Sig._unique = op(
   aten('_unique(Tensor self, bool sorted=True, bool return_inverse=False) -> (Tensor, Tensor)', {
@@ -116,7 +110,7 @@ export const _unique: Sig._unique = op(
       const [values, inverse] = distinct(args, false);
       return [values, inverse];
     },
-    backward: noDerivative('_unique'),
+    backward: unimplementedDerivative('_unique'),
   }),
 );
 
@@ -127,7 +121,7 @@ export const _unique2: Sig._unique2 = op(
     {
       forms: [],
       forward: (args) => distinct(args, false),
-      backward: noDerivative('_unique2'),
+      backward: unimplementedDerivative('_unique2'),
     },
   ),
 );
@@ -136,7 +130,7 @@ export const _unique2: Sig._unique2 = op(
 export const unique_dim: Sig.unique_dim = op(
   aten(
     'unique_dim(Tensor self, int dim, bool sorted=True, bool return_inverse=False, bool return_counts=False) -> (Tensor, Tensor, Tensor)',
-    { forms: [], forward: (args) => distinct(args, false), backward: noDerivative('unique_dim') },
+    { forms: [], forward: (args) => distinct(args, false), backward: unimplementedDerivative('unique_dim') },
   ),
 );
 
@@ -147,7 +141,7 @@ export const unique_dim_consecutive: Sig.unique_dim_consecutive = op(
     {
       forms: [],
       forward: (args) => distinctSlices(args, args.dim, true),
-      backward: noDerivative('unique_dim_consecutive'),
+      backward: unimplementedDerivative('unique_dim_consecutive'),
     },
   ),
 );
@@ -167,7 +161,8 @@ function pythonOverloads(name: string, leading: string): Overload[] {
     pythonOf(`${name}(${leading}, ${rest}`, {
       forms: ['function', 'method'],
       forward,
-      backward: noDerivative(isConsecutive ? name : '_unique2'),
+      backward: (_, { dim }) =>
+        unimplementedDerivative(isConsecutive ? name : dim === null ? '_unique2' : 'unique_dim')(),
     }),
   );
 }
@@ -183,6 +178,6 @@ export const unique_consecutive: Sig.unique_consecutive = op(
   ...pythonOverloads('unique_consecutive', 'Tensor self'),
   aten(
     'unique_consecutive(Tensor self, bool return_inverse=False, bool return_counts=False, int? dim=None) -> (Tensor, Tensor, Tensor)',
-    { forms: [], forward: (args) => distinct(args, true), backward: noDerivative('unique_consecutive') },
+    { forms: [], forward: (args) => distinct(args, true), backward: unimplementedDerivative('unique_consecutive') },
   ),
 );
