@@ -1,3 +1,4 @@
+import { isOperand } from '../../src/at/dispatch/convert.js';
 import { type CallingForm, type Overload, parametersOf } from '../../src/at/dispatch/overload.js';
 import type { Parameter, Return } from '../../src/at/dispatch/schema.js';
 import { spreadPosition } from '../../src/at/dispatch/signature.js';
@@ -62,10 +63,10 @@ export function callSignatures(overload: Overload, form: CallingForm): string[] 
   const returned = form.isMethod && form.isInplace ? 'this' : resultType(overload.schema.returns, true);
   const keywordName = ({ name }: Parameter): string => (name === 'self' ? 'input' : name);
   const label = (parameter: Parameter): string => keywordName(parameter) + (RESERVED.has(parameter.name) ? '_' : '');
-  const typeOf = ({ type, isOptional }: Parameter): string =>
-    spell(type, GIVEN_TYPES) +
-    (overload.definition.takesNumbers && type === 'Tensor' ? ' | ScalarLike' : '') +
-    (isOptional ? ' | null' : '');
+  const typeOf = (parameter: Parameter): string =>
+    spell(parameter.type, GIVEN_TYPES) +
+    (isOperand(parameter, overload.definition.takesNumbers) ? ' | ScalarLike' : '') +
+    (parameter.isOptional ? ' | null' : '');
   const hasDefault = ({ defaultText }: Parameter): boolean => defaultText !== undefined;
   const required = (parameter: Parameter): string =>
     `${label(parameter)}: ${typeOf(parameter)}${hasDefault(parameter) || parameter.isOptional ? ' | undefined' : ''}`;

@@ -15,6 +15,7 @@ export * as indexing from './indexing.js';
 export { keep, scope } from './memory.js';
 export { type BackendReport, type Fallback, backend_report } from './core/backend-report.js';
 export * as nn from './nn/index.js';
+export * as utils from './utils/index.js';
 export * as onnx from './onnx.js';
 export * as testing from './testing/index.js';
 export { broadcast_shapes } from './ops/shapes/grids.js';

@@ -3,6 +3,7 @@ import { markViews, requiresGrad, setRequiresGrad } from '../autograd/history.js
 import { OpNode } from '../autograd/op-node.js';
 import { Flag, Tensor, aliasOf, get_default_dtype, int64, lifetimes } from '../core/index.js';
 import { withoutTemporaries } from '../memory.js';
+import { callLegacy, legacy } from './legacy.js';
 import { callInplace, callWithOut } from './mutation.js';
 import { type Names, areNamesSuspended, callWithNames, setNames } from './names.js';
 import type { Overload } from './overload.js';
@@ -23,6 +24,9 @@ function scan(value: unknown): number {
 /** Runs an overload on bound arguments, with everything that is the same for all ops. */
 export function call(overload: Overload, args: Arguments, isInplace: boolean): unknown {
   const { schema, definition } = overload;
+  if ((legacy.warns || legacy.fallsBack) && !legacy.isSuspended) {
+    return callLegacy(overload, args, isInplace, (fitted) => call(overload, fitted, isInplace));
+  }
   let found = 0;
   for (const name of schema.tensorNames) found |= scan(args[name]);
   if (found & Flag.named && !definition.takesNames && !areNamesSuspended()) {

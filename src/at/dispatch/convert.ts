@@ -115,8 +115,14 @@ function converterOfType(type: string): Converter {
   return CONVERTERS[type];
 }
 
-export function converterOf({ type, isOptional }: Parameter, takesNumbers: boolean): Converter {
-  const convert = takesNumbers && type === 'Tensor' ? toOperand : converterOfType(type);
+/** Whether a Python number may stand for a Tensor parameter. */
+export function isOperand({ name, type }: Parameter, takesNumbers?: boolean | string): boolean {
+  return type === 'Tensor' && (takesNumbers === true || takesNumbers === name);
+}
+
+export function converterOf(parameter: Parameter, takesNumbers?: boolean | string): Converter {
+  const { type, isOptional } = parameter;
+  const convert = isOperand(parameter, takesNumbers) ? toOperand : converterOfType(type);
   return isOptional ? orNull(convert) : convert;
 }
 

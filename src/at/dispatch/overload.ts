@@ -31,8 +31,8 @@ export interface Definition<Args, Result> {
   readonly backward?: Backward<Args, Result> | null;
   /** The name of its `grad_fn`, where that is not `NameBackward0`. */
   readonly node?: string;
-  /** Whether Python numbers may stand for its Tensor arguments. */
-  readonly takesNumbers?: boolean;
+  /** Whether Python numbers may stand for its Tensor arguments, or the name of the only one for which they may. */
+  readonly takesNumbers?: boolean | string;
   /** Further ATen overloads that this one serves, such as `Scalar` beside `Tensor`. */
   readonly also?: readonly string[];
   /** Whether the body deals with conjugate and negative views itself, as view ops do. */

@@ -32,7 +32,7 @@ export class Signature {
   /** The position of the list that may be spread, as in `view(2, 3)`, or -1. */
   private readonly spreadAt: number;
 
-  constructor(parameters: readonly Parameter[], takesNumbers = false) {
+  constructor(parameters: readonly Parameter[], takesNumbers?: boolean | string) {
     this.slots = parameters.map((parameter): Slot => {
       const { name, defaultText } = parameter;
       const convert = converterOf(parameter, takesNumbers);

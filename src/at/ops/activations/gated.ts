@@ -151,7 +151,7 @@ export const nn_hardswish: Sig.nn_hardswish = withInplaceFlag('hardswish');
 export const hardswish_backward: Sig.hardswish_backward = op(
   broadcasting('hardswish_backward(Tensor grad_output, Tensor self) -> Tensor', {
     forms: [],
-    forward: ({ grad_output: g, self }) => where(self.le(-3), 0, where(self.lt(3), g.mul(self.div(3).add(0.5)), g)),
+    forward: ({ grad_output: g, self }) => where(self.le(-3), 0, where(self.ge(3), g, g.mul(self.div(3).add(0.5)))),
   }),
 );
 

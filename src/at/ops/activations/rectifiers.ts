@@ -6,6 +6,7 @@ import {
   checkFits,
   checkImplemented,
   checkValue,
+  int64,
   isFloating,
   isIntegral,
   isRealNumber,
@@ -17,7 +18,7 @@ import {
 } from '../../core/index.js';
 import { type Sig, aten, op, saving, zeroGradient } from '../../dispatch/index.js';
 import { checkClampable, clampToNumbers } from '../pointwise/bounds.js';
-import { type Rule, type Unary, broadcasting, composed, pointwise, unary } from '../pointwise/rule.js';
+import { type Rule, type Unary, broadcasting, composed, pointwise, realFor, unary } from '../pointwise/rule.js';
 import { where } from '../pointwise/where.js';
 import { ATEN_ONLY, IN_BOTH, withInplaceFlag } from './functional.js';
 
@@ -42,7 +43,7 @@ export const threshold: Sig.threshold = op(
     kernel: ['threshold_cpu', isRealNumber],
     compute: composed(([x], args) => {
       checkFits(args.threshold, x.dtype);
-      checkFits(args.value, x.dtype);
+      checkFits(args.value, args.self.dtype);
       return where(x.le(scalarTensor(args.threshold, x.dtype)), scalarTensor(args.value, x.dtype), x);
     }),
     backward: { self: saving('self', (g, args) => threshold_backward(g, args.self, args.threshold)) },
@@ -81,7 +82,7 @@ function clipping<Args extends Unary>(limitsOf: (args: Args) => Limits): Omit<Ru
     compute(out, [x], args) {
       const { min_val, max_val } = limitsOf(args);
       if (!isIntegral(x.dtype)) return clampToNumbers(out, x, min_val, max_val);
-      const [low, high] = [min_val, max_val].map((limit) => Math.trunc(toNumber(limit)) + 0);
+      const [low, high] = [min_val, max_val].map((limit) => Math.trunc(realFor(limit, int64)) + 0);
       check(
         x.dtype !== uint8 || (low >= 0 && high >= 0),
         'cannot do hardtanh on an unsigned type with negative limits',
@@ -113,7 +114,7 @@ export const hardtanh_backward: Sig.hardtanh_backward = op(
   broadcasting('hardtanh_backward(Tensor grad_output, Tensor self, Scalar min_val, Scalar max_val) -> Tensor', {
     forms: [],
     forward: ({ grad_output, self, min_val, max_val }) =>
-      where(self.le(min_val).logical_or_(self.ge(max_val)), 0, grad_output),
+      where(self.gt(min_val).logical_and_(self.lt(max_val)), grad_output, 0),
   }),
 );
 
@@ -136,7 +137,7 @@ export const leaky_relu: Sig.leaky_relu = op(
   pointwise('leaky_relu(Tensor self, Scalar negative_slope=0.01) -> Tensor', {
     forms: ['nn_'],
     kernel: ['leaky_relu_cpu', isFloating],
-    compute: composed(([x], { negative_slope }) => leaked(x, x, negative_slope)),
+    compute: composed(([x], { negative_slope }) => leaked(x, x, realFor(negative_slope, x.dtype))),
     backward: { self: saving('self', (g, { self, negative_slope }) => leaked(g, self, negative_slope)) },
   }),
 );

@@ -3,16 +3,17 @@ import {
   type Tensor,
   check,
   checkKernel,
+  float64,
   formatDouble,
   isFloating,
   largestFloat,
   toNumber,
 } from '../../core/index.js';
 import { type Sig, op, saving } from '../../dispatch/index.js';
-import { broadcasting, checkOutLikeInput, composed, pointwise } from '../pointwise/rule.js';
+import { broadcasting, checkOutLikeInput, composed, pointwise, realFor } from '../pointwise/rule.js';
 import { where } from '../pointwise/where.js';
 
-const zeroedWithin = (values: Tensor, x: Tensor, lambd: ScalarLike): Tensor => where(x.abs().le(lambd), 0, values);
+const gradientBeyond = (g: Tensor, x: Tensor, lambd: ScalarLike): Tensor => where(x.abs().gt(lambd), g, 0);
 
 /** Zeroes the elements within `lambd` of zero. */
 export const hardshrink: Sig.hardshrink = op(
@@ -20,8 +21,8 @@ export const hardshrink: Sig.hardshrink = op(
     forms: ['function', 'method', 'nn', 'out'],
     checkOut: checkOutLikeInput,
     kernel: ['hardshrink_cpu', isFloating],
-    compute: (_, [x], { lambd }) => zeroedWithin(x, x, lambd),
-    backward: { self: saving('self', (g, { self, lambd }) => zeroedWithin(g, self, lambd)) },
+    compute: (_, [x], { lambd }) => where(x.abs().le(realFor(lambd, x.dtype)), 0, x),
+    backward: { self: saving('self', (g, { self, lambd }) => gradientBeyond(g, self, lambd)) },
   }),
 );
 
@@ -29,7 +30,7 @@ export const hardshrink: Sig.hardshrink = op(
 export const hardshrink_backward: Sig.hardshrink_backward = op(
   broadcasting('hardshrink_backward(Tensor grad_out, Tensor self, Scalar lambd) -> Tensor', {
     forms: [],
-    forward: ({ grad_out, self, lambd }) => zeroedWithin(grad_out, self, lambd),
+    forward: ({ grad_out, self, lambd }) => gradientBeyond(grad_out, self, lambd),
   }),
 );
 
@@ -39,8 +40,8 @@ export const softshrink: Sig.softshrink = op(
     forms: ['nn', 'out'],
     checkOut: checkOutLikeInput,
     check({ self: { dtype }, lambd }) {
+      const [given, largest] = [realFor(lambd, float64), largestFloat(dtype)];
       checkKernel('softshrink_check', dtype, isFloating);
-      const [given, largest] = [toNumber(lambd), largestFloat(dtype)];
       check(
         given >= 0 && given <= largest,
         () =>
@@ -48,7 +49,7 @@ export const softshrink: Sig.softshrink = op(
       );
     },
     compute: composed(([x], { lambd }) => x.sub(x.clamp(-toNumber(lambd), lambd))),
-    backward: { self: saving('self', (g, { self, lambd }) => zeroedWithin(g, self, lambd)) },
+    backward: { self: saving('self', (g, { self, lambd }) => gradientBeyond(g, self, lambd)) },
   }),
 );
 
@@ -56,6 +57,6 @@ export const softshrink: Sig.softshrink = op(
 export const softshrink_backward: Sig.softshrink_backward = op(
   broadcasting('softshrink_backward(Tensor grad_output, Tensor self, Scalar lambd) -> Tensor', {
     forms: [],
-    forward: ({ grad_output, self, lambd }) => zeroedWithin(grad_output, self, lambd),
+    forward: ({ grad_output, self, lambd }) => gradientBeyond(grad_output, self, lambd),
   }),
 );

@@ -1,4 +1,4 @@
-import { type ScalarLike, type Tensor, check, isFloating, toNumber } from '../../core/index.js';
+import { type ScalarLike, type Tensor, check, float64, isFloating, toNumber } from '../../core/index.js';
 import { type Sig, aten, op, python, saving } from '../../dispatch/index.js';
 import { namesOf } from '../../dispatch/names.js';
 import {
@@ -8,6 +8,7 @@ import {
   checkOutLikeInput,
   composed,
   pointwise,
+  realFor,
   unary,
 } from '../pointwise/rule.js';
 import { where } from '../pointwise/where.js';
@@ -24,7 +25,7 @@ function exponentialUnit(coefficientsOf: (args: Omit<Unit, 'self'>) => Coefficie
   return {
     kernel: ['elu_cpu', isFloating],
     compute: composed(([x], args) => {
-      const [alpha, scale, inputScale] = coefficientsOf(args).map(toNumber);
+      const [alpha, scale, inputScale] = coefficientsOf(args).map((value) => realFor(value, x.dtype));
       return where(x.le(0), times(times(x, inputScale).expm1(), alpha * scale), times(x, scale));
     }),
     backward: { self: saving('self', (g, args) => elu_backward(g, ...coefficientsOf(args), false, args.self)) },
@@ -50,11 +51,11 @@ export const elu_backward: Sig.elu_backward = op(
       forms: [],
       forward({ grad_output: g, is_result, self_or_result: x, ...args }) {
         const [alpha, scale, inputScale] = [args.alpha, args.scale, args.input_scale].map(toNumber);
-        const isBelow = x.le(0);
+        const isAbove = x.gt(0);
         const rate = is_result
           ? x.add(alpha * scale)
-          : times(times(where(isBelow, x, 0), inputScale).exp(), alpha * scale);
-        return where(isBelow, times(g, inputScale).mul(rate), times(g, scale));
+          : times(times(where(isAbove, 0, x), inputScale).exp(), alpha * scale);
+        return where(isAbove, times(g, scale), times(g, inputScale).mul(rate));
       },
     },
   ),
@@ -75,7 +76,7 @@ export const celu: Sig.celu = op(
   pointwise('celu(Tensor self, Scalar alpha=1.0) -> Tensor', {
     ...exponentialUnit(({ alpha = 1 }) => [alpha, 1, 1 / toNumber(alpha)]),
     forms: IN_BOTH,
-    check: ({ alpha }) => check(toNumber(alpha) !== 0, 'ZeroDivisionError: alpha cannot be 0 for CELU'),
+    check: ({ alpha }) => check(realFor(alpha, float64) !== 0, 'ZeroDivisionError: alpha cannot be 0 for CELU'),
   }),
 );
 
@@ -89,8 +90,8 @@ export const softplus: Sig.softplus = op(
     checkOut: checkOutLikeInput,
     kernel: ['softplus_cpu', isFloating],
     compute: composed(([x], { beta, threshold }) => {
-      const steep = times(x, toNumber(beta));
-      return where(steep.gt(threshold), x, steep.exp().log1p_().div_(beta));
+      const steep = times(x, realFor(beta, x.dtype));
+      return where(steep.gt(realFor(threshold, x.dtype)), x, steep.exp().log1p_().div_(beta));
     }),
     backward: { self: saving('self', (g, { self, beta, threshold }) => softplus_backward(g, self, beta, threshold)) },
   }),
@@ -112,8 +113,6 @@ const decay = (x: Tensor): Tensor => x.abs().neg_().exp_();
 /** `log(sigmoid(input))`, accurate far below zero. */
 export const log_sigmoid: Sig.log_sigmoid = unary('log_sigmoid', {
   forms: [],
-  checkOut: ({ self }, { dtype }) =>
-    check(dtype === self.dtype, () => `expected scalar type ${self.dtype.scalarName} but found ${dtype.scalarName}`),
   kernel: ['log_sigmoid_cpu', isFloating],
   compute: composed(([x]) => x.clamp_max(0).sub_(decay(x).log1p_())),
   backward: { self: saving('self', (g, { self }) => log_sigmoid_backward(g, self, self)) },
@@ -123,6 +122,11 @@ export const log_sigmoid: Sig.log_sigmoid = unary('log_sigmoid', {
 export const nn_logsigmoid: Sig.nn_logsigmoid = op(
   python('nn_logsigmoid(Tensor input) -> Tensor', {
     forms: ['function', 'out'],
+    checkOut: ({ input }, { dtype }) =>
+      check(
+        dtype === input.dtype,
+        () => `expected scalar type ${input.dtype.scalarName} but found ${dtype.scalarName}`,
+      ),
     names: ({ input }) => namesOf(input),
     forward: ({ input }) => log_sigmoid(input),
   }),

@@ -20,9 +20,11 @@ import { arithmetic, operand, pointwiseOutput, preciseOperand } from './pointwis
 import { broadcasting } from './rule.js';
 import { conjugate } from './slopes.js';
 
+const BOOLEAN_ALPHA = 'Boolean alpha only supported for Boolean results.';
+
 function checkAlpha(alpha: ScalarLike, dtype: DType): void {
   const category = categoryOf(alpha);
-  check(category !== Category.bool || dtype === bool, 'Boolean alpha only supported for Boolean results.');
+  check(category !== Category.bool || dtype === bool, BOOLEAN_ALPHA);
   check(
     category <= Category.integer || dtype.category >= Category.floating,
     'For integral input tensors, argument alpha must not be a floating point number.',
@@ -57,6 +59,7 @@ function subtractScaled(a: Tensor, b: Tensor, alpha: ScalarLike, target?: Tensor
     'Subtraction, the `-` operator, with a bool tensor is not supported. If you are trying to invert a mask, ' +
       'use the `~` or `logical_not()` operator instead.',
   );
+  check(typeof alpha !== 'boolean', BOOLEAN_ALPHA);
   return addScaled(a, b, negateScalar(alpha), target);
 }
 
@@ -92,7 +95,8 @@ export const subtract: Sig.subtract = alias('subtract', sub);
 export const rsub: Sig.rsub = op(
   broadcasting('rsub.Tensor(Tensor self, Tensor other, *, Scalar alpha=1) -> Tensor', {
     forms: ['function'],
-    takesNumbers: true,
+    node: 'RsubBackward1',
+    takesNumbers: 'other',
     also: ['Scalar'],
     forward: ({ self, other, alpha }) => subtractScaled(other, self, alpha),
     backward: { self: (g, { alpha }) => scaled(g, negateScalar(alpha)), other: (g) => g },

@@ -18,6 +18,7 @@ import { type Sig, alias, op, saving } from '../../dispatch/index.js';
 import {
   ALL_FORMS,
   type Binary,
+  type Computation,
   NOT_INPLACE,
   type Rule,
   type Unary,
@@ -34,45 +35,43 @@ const refusingComplex =
   ({ self, other }: Binary): void =>
     check(isReal(self.dtype) && isReal(other.dtype), () => `${name} not implemented for complex tensors.`);
 
-/** The gradient for one side of `maximum` or `minimum`: none where it lost, and half of a tie. */
+/** The gradient for one of two rivals: none where it lost, and half of a tie. */
 const share = (g: Tensor, hasLost: Tensor, isTied: Tensor): Tensor => where(hasLost, 0, where(isTied, g.div(2), g));
+const shareOfMaximum = (g: Tensor, own: Tensor, rival: Tensor): Tensor => share(g, own.lt(rival), own.eq(rival));
+const shareOfMinimum = (g: Tensor, own: Tensor, rival: Tensor): Tensor => shareOfMaximum(g, rival, own);
 
-function extremum<Signatures>(name: 'maximum' | 'minimum', losesTo: 'lt' | 'gt'): Signatures {
+function extremum<Signatures>(
+  name: string,
+  compute: Rule<Binary>['compute'],
+  shareOf: typeof shareOfMaximum,
+): Signatures {
   return binary(name, {
     forms: NOT_INPLACE,
     check: refusingComplex(name),
-    compute: name,
+    compute,
     backward: {
-      self: saving(['self', 'other'], (g, { self, other }) => share(g, self[losesTo](other), self.eq(other))),
-      other: saving(['self', 'other'], (g, { self, other }) => share(g, other[losesTo](self), self.eq(other))),
+      self: saving(['self', 'other'], (g, { self, other }) => shareOf(g, self, other)),
+      other: saving(['self', 'other'], (g, { self, other }) => shareOf(g, other, self)),
     },
   });
 }
 
 /** The larger of each pair of elements, or NaN where either is. */
-export const maximum: Sig.maximum = extremum('maximum', 'lt');
+export const maximum: Sig.maximum = extremum('maximum', 'maximum', shareOfMaximum);
 
 /** The smaller of each pair of elements, or NaN where either is. */
-export const minimum: Sig.minimum = extremum('minimum', 'gt');
+export const minimum: Sig.minimum = extremum('minimum', 'minimum', shareOfMinimum);
 
-function extremumOfNumbers<Signatures>(name: string, beats: 'ge' | 'le'): Signatures {
-  const isFirst = (a: Tensor, b: Tensor): Tensor => a[beats](b).logical_or(b.isnan());
-  return binary(name, {
-    forms: NOT_INPLACE,
-    check: refusingComplex(name),
-    compute: composed(([a, b]) => where(isFirst(a, b), a, b)),
-    backward: {
-      self: saving(['self', 'other'], (g, { self, other }) => where(isFirst(self, other), g, 0)),
-      other: saving(['self', 'other'], (g, { self, other }) => where(isFirst(self, other), 0, g)),
-    },
-  });
-}
+const skippingNaN =
+  (beats: 'ge' | 'le'): Computation<Binary> =>
+  (_, [a, b]) =>
+    where(a[beats](b).logical_or_(b.isnan()), a, b);
 
 /** `maximum`, but a number wins over NaN. */
-export const fmax: Sig.fmax = extremumOfNumbers('fmax', 'ge');
+export const fmax: Sig.fmax = extremum('fmax', skippingNaN('ge'), shareOfMaximum);
 
 /** `minimum`, but a number wins over NaN. */
-export const fmin: Sig.fmin = extremumOfNumbers('fmin', 'le');
+export const fmin: Sig.fmin = extremum('fmin', skippingNaN('le'), shareOfMinimum);
 
 type Clamping<Bound> = Unary & { min?: Bound | null; max?: Bound | null };
 
@@ -102,21 +101,48 @@ export function clampToNumbers(out: Tensor, x: Tensor, min: ScalarLike | null, m
   return clampInto(out, x, bound(min), bound(max));
 }
 
-function gradientWithin(g: Tensor, { self, min = null, max = null }: Clamping<Tensor | ScalarLike>): Tensor {
-  const kept = min === null ? g : where(self.ge(min), g, 0);
-  return max === null ? kept : where(self.le(max), kept, 0);
+/** No gradient passes at a bound that is a number. */
+function gradientWithin(g: Tensor, { self, min = null, max = null }: Clamping<ScalarLike>): Tensor {
+  const kept = min === null ? g : where(self.gt(min), g, 0);
+  return max === null ? kept : where(self.lt(max), kept, 0);
+}
+
+/** A bound that is a tensor shares a tie with the input, unless it meets or crosses the other bound. */
+function clampGradients(
+  g: Tensor,
+  x: Tensor,
+  min: Tensor | null,
+  max: Tensor | null,
+): Partial<Record<'self' | 'min' | 'max', Tensor>> {
+  if (!max) return { self: shareOfMaximum(g, x, min as Tensor), min: shareOfMaximum(g, min as Tensor, x) };
+  if (!min) return { self: shareOfMinimum(g, x, max), max: shareOfMinimum(g, max, x) };
+  const [isOpen, isOrdered, isBelow, isAbove] = [min.lt(max), min.le(max), x.lt(min), x.gt(max)];
+  const [tiesMin, tiesMax] = [min, max].map((bound) => x.eq(bound).logical_and(isOpen));
+  const won = (hasWon: Tensor, isTied: Tensor): Tensor => where(hasWon, g, where(isTied, g.div(2), 0));
+  return {
+    self: share(g, isBelow.logical_or(isAbove), tiesMin.logical_or(tiesMax)),
+    min: won(isBelow.logical_and(isOrdered), tiesMin),
+    max: won(isAbove.logical_and(isOrdered).logical_or(max.lt(min)), tiesMax),
+  };
+}
+
+function clampedType({ self, min = null, max = null }: Clamping<ScalarLike>): DType {
+  return resultType([self, ...[min, max].flatMap((bound) => (bound === null ? [] : wrapNumber(bound)))]);
 }
 
 const BETWEEN_NUMBERS: Rule<Clamping<ScalarLike>> = {
   forms: ALL_FORMS,
-  checkOut: checkOutLikeInput,
-  check: checkClamping,
-  promote(dtype, { self, min = null, max = null }) {
-    if (dtype.is_floating_point) return dtype;
-    const common = resultType([self, ...[min, max].flatMap((bound) => (bound === null ? [] : wrapNumber(bound)))]);
-    checkClampable(common);
-    return common;
+  checkOut: (args, out) => checkOutLikeInput({ self: { dtype: clampedType(args) } }, out),
+  check(args, target) {
+    checkClamping(args);
+    const dtype = clampedType(args);
+    check(
+      !target || target.dtype === dtype,
+      () => `result type ${dtype.scalarName} can't be cast to the desired output type ${args.self.dtype.cppName}`,
+    );
+    checkClampable(dtype);
   },
+  promote: (_, args) => clampedType(args),
   compute(out, [x], { min = null, max = null }) {
     checkKernel(`clamp${min === null ? '_max' : max === null ? '_min' : ''}_scalar_cpu`, x.dtype, isNumber);
     return clampToNumbers(out, x, min, max);
@@ -134,11 +160,7 @@ export const clamp: Sig.clamp = op(
       else checkKernel(min ? 'maximum_cpu' : 'minimum_cpu', x.dtype, isReal);
       return min ? clampInto(out, x, first, second ?? null) : clampInto(out, x, null, first);
     },
-    backward: saving(['self', 'min', 'max'], (g, { self, min, max }, needs) => ({
-      self: needs.self ? gradientWithin(g, { self, min, max }) : null,
-      min: needs.min && min ? where(max ? self.lt(min).logical_and(min.lt(max)) : self.lt(min), g, 0) : null,
-      max: needs.max && max ? where(min ? self.gt(max).logical_or(max.lt(min)) : self.gt(max), g, 0) : null,
-    })),
+    backward: saving(['self', 'min', 'max'], (g, { self, min, max }) => clampGradients(g, self, min, max)),
   }),
   pointwise('clamp(Tensor self, Scalar? min=None, Scalar? max=None) -> Tensor', {
     ...BETWEEN_NUMBERS,
@@ -157,8 +179,8 @@ export const clamp_min: Sig.clamp_min = op(
     kernel: ['maximum_cpu', isReal],
     compute: 'maximum',
     backward: {
-      self: saving(['self', 'min'], (g, args) => gradientWithin(g, args)),
-      min: saving(['self', 'min'], (g, { self, min }) => where(self.lt(min), g, 0)),
+      self: saving(['self', 'min'], (g, { self, min }) => shareOfMaximum(g, self, min)),
+      min: saving(['self', 'min'], (g, { self, min }) => shareOfMaximum(g, min, self)),
     },
   }),
   pointwise('clamp_min(Tensor self, Scalar min) -> Tensor', BETWEEN_NUMBERS),
@@ -172,8 +194,8 @@ export const clamp_max: Sig.clamp_max = op(
     kernel: ['minimum_cpu', isReal],
     compute: 'minimum',
     backward: {
-      self: saving(['self', 'max'], (g, args) => gradientWithin(g, args)),
-      max: saving(['self', 'max'], (g, { self, max }) => where(self.gt(max), g, 0)),
+      self: saving(['self', 'max'], (g, { self, max }) => shareOfMinimum(g, self, max)),
+      max: saving(['self', 'max'], (g, { self, max }) => shareOfMinimum(g, max, self)),
     },
   }),
   pointwise('clamp_max(Tensor self, Scalar max) -> Tensor', BETWEEN_NUMBERS),

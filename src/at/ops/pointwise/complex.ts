@@ -27,12 +27,13 @@ function checkParts({ dtype: first }: Tensor, { dtype: second }: Tensor, out?: T
   const mismatch = (wanted: string, given: string, role: string): string =>
     `Expected object of scalar type ${wanted} but got scalar type ${given} for ${role}`;
   check(first === second, () => mismatch(first.scalarName, second.scalarName, 'second argument'));
-  checkImplemented(first !== float16, 'torch.complex32 is not implemented in tfjs-aten');
+
   const wanted = first.to_complex();
   if (out) check(out.dtype === wanted, () => mismatch(wanted.scalarName, out.dtype.scalarName, "argument 'out'"));
 }
 
 function fromParts(out: Tensor, real: Tensor, imag: Tensor): Tensor {
+  checkImplemented(real.dtype !== float16, 'torch.complex32 is not implemented in tfjs-aten');
   prims.copy(out.real, real);
   prims.copy(out.imag, imag);
   return out;

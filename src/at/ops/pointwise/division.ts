@@ -95,7 +95,8 @@ export const floor_divide: Sig.floor_divide = op(
 
 function modulus(name: 'remainder' | 'fmod', rounding_mode: string): Definition<Binary, Tensor> {
   return {
-    takesNumbers: true,
+    takesNumbers: 'other',
+    also: ['Scalar'],
     forward: (args, target) => wholeDivision(name, args, target),
     backward: {
       self: (g) => g,
@@ -106,15 +107,18 @@ function modulus(name: 'remainder' | 'fmod', rounding_mode: string): Definition<
 
 /** Python's `input % other`, which has the sign of `other`. */
 export const remainder: Sig.remainder = op(
-  broadcasting('remainder.Tensor(Tensor self, Tensor other) -> Tensor', {
+  broadcasting('remainder.Tensor(Tensor self, Tensor other) -> Tensor', modulus('remainder', 'floor')),
+  broadcasting('remainder.Scalar_Tensor(Tensor self, Tensor other) -> Tensor', {
     ...modulus('remainder', 'floor'),
-    also: ['Scalar', 'Scalar_Tensor'],
+    forms: ['function'],
+    takesNumbers: 'self',
+    also: [],
   }),
 );
 
 /** JavaScript's `input % other`, which has the sign of `input`. */
 export const fmod: Sig.fmod = op(
-  broadcasting('fmod.Tensor(Tensor self, Tensor other) -> Tensor', { ...modulus('fmod', 'trunc'), also: ['Scalar'] }),
+  broadcasting('fmod.Tensor(Tensor self, Tensor other) -> Tensor', modulus('fmod', 'trunc')),
 );
 
 /** The greatest common divisor of integers. */

@@ -57,16 +57,20 @@ export const logaddexp2: Sig.logaddexp2 = binary('logaddexp2', {
 });
 
 /** `input * log(other)`, and 0 where `input` is 0. */
-export const xlogy: Sig.xlogy = mixedBinary('xlogy.Tensor', {
-  forms: ALL_FORMS,
-  also: ['Scalar_Self', 'Scalar_Other'],
-  promote: floatingType,
-  kernel: ['xlogy_cpu', isReal],
-  compute: composed(([x, y]) => where(x.eq(0).logical_and(y.eq(y)), 0, x.mul(y.log()))),
-  backward: {
-    self: saving(['self', 'other'], (g, { self, other }) =>
-      where(self.eq(0).logical_and(other.le(0)), 0, g.xlogy(other)),
-    ),
-    other: saving(['self', 'other'], (g, { self, other }) => g.mul(self).div(other)),
+export const xlogy: Sig.xlogy = mixedBinary(
+  'xlogy.Tensor',
+  {
+    forms: ALL_FORMS,
+    also: ['Scalar_Other'],
+    promote: floatingType,
+    kernel: ['xlogy_cpu', isReal],
+    compute: composed(([x, y]) => where(x.eq(0).logical_and(y.eq(y)), 0, x.mul(y.log()))),
+    backward: {
+      self: saving(['self', 'other'], (g, { self, other }) =>
+        where(self.eq(0).logical_and(other.le(0)), 0, g.xlogy(other)),
+      ),
+      other: saving(['self', 'other'], (g, { self, other }) => g.mul(self).div(other)),
+    },
   },
-});
+  'Scalar_Self',
+);

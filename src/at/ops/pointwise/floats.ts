@@ -2,8 +2,13 @@ import {
   type DType,
   type Tensor,
   bool,
-  castTo,
+  Scalar,
   check,
+  checkKernel,
+  float32,
+  isIntegral,
+  isIntegralOrBool,
+  safeFrom,
   copyOf,
   floatingType,
   int16,
@@ -16,22 +21,12 @@ import {
   scalarTensor,
   viewOf,
 } from '../../core/index.js';
-import { type Form, type Sig, aten, op, saving, zeroGradient } from '../../dispatch/index.js';
+import { type Described, type Form, type Sig, aten, op, saving, zeroGradient } from '../../dispatch/index.js';
 import { view_as_complex, view_as_real } from '../views/complex.js';
 import { pointwiseOutput } from './pointwise.js';
 import { pow } from './power.js';
-import {
-  ALL_FORMS,
-  NOT_INPLACE,
-  type Rule,
-  type Unary,
-  binary,
-  broadcasting,
-  composed,
-  pointwise,
-  unary,
-} from './rule.js';
-import { noDerivative } from './slopes.js';
+import { ALL_FORMS, NOT_INPLACE, type Rule, type Unary, binary, broadcasting, pointwise, unary } from './rule.js';
+import { conjugate } from './slopes.js';
 import { where } from './where.js';
 
 /** A test that only floats can fail, or only floats pass. */
@@ -136,8 +131,12 @@ export const nextafter: Sig.nextafter = binary('nextafter', {
   },
 });
 
-/** `x * 2 ** n`, in two steps so that the power itself cannot overflow. */
-const timesPowerOfTwo = (x: number, n: number): number => x * 2 ** (n >> 1) * 2 ** (n - (n >> 1));
+/** `x * 2 ** n`, in three steps so that no power overflows. Beyond the limit, every finite `x` does the same. */
+function timesPowerOfTwo(x: number, n: number): number {
+  const limited = Math.max(-2200, Math.min(n, 2200));
+  const third = Math.trunc(limited / 3);
+  return x * 2 ** third * 2 ** third * 2 ** (limited - 2 * third);
+}
 
 function exponentOf(x: number): number {
   if (x === 0 || !Number.isFinite(x)) return 0;
@@ -150,6 +149,16 @@ function exponentOf(x: number): number {
 export const frexp: Sig.frexp = op(
   aten('frexp.Tensor(Tensor self) -> (Tensor mantissa, Tensor exponent)', {
     forms: NOT_INPLACE,
+    checkOut({ self }, [mantissa, exponent]) {
+      check(
+        mantissa.dtype === self.dtype,
+        () => `torch.frexp() expects mantissa to have dtype ${self.dtype.cppName} but got ${mantissa.dtype.cppName}`,
+      );
+      check(
+        exponent.dtype === int32,
+        () => `torch.frexp() expects exponent to have int dtype but got ${exponent.dtype.cppName}`,
+      );
+    },
     forward({ self }) {
       check(self.dtype.is_floating_point, 'torch.frexp() only supports floating-point dtypes');
       const [mantissa, exponent] = [pointwiseOutput([self], self.dtype), pointwiseOutput([self], int32)];
@@ -161,10 +170,32 @@ export const frexp: Sig.frexp = op(
   }),
 );
 
-/** `input * 2 ** other`. */
+function powerOfTwo(exponent: Tensor, { dtype }: Described): Tensor {
+  return isIntegralOrBool(dtype) || dtype === float32
+    ? pow(Scalar.float(2), exponent)
+    : scalarTensor(2, dtype).pow(exponent);
+}
+
+function checkLdexpOutput({ dtype }: Tensor): void {
+  check(isFloatingOrComplex(dtype), () => `ldexp can't be cast to the desired output type ${dtype.scalarName}`);
+}
+
+/** `input * 2 ** other`. It is exact for floats and whole exponents. */
 export const ldexp: Sig.ldexp = op(
   broadcasting('ldexp.Tensor(Tensor self, Tensor other) -> Tensor', {
     forms: ALL_FORMS,
-    forward: ({ self, other }) => self.mul(pow(2, other.to(floatingType(other.dtype)))),
+    checkOut: (_, out) => checkLdexpOutput(out),
+    forward({ self, other }, target) {
+      if (target) checkLdexpOutput(target);
+      if (!self.dtype.is_floating_point || !isIntegralOrBool(other.dtype)) return self.mul(powerOfTwo(other, self));
+      const out = pointwiseOutput([self, other], self.dtype, target);
+      checkKernel('ldexp_cpu_exp', other.dtype, isIntegral);
+      prims.map(out, timesPowerOfTwo, [self, safeFrom(out, other)]);
+      return out;
+    },
+    backward: {
+      self: saving('other', (g, { other }) => g.mul(conjugate(other.to(g.dtype).exp2()))),
+      other: saving('result', (g, { result }) => g.mul(conjugate(result)).mul(Math.LN2)),
+    },
   }),
 );

@@ -1,6 +1,15 @@
 import { type BinaryOp, type Tensor, bool, isIntegral, isIntegralOrBool } from '../../core/index.js';
 import { type Form, type Sig, alias, op } from '../../dispatch/index.js';
-import { type Binary, USUAL_FORMS, binary, broadcastingOf, checkOutLikeInput, mixedBinary, unary } from './rule.js';
+import {
+  type Binary,
+  type Rule,
+  USUAL_FORMS,
+  binary,
+  broadcastingOf,
+  checkOutLikeInput,
+  mixedBinary,
+  unary,
+} from './rule.js';
 
 const logical = <Signatures>(name: string, compute: BinaryOp): Signatures =>
   binary(name, { promote: () => bool, compute, backward: null });
@@ -31,21 +40,20 @@ export const bitwise_not: Sig.bitwise_not = unary('bitwise_not', {
   backward: null,
 });
 
-const bitwise = <Signatures>(name: BinaryOp): Signatures =>
-  mixedBinary(`${name}.Tensor`, {
-    also: ['Scalar', 'Scalar_Tensor'],
-    kernel: [`${name}_cpu`, isIntegralOrBool],
-    compute: name,
-    backward: null,
-  });
+function bitwise<Signatures>(name: BinaryOp): Signatures {
+  const rule: Rule<Binary> = { kernel: [`${name}_cpu`, isIntegralOrBool], compute: name, backward: null };
+  return mixedBinary(`${name}.Tensor`, rule, 'Scalar_Tensor');
+}
 
-const shift = <Signatures>(name: BinaryOp, kernel: string): Signatures =>
-  mixedBinary(`${name}.Tensor`, {
-    also: ['Scalar', 'Tensor_Scalar', 'Scalar_Tensor'],
+function shift<Signatures>(name: BinaryOp, kernel: string): Signatures {
+  const rule: Rule<Binary> = {
+    also: ['Scalar', 'Tensor_Scalar'],
     kernel: [kernel, isIntegral],
     compute: name,
     backward: null,
-  });
+  };
+  return mixedBinary(`${name}.Tensor`, rule, 'Scalar_Tensor');
+}
 
 /** `input & other`, for integers and bools. */
 export const bitwise_and: Sig.bitwise_and = bitwise('bitwise_and');
@@ -70,7 +78,7 @@ function assigning<Signatures>(name: string, write: (self: Tensor, other: Tensor
   return op(
     broadcastingOf<Binary>(`${name}.Tensor(Tensor(a!) self, Tensor other) -> Tensor(a!)`, {
       forms: OPERATOR,
-      takesNumbers: true,
+      takesNumbers: 'other',
       also: ['Scalar'],
       forward: ({ self, other }) => write(self, other),
     }),

@@ -86,7 +86,7 @@ function raise(out: Tensor, x: Tensor, exponent: ScalarLike): Tensor {
   else if (n === -2) prims.unary(out, 'reciprocal', x.mul(x));
   else if (root) prims.unary(out, root, x);
   else {
-    if (isIntegralOrBool(x.dtype)) checkFits(exponent, x.dtype);
+    if (x.dtype.itemsize < 4 || isIntegralOrBool(x.dtype)) checkFits(exponent, x.dtype);
     prims.binary(out, 'pow', x, scalarTensor(exponent, x.dtype));
   }
   return out;

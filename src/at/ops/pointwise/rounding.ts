@@ -38,12 +38,12 @@ export const round: Sig.round = op(
     forms: ALL_FORMS,
     node: 'RoundBackward1',
     checkOut: checkOutLikeInput,
-    check: ({ self, decimals }) => checkKernel(decimals === 0 ? 'round_vml_cpu' : 'round_cpu', self.dtype, isFloating),
     compute: composed(([x], { decimals }) => {
+      checkKernel(decimals === 0 ? 'round_vml_cpu' : 'round_cpu', x.dtype, isFloating);
       const scale = Number(`1e${Math.abs(decimals)}`);
       return decimals < 0 ? x.div(scale).round_().mul_(scale) : x.mul(scale).round_().div_(scale);
     }),
-    backward: { self: FLAT.self },
+    backward: FLAT,
   }),
 );
 

@@ -6,8 +6,12 @@ import {
   type Tensor,
   type UnaryOp,
   aliasOf,
+  type ScalarLike,
   castTo,
   check,
+  checkFits,
+  toNumber,
+  checkCanCast,
   checkKernel,
   checkNoPartialOverlap,
   computeType,
@@ -18,7 +22,7 @@ import {
 import { type Definition, type Form, type Overload, atenOf, op } from '../../dispatch/index.js';
 import { type Names, namesOf, unifyNames } from '../../dispatch/names.js';
 import type { Schemas } from '../../generated/schemas.js';
-import { operand, pointwiseOutput } from './pointwise.js';
+import { broadcastShape, operand, pointwiseOutput } from './pointwise.js';
 
 export type Unary = { self: Tensor };
 export type Binary = { self: Tensor; other: Tensor };
@@ -73,13 +77,24 @@ export function broadcastingOf<Args>(schema: string, definition: Definition<Args
 /** An overload that follows a rule, for a family whose schemas are built at run time. */
 export function pointwiseOf<Args>(schema: string, rule: Rule<Args>): Overload {
   const { check: checkFirst, promote, yields, kernel, compute } = rule;
+  const computedType = (operands: Tensor[], args: Args): DType => {
+    const common = operands.length === 1 ? operands[0].dtype : resultType(operands);
+    return promote ? promote(common, args) : common;
+  };
   const overload: Overload = broadcastingOf<Args>(schema, {
     ...rule,
+    checkOut(args, out) {
+      checkFirst?.(args, undefined);
+      rule.checkOut?.(args, out);
+      const operands = operandsOf(overload, args);
+      const dtype = computedType(operands, args);
+      broadcastShape(operands);
+      checkCanCast(yields ? yields(dtype) : dtype, out.dtype);
+    },
     forward(args, target) {
       checkFirst?.(args, target);
       const operands = operandsOf(overload, args);
-      const common = operands.length === 1 ? operands[0].dtype : resultType(operands);
-      const dtype = promote ? promote(common, args) : common;
+      const dtype = computedType(operands, args);
       const out = pointwiseOutput(operands, yields ? yields(dtype) : dtype, target);
       if (kernel) checkKernel(kernel[0], dtype, kernel[1]);
       for (let i = 0; i < operands.length; i++) operands[i] = operand(operands[i], dtype, out);
@@ -117,9 +132,13 @@ export function binary<Signatures>(name: string, rule: Rule<Binary>): Signatures
   return op(pointwiseOf(`${name}(Tensor self, Tensor other) -> Tensor`, rule));
 }
 
-/** An op of two tensors or numbers. `also` names the ATen overloads that take the numbers. */
-export function mixedBinary<Signatures>(name: string, rule: Rule<Binary>): Signatures {
-  return binary(name, { takesNumbers: true, also: ['Scalar'], ...rule });
+/** An op of two tensors, of which the second may be a number. So may the first, given ATen's name for that overload. */
+export function mixedBinary<Signatures>(name: string, rule: Rule<Binary>, numberFirst?: string): Signatures {
+  const parameters = '(Tensor self, Tensor other) -> Tensor';
+  const usual = pointwiseOf(name + parameters, { takesNumbers: 'other', also: ['Scalar'], ...rule });
+  if (numberFirst === undefined) return op(usual);
+  const reflected = { ...rule, forms: FUNCTION_ONLY, takesNumbers: 'self', also: [] };
+  return op(usual, pointwiseOf(`${usual.name}.${numberFirst}${parameters}`, reflected));
 }
 
 /** A computation written with other ops. The 16-bit floats go through it as float32, and are rounded once. */
@@ -137,7 +156,13 @@ export function mapped<Args>(formula: (a: number, b: number) => number): Computa
   };
 }
 
+/** A Scalar argument as a kernel reads it: a real number that fits the dtype. */
+export function realFor(value: ScalarLike, dtype: DType): number {
+  checkFits(value, dtype);
+  return toNumber(value);
+}
+
 /** The `checkOut` of an op that does not cast its result. */
-export function checkOutLikeInput({ self }: Unary, { dtype }: Tensor): void {
+export function checkOutLikeInput({ self }: { self: { dtype: DType } }, { dtype }: Tensor): void {
   check(dtype === self.dtype, () => `Found dtype ${dtype.scalarName} but expected ${self.dtype.scalarName}`);
 }

@@ -8,7 +8,7 @@ import { where } from './where.js';
 export const abs: Sig.abs = unary('abs', {
   checkOut: (args, out) => args.self.dtype.is_complex || checkOutLikeInput(args, out),
   check: ({ self }, target) =>
-    checkImplemented(!target || !self.dtype.is_complex, 'In-place abs is not supported for complex tensors.'),
+    check(!target || !self.dtype.is_complex, 'In-place abs is not supported for complex tensors.'),
   yields: (dtype) => dtype.to_real(),
   kernel: ['abs_cpu', isNumber],
   compute: 'abs',

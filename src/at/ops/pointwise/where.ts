@@ -6,6 +6,7 @@ import {
   check,
   checkFits,
   firstElement,
+  isReducedFloat,
   prims,
   resultType,
   uint8,
@@ -42,7 +43,9 @@ export const where: Sig.where = op(
     },
     forward({ condition, self, other }) {
       const dtype = resultType([self, other]);
-      for (const choice of [self, other]) if (choice.flags & Flag.wrappedNumber) checkFits(firstElement(choice), dtype);
+      for (const choice of [self, other]) {
+        if (choice.flags & Flag.wrappedNumber && !isReducedFloat(dtype)) checkFits(firstElement(choice), dtype);
+      }
       const mask = asMask(condition);
       const out = pointwiseOutput([mask, self, other], dtype);
       prims.where(out, mask, castTo(self, dtype), castTo(other, dtype));

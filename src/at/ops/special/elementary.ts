@@ -1,6 +1,6 @@
 import { type Sig, op } from '../../dispatch/index.js';
 import { exp2, expm1, log1p, xlogy } from '../pointwise/exponential.js';
-import { FUNCTION_ONLY, broadcasting } from '../pointwise/rule.js';
+import { FUNCTION_ONLY, broadcasting, checkOutLikeInput } from '../pointwise/rule.js';
 import { sinc } from '../pointwise/trigonometric.js';
 import { inSpecial } from './family.js';
 
@@ -8,6 +8,7 @@ import { inSpecial } from './family.js';
 export const special_round: Sig.special_round = op(
   broadcasting('special_round(Tensor self, *, int decimals=0) -> Tensor', {
     forms: FUNCTION_ONLY,
+    checkOut: checkOutLikeInput,
     forward: ({ self, decimals }) => self.round({ decimals }),
   }),
 );

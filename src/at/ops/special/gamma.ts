@@ -59,10 +59,15 @@ export const polygamma: Sig.polygamma = op(
 /** The logarithm of the multivariate gamma function in `p` dimensions. */
 export const mvlgamma: Sig.mvlgamma = op(
   broadcasting('mvlgamma(Tensor self, int p) -> Tensor', {
-    forward({ self, p }) {
+    forward({ self, p }, target) {
       check(self.dtype !== bool, 'The input tensor may not be a boolean tensor.');
       check(p >= 1, 'p has to be greater than or equal to 1');
       const shifts = arange((1 - p) / 2, 0.5, 0.5, { dtype: floatingType(self.dtype) });
+      check(
+        !target || target.dtype === shifts.dtype,
+        () =>
+          `mvlgamma: result type ${self.dtype.scalarName} can't be cast to the desired output type ${shifts.dtype.scalarName}`,
+      );
       return self
         .unsqueeze(-1)
         .add(shifts)
@@ -94,17 +99,21 @@ export const igamma: Sig.igamma = incompleteGamma('igamma', false);
 export const igammac: Sig.igammac = incompleteGamma('igammac', true);
 
 /** Hurwitz's zeta function: the sum of `(k + other) ** -input` over all whole `k` from 0. */
-export const special_zeta: Sig.special_zeta = mixedBinary('special_zeta', {
-  ...onHost<Binary>('zeta_cpu', numerics.zeta, isFullFloat),
-  also: ['self_scalar', 'other_scalar'],
-  backward: {
-    self: missing('zeta'),
-    other: saving(['self', 'other'], (g, { self, other }) => {
-      const s = promoted(self, g.dtype);
-      return g.mul(s.neg()).mul(special_zeta(s.add(1), other));
-    }),
+export const special_zeta: Sig.special_zeta = mixedBinary(
+  'special_zeta',
+  {
+    ...onHost<Binary>('zeta_cpu', numerics.zeta, isFullFloat),
+    also: ['other_scalar'],
+    backward: {
+      self: missing('zeta'),
+      other: saving(['self', 'other'], (g, { self, other }) => {
+        const s = promoted(self, g.dtype);
+        return g.mul(s.neg()).mul(special_zeta(s.add(1), other));
+      }),
+    },
   },
-});
+  'self_scalar',
+);
 
 /** Another name for `lgamma`. */
 export const special_gammaln: Sig.special_gammaln = inSpecial('gammaln', lgamma);

@@ -1,6 +1,6 @@
 import { float32, floatingType, prims } from '../../core/index.js';
 import { type Sig, op } from '../../dispatch/index.js';
-import { FUNCTION_ONLY, pointwiseOf } from '../pointwise/rule.js';
+import { FUNCTION_ONLY, type Rule, pointwiseOf } from '../pointwise/rule.js';
 import { isFullFloat } from './family.js';
 
 /** A family's member of a degree `n >= 1`. `isSingle` says whether the result is float32. */
@@ -58,23 +58,23 @@ const legendre: Polynomial = (x, n, isSingle) =>
     : climb(x, n, isSingle, (k, current, previous) => ((2 * k + 1) * x * current - k * previous) / (k + 1));
 
 function family<Signatures>(name: string, polynomial: Polynomial): Signatures {
+  const rule: Rule<unknown> = {
+    forms: FUNCTION_ONLY,
+    promote: floatingType,
+    kernel: [`${name}_cpu`, isFullFloat],
+    compute(out, operands) {
+      const isSingle = out.dtype === float32;
+      // The degree is cut to an int64, in which NaN and whatever does not fit are negative.
+      const member = (x: number, n: number): number =>
+        !(n > -1 && n < 2 ** 63) ? 0 : n < 1 ? 1 : polynomial(x, Math.trunc(n), isSingle);
+      prims.map(out, member, operands);
+      return out;
+    },
+    backward: null,
+  };
   return op(
-    pointwiseOf(`special_${name}(Tensor x, Tensor n) -> Tensor`, {
-      forms: FUNCTION_ONLY,
-      takesNumbers: true,
-      also: ['x_scalar', 'n_scalar'],
-      promote: floatingType,
-      kernel: [`${name}_cpu`, isFullFloat],
-      compute(out, operands) {
-        const isSingle = out.dtype === float32;
-        // The degree is cut to an int64, in which NaN and whatever does not fit are negative.
-        const member = (x: number, n: number): number =>
-          !(n > -1 && n < 2 ** 63) ? 0 : n < 1 ? 1 : polynomial(x, Math.trunc(n), isSingle);
-        prims.map(out, member, operands);
-        return out;
-      },
-      backward: null,
-    }),
+    pointwiseOf(`special_${name}(Tensor x, Tensor n) -> Tensor`, { ...rule, takesNumbers: 'n', also: ['n_scalar'] }),
+    pointwiseOf(`special_${name}.x_scalar(Tensor x, Tensor n) -> Tensor`, { ...rule, takesNumbers: 'x' }),
   );
 }
 

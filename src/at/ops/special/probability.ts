@@ -95,7 +95,11 @@ export const logit_backward: Sig.logit_backward = op(
     forms: [],
     forward({ grad_output, self, eps }) {
       const [margin, outside] = eps === null || eps < 0 ? [0, NaN] : [eps, 0];
-      return where(self.lt(margin).logical_or_(self.gt(1 - margin)), outside, grad_output.div(self.mul(rsub(self, 1))));
+      return where(
+        self.ge(margin).logical_and_(self.le(1 - margin)),
+        grad_output.div(self.mul(rsub(self, 1))),
+        outside,
+      );
     },
   }),
 );
@@ -109,19 +113,23 @@ export const special_entr: Sig.special_entr = floatUnary('special_entr', {
 });
 
 /** `input * log1p(other)`, and 0 where `input` is 0. */
-export const special_xlog1py: Sig.special_xlog1py = mixedBinary('special_xlog1py', {
-  forms: FUNCTION_ONLY,
-  also: ['self_scalar', 'other_scalar'],
-  promote: floatingType,
-  kernel: ['xlog1py_cpu', isReal],
-  compute: composed(([x, y]) => where(x.eq(0).logical_and(y.eq(y)), 0, x.mul(y.log1p()))),
-  backward: {
-    self: saving(['self', 'other'], (g, { self, other }) =>
-      where(self.eq(0).logical_and(other.le(-1)), 0, special_xlog1py(g, other)),
-    ),
-    other: saving(['self', 'other'], (g, { self, other }) => g.mul(self).div(other.add(1))),
+export const special_xlog1py: Sig.special_xlog1py = mixedBinary(
+  'special_xlog1py',
+  {
+    forms: FUNCTION_ONLY,
+    also: ['other_scalar'],
+    promote: floatingType,
+    kernel: ['xlog1py_cpu', isReal],
+    compute: composed(([x, y]) => where(x.eq(0).logical_and(y.eq(y)), 0, x.mul(y.log1p()))),
+    backward: {
+      self: saving(['self', 'other'], (g, { self, other }) =>
+        where(self.eq(0).logical_and(other.le(-1)), 0, special_xlog1py(g, other)),
+      ),
+      other: saving(['self', 'other'], (g, { self, other }) => g.mul(self).div(other.add(1))),
+    },
   },
-});
+  'self_scalar',
+);
 
 /** Another name for `erf`. */
 export const special_erf: Sig.special_erf = inSpecial('erf', erf);

@@ -18,13 +18,17 @@ const stirlingError = (x: number): number => x * bernoulliSeries(x, (n) => n * (
 /** Hurwitz's zeta function: the leading terms one by one, and the rest by the Euler-Maclaurin formula. */
 export function zeta(s: number, q: number): number {
   if (s <= 1) return s === 1 ? Infinity : NaN;
-  if (q <= 0 && q === Math.floor(q)) return Infinity;
+  if (q <= 0) {
+    const fraction = q - Math.floor(q);
+    if (fraction === 0 || q === -Infinity) return Infinity;
+    // The terms left of zero mirror a stretch of those right of it.
+    return Number.isInteger(s) ? zeta(s, fraction) + (-1) ** s * (zeta(s, 1 - fraction) - zeta(s, 1 - q)) : NaN;
+  }
   let [sum, at] = [0, q];
-  for (; at < q + FAR || at < FAR; at++) {
+  for (let count = 0; count < FAR; count++, at++) {
     const term = at === 1 ? 1 : at ** -s;
     sum += term;
-    if (!(Math.abs(term) > Math.abs(sum) * 2 ** -56) || !Number.isFinite(sum)) return sum;
-    if (at + 1 === at) break;
+    if (term < sum * 2 ** -56) return sum;
   }
   const first = at ** -s;
   let tail = at / (s - 1) + 0.5;
@@ -109,9 +113,10 @@ function tailForLargeShape(a: number, x: number): number {
 
 /** The regularised incomplete gamma function: the share of `gamma(a)` below `x`, or with `isUpper` above it. */
 export function incompleteGamma(a: number, x: number, isUpper: boolean): number {
-  if (!(a >= 0 && x >= 0) || (a === x && (a === 0 || a === Infinity))) return NaN;
+  if (a < 0 || x < 0 || (a === 0 && !(x > 0)) || (a === Infinity && x === Infinity)) return NaN;
   if (a === 0 || x === Infinity) return isUpper ? 0 : 1;
   if (x === 0 || a === Infinity) return isUpper ? 1 : 0;
+  if (Number.isNaN(a + x)) return NaN;
   const isBeyond = x > a && x > 1;
   const tail = (a > 1e6 ? tailForLargeShape : isBeyond ? upperByContinuedFraction : lowerBySeries)(a, x);
   return isBeyond === isUpper ? tail : 1 - tail;

@@ -1,0 +1,1 @@
+export * as backcompat from './backcompat.js';
