@@ -40,6 +40,8 @@ export function pythonSignaturesFile(): [string, string[]] {
     `import type { ${CORE_TYPES} } from '../core/index.js';`,
     "import type { Layer, Module } from '../nn/module.js';",
     "import type { PackedSequence } from '../nn/utils/rnn.js';",
+    "import type { Schedule } from '../optim/schedulers/composite.js';",
+    "import type { StepFunction } from '../optim/schedulers/scheduler.js';",
   ];
   return ['python-signatures.ts', [...imports, 'export interface PythonSignatures<Flag = boolean> {', ...entries, '}']];
 }

@@ -17,6 +17,7 @@ export { type BackendReport, type Fallback, backend_report } from './core/backen
 export * as nn from './nn/index.js';
 export * as utils from './utils/index.js';
 export * as onnx from './onnx.js';
+export * as optim from './optim/index.js';
 export * as testing from './testing/index.js';
 export { broadcast_shapes } from './ops/shapes/grids.js';
 export {

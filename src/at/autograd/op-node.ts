@@ -78,10 +78,10 @@ export class OpNode extends Node {
   }
 
   /** Becomes the `grad_fn` of a new result. */
-  attach(result: unknown): void {
+  attach(result: unknown, firstOnly = false): void {
     if (this.edges.every((edge) => edge === null)) return;
     this.saveResult(result);
-    const outputs = Array.isArray(result) ? result : [result];
+    const outputs = Array.isArray(result) ? result.slice(0, firstOnly ? 1 : undefined) : [result];
     outputs.forEach((output, index) => isDifferentiable(output) && setGradFn(output, this, index));
   }
 

@@ -1,5 +1,5 @@
 import { Constant } from './constants.js';
-import { checkImplemented, checkType } from './errors.js';
+import { check, checkImplemented, checkType } from './errors.js';
 
 export type DTypeName =
   | 'bool'
@@ -124,6 +124,11 @@ export const isNumber: DTypeSet = (dtype) => dtype !== bool;
 /** The error of a PyTorch kernel that was not compiled for a dtype. */
 export function checkKernel(kernel: string, dtype: DType, supports: DTypeSet): void {
   checkImplemented(supports(dtype), () => `"${kernel}" not implemented for '${dtype.scalarName}'`);
+}
+
+/** The error of a kernel that reads one tensor as the dtype of another. */
+export function checkScalarType(found: DType, expected: DType): void {
+  check(found === expected, () => `expected scalar type ${expected.scalarName} but found ${found.scalarName}`);
 }
 
 /** The dtype in which PyTorch does the arithmetic of a dtype: float32 for the 16-bit floats. */

@@ -55,7 +55,8 @@ export function compute(overload: Overload, args: Arguments, isRecorded: boolean
   const result = withoutHistory(raw, overload, args);
   if (backward === null) return result;
   if (schema.aliases) markViews(result as Tensor | Tensor[], args[schema.selfName] as Tensor);
-  if (isRecorded) OpNode.record(overload.nodeName, backward, args, schema.tensorNames).attach(result);
+  if (isRecorded)
+    OpNode.record(overload.nodeName, backward, args, schema.tensorNames).attach(result, definition.firstResultOnly);
   return result;
 }
 

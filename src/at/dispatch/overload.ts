@@ -29,6 +29,8 @@ export interface Definition<Args, Result> {
    * the ops that its body calls, so that body must not use primitives.
    */
   readonly backward?: Backward<Args, Result> | null;
+  /** Whether only the first result is differentiable, the others being by-products such as statistics. */
+  readonly firstResultOnly?: boolean;
   /** The name of its `grad_fn`, where that is not `NameBackward0`. */
   readonly node?: string;
   /** Whether Python numbers may stand for its Tensor arguments, or the name of the only one for which they may. */
@@ -93,7 +95,7 @@ function analyse(schema: Schema): ParsedOverload {
     ...schema,
     tensorNames,
     selfName: tensorNames.includes('self') ? 'self' : tensorNames[0],
-    fieldNames: fieldNames.length > 1 ? fieldNames : null,
+    fieldNames: fieldNames.length > 1 && fieldNames.length === schema.returns.length ? fieldNames : null,
   };
 }
 

@@ -1,4 +1,12 @@
-import { type Shape, type Tensor, check, checkKernel, isNumber, scalarEquals } from '../../core/index.js';
+import {
+  type Shape,
+  type Tensor,
+  check,
+  checkKernel,
+  checkScalarType,
+  isNumber,
+  scalarEquals,
+} from '../../core/index.js';
 import { type Sig, aten, op, saving } from '../../dispatch/index.js';
 import { type Names, formatNames, hasDuplicates, namesOf, unifyNames } from '../../dispatch/names.js';
 import { scaled } from '../pointwise/arithmetic.js';
@@ -28,10 +36,7 @@ function checkedProduct(kernel: string, batch1: Tensor, batch2: Tensor, sum?: Su
     return sum === undefined || scalarEquals(sum.beta, 0) ? zeros : zeros.copy_(sum.self).mul_(sum.beta);
   }
   checkKernel(kernel, batch1.dtype, isNumber);
-  check(
-    batch1.dtype === batch2.dtype,
-    () => `expected scalar type ${batch1.dtype.scalarName} but found ${batch2.dtype.scalarName}`,
-  );
+  checkScalarType(batch2.dtype, batch1.dtype);
   return product(batch1, batch2, sum);
 }
 

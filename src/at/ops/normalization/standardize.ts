@@ -1,0 +1,118 @@
+// What layer, group, batch and instance norm share: each standardises over some dimensions, then scales and shifts.
+import { is_grad_enabled } from '../../autograd/grad-mode.js';
+import {
+  type DType,
+  type Shape,
+  type Tensor,
+  check,
+  checkKernel,
+  checkScalarType,
+  computeType,
+  float32,
+  isFloating,
+  isReducedFloat,
+  numelOf,
+  sameShape,
+} from '../../core/index.js';
+
+export const widened = (tensor: Tensor): Tensor => tensor.to(computeType(tensor.dtype));
+
+/** Checks the dtypes, and returns the one that the statistics get: 16-bit inputs may have float32 parameters. */
+export function parameterType(kernel: string, input: Tensor, optional: readonly (Tensor | null)[]): DType {
+  const parameters = optional.filter((parameter) => parameter !== null);
+  const dtype = parameters[0]?.dtype ?? input.dtype;
+  if (dtype !== input.dtype) {
+    check(
+      parameters.every((parameter) => parameter.dtype === float32),
+      'mixed dtype (CPU): expect parameter to have scalar type of Float',
+    );
+    check(isReducedFloat(input.dtype), 'mixed dtype (CPU): all inputs must share same datatype.');
+  }
+  checkKernel(kernel, input.dtype, isFloating);
+  for (const parameter of parameters) checkScalarType(parameter.dtype, dtype);
+  return dtype;
+}
+
+export interface Statistics {
+  readonly mean: Tensor;
+  /** `1 / sqrt(variance + eps)`. */
+  readonly rstd: Tensor;
+}
+
+export function statisticsOf(
+  input: Tensor,
+  dims: Shape,
+  eps: number,
+): Statistics & { centered: Tensor; variance: Tensor } {
+  const mean = input.mean(dims, true);
+  const centered = input.sub(mean);
+  const variance = centered.mul(centered).mean(dims, true);
+  return { mean, centered, variance, rstd: variance.add(eps).rsqrt() };
+}
+
+/** `input * weight + bias`, either of which may be missing. */
+export function affine(input: Tensor, weight: Tensor | null | undefined, bias: Tensor | null | undefined): Tensor {
+  if (weight && bias) return bias.addcmul(input, weight);
+  return weight ? input.mul(weight) : bias ? input.add(bias) : input;
+}
+
+/** A forward step, with every tensor shaped to broadcast against the input. */
+export interface Standardization extends Statistics {
+  readonly input: Tensor;
+  readonly weight: Tensor | null | undefined;
+  readonly parameterSizes: Shape;
+  /** What the statistics were taken over, or null where they were given. */
+  readonly dims: Shape | null;
+  /** Lets the statistics be taken again, which a second derivative needs. */
+  readonly eps: number | null;
+}
+
+export interface NormGradients {
+  readonly input: Tensor | null;
+  readonly weight: Tensor;
+  readonly bias: Tensor;
+}
+
+/** Gradients found on a regrouped input, in the shape of the real one and of per-channel parameters. */
+export function perChannel({ input, weight, bias }: NormGradients, sizes: Shape): NormGradients {
+  return { input: input && input.reshape(sizes), weight: weight.flatten(), bias: bias.flatten() };
+}
+
+/** What ATen's `_backward` ops return. */
+export function asTuple(
+  { input, weight, bias }: NormGradients,
+  inputType: DType,
+  dtype: DType,
+): [Tensor, Tensor, Tensor] {
+  return [(input as Tensor).to(inputType), weight.to(dtype), bias.to(dtype)];
+}
+
+export function standardizeBackward(
+  gradOutput: Tensor,
+  step: Standardization,
+  needsInput: boolean | undefined,
+): NormGradients {
+  const { dims, eps, parameterSizes } = step;
+  const [grad, input, weight] = [widened(gradOutput), widened(step.input), step.weight && widened(step.weight)];
+  const isRetaken = dims !== null && eps !== null && (is_grad_enabled() || isReducedFloat(step.mean.dtype));
+  const { mean, rstd } = isRetaken ? statisticsOf(input, dims, eps) : step;
+  const standardized = input.sub(mean).mul(rstd);
+  const aligned = grad.mul(standardized);
+  const found = { input: null, weight: aligned.sum_to_size(parameterSizes), bias: grad.sum_to_size(parameterSizes) };
+  if (!needsInput) return found;
+  if (dims === null) return { ...found, input: grad.mul(affine(rstd, weight, null)) };
+
+  // The gradient, less its components along the mean and along the standardised input.
+  const share = -1 / numelOf(dims.map((dim) => input.sizes[dim]));
+  const projected = (whole: Tensor, sum: Tensor, alignedSum: Tensor): Tensor =>
+    whole.add(sum.mul(share)).addcmul(standardized, alignedSum.mul(share));
+  if (sameShape(parameterSizes, mean.sizes)) {
+    // One parameter for each statistic, so the parameters' gradients are the very sums that are needed.
+    return { ...found, input: projected(grad, found.bias, found.weight).mul(affine(rstd, weight, null)) };
+  }
+  const scaled = affine(grad, weight, null);
+  return {
+    ...found,
+    input: projected(scaled, scaled.sum(dims, true), affine(aligned, weight, null).sum(dims, true)).mul(rstd),
+  };
+}

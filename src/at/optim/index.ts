@@ -1,0 +1,6 @@
+export { Adam, AdamW, Adamax, NAdam, RAdam } from './adam.js';
+export { Adadelta, Adafactor, Adagrad, RMSprop } from './adaptive.js';
+export { ASGD, Rprop, SGD } from './descent.js';
+export { LBFGS } from './lbfgs.js';
+export { Optimizer, type OptimizerStateDict, type ParamGroup, type Params } from './optimizer.js';
+export * as lr_scheduler from './schedulers/index.js';

@@ -1,0 +1,209 @@
+import { withGradMode } from '../autograd/grad-mode.js';
+import {
+  INSPECT,
+  NotImplementedError,
+  Tensor,
+  checkType,
+  checkValue,
+  float32,
+  hold,
+  isPlainObject,
+  scalarTensor,
+  typeString,
+  warn,
+} from '../core/index.js';
+import { signature } from '../dispatch/python-signature.js';
+import { typeName } from '../dispatch/signature.js';
+import { formatSetting } from '../nn/repr.js';
+
+type NamedTensor = readonly [string, Tensor];
+
+/** A group as it is given: its parameters, and the options in which it differs from the optimizer's defaults. */
+export type ParamGroupInput<Options> = Partial<Options> & {
+  params: Tensor | Iterable<Tensor> | Iterable<NamedTensor>;
+  [other: string]: unknown;
+};
+
+/** What to optimize: tensors, named tensors, or groups of either. */
+export type Params<Options> = Iterable<Tensor> | Iterable<NamedTensor> | Iterable<ParamGroupInput<Options>>;
+
+/** Parameters with their options, which may be changed between steps. */
+export type ParamGroup<Options> = { -readonly [Name in keyof Options]: Options[Name] } & {
+  params: Tensor[];
+  param_names?: string[];
+  [other: string]: unknown;
+};
+
+/** What an optimizer remembers of one parameter. */
+export type ParamState = Record<string, unknown>;
+
+/** PyTorch's layout, in which a parameter is its position among all the groups' parameters. */
+export interface OptimizerStateDict {
+  state: Map<number, ParamState> | Record<number, ParamState>;
+  param_groups: ({ params: number[] } & Record<string, unknown>)[];
+}
+
+/** Python's `defaultdict`: asking for a parameter's state makes it. */
+export class StateMap extends Map<Tensor, ParamState> {
+  override get(parameter: Tensor): ParamState {
+    if (!this.has(parameter)) this.set(parameter, {});
+    return super.get(parameter) as ParamState;
+  }
+}
+
+const bindZeroGrad = signature('Optimizer.zero_grad', 'bool set_to_none=True');
+
+/** The base of all optimizers. A subclass passes its defaults to `super` and overrides `step`. */
+export class Optimizer<Options extends object = { lr: number }> {
+  readonly defaults: Options;
+  param_groups: ParamGroup<Options>[] = [];
+  readonly state: StateMap = new StateMap();
+
+  constructor(params: Params<Options>, defaults: Options) {
+    checkType(
+      !(params instanceof Tensor) && Symbol.iterator in Object(params),
+      () =>
+        `params argument given to the optimizer should be an iterable of Tensors or dicts, but got ${pythonType(params)}`,
+    );
+    this.defaults = defaults;
+    const items: unknown[] = [...params];
+    checkValue(items.length > 0, 'optimizer got an empty parameter list');
+    for (const group of isPlainObject(items[0]) ? items : [{ params: items }]) {
+      this.add_param_group(group as ParamGroupInput<Options>);
+    }
+  }
+
+  /** Adds parameters, with options of their own. */
+  add_param_group(param_group: ParamGroupInput<Options>): void {
+    checkType(isPlainObject(param_group), () => `param_group must be a dict, but got ${typeName(param_group)}`);
+    const { params: given, ...options } = param_group;
+    checkType(Symbol.iterator in Object(given), () => `a group's params must be iterable, but got ${typeName(given)}`);
+    const items: unknown[] = given instanceof Tensor ? [given] : [...given];
+    const names = items.filter(Array.isArray).map(([name]) => name as string);
+    const isNamed = names.length > 0;
+    checkValue(
+      !isNamed || names.length === items.length,
+      'all optimizer params should be with/without names. Some param names are missing',
+    );
+    const params = items.map((item) => checkedParameter(Array.isArray(item) ? item[1] : item));
+    const distinct = new Set(params);
+    if (distinct.size < params.length) {
+      warn(
+        'optimizer contains a parameter group with duplicate parameters; in future, this will cause an error; ' +
+          'see github.com/pytorch/pytorch/issues/40967 for more information',
+      );
+    }
+    for (const group of this.param_groups) {
+      checkValue(
+        isNamed === (group.param_names !== undefined),
+        `all optimizer param groups should be with/without names. cannot add param group ${isNamed ? 'with' : 'without'} names to the optimizer`,
+      );
+      checkValue(
+        !group.params.some((one) => distinct.has(one)),
+        'some parameters appear in more than one parameter group',
+      );
+    }
+    const own = Object.entries(options).filter(([, value]) => value !== undefined);
+    const group = { params, ...(isNamed && { param_names: names }), ...this.defaults, ...Object.fromEntries(own) };
+    this.param_groups.push(group as ParamGroup<Options>);
+  }
+
+  /** Updates the parameters from their gradients. `closure` computes the loss again, and its result is returned. */
+  step(_closure?: () => Tensor): Tensor | null {
+    throw new NotImplementedError(`${this.constructor.name} does not define step()`);
+  }
+
+  /** Drops the gradients, or with `set_to_none: false` fills them with zeros. */
+  zero_grad(...values: [set_to_none?: boolean] | [{ set_to_none?: boolean }]): void {
+    const { set_to_none } = bindZeroGrad(values);
+    for (const parameter of this.param_groups.flatMap(({ params }) => params)) {
+      const { grad } = parameter;
+      if (set_to_none) parameter.grad = null;
+      else if (grad !== null) parameter.grad = grad.requires_grad ? grad.detach().zero_() : grad.zero_();
+    }
+  }
+
+  /** The options and the state, which PyTorch's optimizer of the same kind can load. It shares the state's tensors. */
+  state_dict(): OptimizerStateDict & { state: Map<number, ParamState> } {
+    const positions = new Map<Tensor, number>();
+    let count = 0;
+    const param_groups = this.param_groups.map(({ params, ...options }) => {
+      for (const parameter of params) {
+        if (!positions.has(parameter)) positions.set(parameter, count);
+        count++;
+      }
+      return { ...options, params: params.map((parameter) => positions.get(parameter) as number) };
+    });
+    const known = [...this.state].filter(([parameter]) => positions.has(parameter));
+    return {
+      state: new Map(known.map(([parameter, state]) => [positions.get(parameter) as number, state])),
+      param_groups,
+    };
+  }
+
+  /** Takes the options and a copy of the state from `state_dict()`, ours or PyTorch's. */
+  load_state_dict(state_dict: OptimizerStateDict): void {
+    const { state, param_groups: saved } = state_dict;
+    checkType(
+      Array.isArray(saved) && typeof state === 'object',
+      "load_state_dict() expects an optimizer's state_dict, with 'state' and 'param_groups'",
+    );
+    checkValue(
+      saved.length === this.param_groups.length,
+      'loaded state dict has a different number of parameter groups',
+    );
+    checkValue(
+      saved.every(({ params }, i) => params.length === this.param_groups[i].params.length),
+      "loaded state dict contains a parameter group that doesn't match the size of optimizer's group",
+    );
+    const states = saved.flatMap(({ params }, i) =>
+      params.flatMap((id, position): [Tensor, ParamState][] => {
+        const parameter = this.param_groups[i].params[position];
+        const found = state instanceof Map ? state.get(id) : state[id];
+        return found ? [[parameter, withGradMode(false, () => copiedState(found, parameter))]] : [];
+      }),
+    );
+    this.param_groups = saved.map((options, i) => {
+      const { params, param_names } = this.param_groups[i];
+      return { ...this.defaults, ...(param_names && { param_names }), ...options, params } as ParamGroup<Options>;
+    });
+    this.state.clear();
+    for (const [parameter, found] of states) this.state.set(parameter, found);
+  }
+
+  /** The text that PyTorch prints. */
+  toString(): string {
+    const groups = this.param_groups.map(({ params: _, ...options }, i) => {
+      const lines = Object.entries(options).map(([name, value]) => `    ${name}: ${formatSetting(value)}\n`);
+      return `\nParameter Group ${i}\n${lines.sort().join('')}`;
+    });
+    return `${this.constructor.name} (${groups.join('')})`;
+  }
+
+  /** @internal */
+  [INSPECT](): string {
+    return this.toString();
+  }
+}
+
+const pythonType = (value: unknown): string => (value instanceof Tensor ? typeString(value.dtype) : typeName(value));
+
+function checkedParameter(value: unknown): Tensor {
+  checkType(
+    value instanceof Tensor,
+    () => `optimizer can only optimize Tensors, but one of the params is ${typeName(value)}`,
+  );
+  checkValue(value.is_leaf || value.retains_grad, "can't optimize a non-leaf Tensor");
+  return value;
+}
+
+function copiedState(state: ParamState, parameter: Tensor): ParamState {
+  const copied = (value: unknown, key: string): unknown => {
+    // Checkpoints from before PyTorch 1.12 hold the count as a number.
+    if (key === 'step') return hold(value instanceof Tensor ? value.clone() : scalarTensor(Number(value), float32));
+    if (Array.isArray(value)) return value.map((item) => copied(item, key));
+    if (!(value instanceof Tensor)) return value;
+    return hold(value.to(parameter.dtype.is_floating_point ? parameter.dtype : value.dtype, { copy: true }), parameter);
+  };
+  return Object.fromEntries(Object.entries(state).map(([key, value]) => [key, copied(value, key)]));
+}
