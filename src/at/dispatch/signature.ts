@@ -100,6 +100,17 @@ export class Signature {
     return ' got several keywords for one argument';
   }
 
+  /** Python's words for a list of tensors that holds something else. */
+  strayInTensorList(values: readonly unknown[]): string | null {
+    const position = this.slots.findIndex(({ type }) => type === 'Tensor[]');
+    const list = values[position];
+    if (!Array.isArray(list)) return null;
+    const at = list.findIndex((item) => !(item instanceof Tensor));
+    return at < 0
+      ? null
+      : `expected Tensor as element ${at} in argument ${position}, but got ${shallowTypeName(list[at])}`;
+  }
+
   toString(): string {
     const entries = this.slots.map((slot) => {
       const fallback = slot.defaultText === undefined ? '' : ` = ${slot.defaultText}`;
@@ -147,6 +158,8 @@ export function mismatchError(
   values: readonly unknown[],
   keywords: Arguments,
 ): TypeError {
+  const stray = signatures.length === 1 ? signatures[0].strayInTensorList(values) : null;
+  if (stray !== null) return new TypeError(stray);
   const reasons = new Set(signatures.map((signature) => signature.explain(values, keywords)));
   if (reasons.size === 1) return new TypeError(`${name}()${[...reasons][0]}`);
   const got = [...values.map(typeName), ...Object.entries(keywords).map(([key, value]) => `${key}=${typeName(value)}`)];

@@ -1,4 +1,4 @@
-import { type Shape, type Tensor, check, contiguous_format, prims, wrapDims } from '../../core/index.js';
+import { type Shape, type Tensor, check, contiguous_format, prims, wrapDim, wrapDims } from '../../core/index.js';
 import { type Sig, aten, op } from '../../dispatch/index.js';
 import { newLike } from '../creation/copy.js';
 import { cat } from './join.js';
@@ -75,10 +75,9 @@ function checkPlane(dims: Shape, rank: number): void {
   check(dims.length === 2, () => `expected total rotation dims == 2, but got dims = ${dims.length}`);
   check(rank >= 2, () => `expected total dims >= 2, but got total dims = ${rank}`);
   check(
-    dims[0] !== dims[1] && Math.abs(dims[0] - dims[1]) !== rank,
+    wrapDim(dims[0], rank) !== wrapDim(dims[1], rank),
     () => `expected rotation dims to be different, but got dim0 = ${dims[0]} and dim1 = ${dims[1]}`,
   );
-  dims.forEach((dim, i) => check(dim >= -rank && dim < rank, () => `Rotation dim${i} out of range, dim${i} = ${dim}`));
 }
 
 /** Turns the plane of `dims` by `k` quarters, from the first of them towards the second. */

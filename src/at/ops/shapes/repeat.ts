@@ -61,6 +61,7 @@ function repeatedPositions(repeats: Tensor, expected: number | null): Tensor {
   checkKernel('repeat_interleave_cpu', repeats.dtype, (dtype) => dtype === int64 || dtype === int32);
   check(repeats.ndim === 1, 'repeat_interleave only accept 1D vector as repeat');
   const counts = numbersOf(repeats);
+  if (expected !== null && counts.length > 0) checkSizes([expected]);
   check(
     counts.every((count) => count >= 0),
     'repeats can not be negative',

@@ -1,6 +1,6 @@
 import { type Shape, type Tensor, check, formatShape, hasInternalOverlap, sameShape } from '../../core/index.js';
 import { type Sig, aten, op } from '../../dispatch/index.js';
-import { slice } from '../views/slice.js';
+import { embedded, slice } from '../views/slice.js';
 
 /** Writes `src` into the part of `whole` that a view shows. */
 function withPart(whole: Tensor, src: Tensor, partOf: (whole: Tensor) => Tensor): Tensor {
@@ -59,6 +59,14 @@ export const as_strided_scatter: Sig.as_strided_scatter = op(
       forms: ['function', 'method'],
       forward: ({ self, src, size, stride, storage_offset }) =>
         withPart(cloneWithStorage(self), src, (whole) => whole.as_strided(size, stride, storage_offset)),
+      backward: {
+        // PyTorch's formula, although it is the replaced part whose gradient it keeps.
+        self: (g, { self, size, stride, storage_offset }) =>
+          embedded(g.contiguous().as_strided(size, stride, storage_offset), self.sizes, (whole) =>
+            whole.as_strided(size, stride, storage_offset),
+          ).as_strided(self.sizes, self.strides),
+        src: (g, { size, stride, storage_offset }) => g.contiguous().as_strided(size, stride, storage_offset),
+      },
     },
   ),
 );

@@ -6,7 +6,7 @@ import { view_as_complex, view_as_real } from './complex.js';
 import { expand } from './expand.js';
 import { permute, t, transpose } from './permute.js';
 import { unsqueeze, view } from './reshape.js';
-import { diagonal, narrow, select, slice, unfold } from './slice.js';
+import { diagonal, select, slice, unfold } from './slice.js';
 import { split, split_with_sizes, unbind } from './split.js';
 import { squeeze } from './squeeze.js';
 import { aliasView, as_strided, detach, lift_fresh } from './strided.js';
@@ -19,7 +19,7 @@ function copying(viewOp: unknown): Overload[] {
     atenOf<Record<string, unknown>, Tensor | Tensor[]>(
       overload.text.replace(/[.(]/, '_copy$&').replaceAll(/\(a( -> \*)?\)/g, ''),
       {
-        forms: viewOp === narrow ? ['function', 'method', 'out'] : ['function', 'out'],
+        forms: ['function', 'out'],
         takesLazyViews: true,
         forward(args) {
           const views = call(overload, { ...args, out: null }, false) as Tensor | Tensor[];
@@ -47,9 +47,6 @@ export const expand_copy: Sig.expand_copy = op(...copying(expand));
 
 /** A contiguous copy of what `lift_fresh` shows. */
 export const lift_fresh_copy: Sig.lift_fresh_copy = op(...copying(lift_fresh));
-
-/** A contiguous copy of what `narrow` shows. */
-export const narrow_copy: Sig.narrow_copy = op(...copying(narrow));
 
 /** A contiguous copy of what `permute` shows. */
 export const permute_copy: Sig.permute_copy = op(...copying(permute));

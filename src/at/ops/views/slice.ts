@@ -58,16 +58,19 @@ export const slice: Sig.slice = op(
   }),
 );
 
-function narrowed(self: Tensor, dim: number, start: number, length: number): Tensor {
+function narrowed(self: Tensor, dim: number, start: number, length: number, isForCopy = false): Tensor {
   check(self.ndim > 0, 'narrow() cannot be applied to a 0-dim tensor.');
-  check(length >= 0, 'narrow(): length must be non-negative.');
+  check(isForCopy || length >= 0, 'narrow(): length must be non-negative.');
   const size = self.size(dim);
   checkIndex(
     start >= -size && start <= size,
     () => `start out of range (expected to be in range of [${-size}, ${size}], but got ${start})`,
   );
   const first = start < 0 ? start + size : start;
-  check(first + length <= size, () => `start (${first}) + length (${length}) exceeds dimension size (${size}).`);
+  check(
+    length >= 0 && first + length <= size,
+    () => `start (${first}) + length (${length}) exceeds dimension size (${size}).`,
+  );
   return slice(self, dim, first, first + length);
 }
 
@@ -83,6 +86,14 @@ export const narrow: Sig.narrow = op(
   aten('narrow(Tensor(a) self, int dim, SymInt start, SymInt length) -> Tensor(a)', {
     forms: ['function', 'method'],
     forward: ({ self, dim, start, length }) => narrowed(self, dim, start, length),
+  }),
+);
+
+/** A contiguous copy of what `narrow` shows. */
+export const narrow_copy: Sig.narrow_copy = op(
+  aten('narrow_copy(Tensor self, int dim, SymInt start, SymInt length) -> Tensor', {
+    forms: ['function', 'method', 'out'],
+    forward: ({ self, dim, start, length }) => narrowed(self, dim, start, length, true).clone(contiguous_format),
   }),
 );
 
