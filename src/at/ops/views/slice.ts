@@ -3,6 +3,7 @@ import {
   type Tensor,
   check,
   checkIndex,
+  contiguous_format,
   formatShape,
   isIntegral,
   viewOf,
