@@ -112,6 +112,7 @@ for transposed in (False, True):
     call("convolution", x, weight, floats(2), *settings)
     call("_convolution", x, weight, None, *settings, False, False, True, True)
     op(f"{ATEN}convolution_backward.default", grad, x, weight, [2], *settings, [True] * 3).only("grad")
+op("conv_transpose1d", floats(2, 1, 1), floats(1, 1, 2), floats(1), 1, 1).only("grad")
 op("conv_tbc", floats(4, 2, 3), floats(2, 3, 2), floats(2), 1).only("grad", "mistakes")
 
 op(f"{F}unfold", image(2), [2, 3], [2, 1], [0, 1], [1, 2])

@@ -212,6 +212,8 @@ export function checkConvolution(args: ConvolutionArguments): Shape {
   if (usesMkldnn(args)) {
     checkParameterTypes(input, weight, bias, true);
     check(transposed || allPositive(dilation), 'non-positive dilation is not supported');
+    // Unlike the plain kernels, it gives a transposed convolution an empty result.
+    if (transposed && Math.min(...sizes.slice(2)) === 0) return sizes;
   }
   const kernel = lifted(weight.sizes.slice(2));
   if (transposed) checkTransposedKernel(args, kernel, lifted(sizes.slice(2)));
