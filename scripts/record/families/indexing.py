@@ -78,7 +78,7 @@ op("nn.functional.embedding", repeats, floats(4, 2))
 op("nn.functional.embedding", repeats, floats(4, 2), padding_idx=-4, scale_grad_by_freq=True).only("grad", "mistakes")
 words, starts = tensor([1, 2, 1, 3, 0]), tensor([0, 2, 2])
 for mode in ("sum", "mean", "max"):
-    op("nn.functional.embedding_bag", words, floats(4, 2), starts, mode=mode).only("plain", "grad", "dtypes")
+    op("nn.functional.embedding_bag", words, floats(4, 2), starts, mode=mode).without("forms", "mistakes")
     op("nn.functional.embedding_bag", repeats, floats(4, 2), mode=mode, padding_idx=1).only("plain", "grad")
     call("nn.functional.embedding_bag", words, floats(4, 2), tensor([0, 2, 5]), mode=mode, include_last_offset=True)
 op("nn.functional.embedding_bag", words, floats(4, 2), starts, mode="sum", per_sample_weights=floats(5)).only("grad")
@@ -97,3 +97,13 @@ with program("writes through a view") as at:
     x.t().narrow(0, 1, 2).masked_scatter_(mask, floats(4))
     x.select(1, 0).index_add_(0, tensor([2, 2]), floats(2))
     at.value(x)
+
+with program("fills of an expanded tensor") as at:
+    x = at.value(floats(3))
+    x.expand(2, 3).masked_fill_(tensor([[True, False, False], [False, False, False]]), 7)
+    x.expand(2, 3).index_fill_(1, tensor([2]), 8)
+    at.value(x)
+
+with program("gradient of a source larger than the index") as at:
+    source = at.value(floats(2, 3)).requires_grad_()
+    at.autograd.grad(at.zeros(2, 3).scatter_add(0, tensor([[1]]), source).sum(), source)

@@ -20,6 +20,7 @@ import {
 import { type Sig, alias, aten, op, python } from '../../dispatch/index.js';
 import { arange } from '../creation/ranges.js';
 import { bucketize } from '../sorting/search.js';
+import { runStarts } from '../sorting/unique.js';
 import { INDEX_TYPES, checkTypeAmong, embedding, renormRows } from './embedding.js';
 
 /** In the order of the integers by which ATen names them. */
@@ -95,8 +96,13 @@ function checkRows(bags: Bags): void {
 /** For each bag and column, the first of its rows that holds the maximum. An empty bag gets the count of rows. */
 function winningRows(rows: Tensor, bags: Tensor, bagCount: number): Tensor {
   const [count, width] = rows.sizes;
-  const maxima = rows.new_full([bagCount, width], -Infinity).index_reduce_(0, bags, rows, 'amax');
-  const wins = rows.eq(maxima.index_select(0, bags)).logical_or_(rows.isnan());
+  // As in PyTorch, a NaN wins where it opens a bag, and loses anywhere else.
+  const isNan = rows.isnan();
+  const keys = rows
+    .masked_fill(isNan, -Infinity)
+    .masked_fill_(isNan.logical_and_(runStarts(bags, 0).unsqueeze(1)), Infinity);
+  const maxima = keys.new_full([bagCount, width], -Infinity).index_reduce_(0, bags, keys, 'amax');
+  const wins = keys.eq(maxima.index_select(0, bags));
   const candidates = iota(count).unsqueeze(1).where(wins, count);
   return candidates.new_full([bagCount, width], count).index_reduce_(0, bags, candidates, 'amin');
 }

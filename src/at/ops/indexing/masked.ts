@@ -11,6 +11,7 @@ import {
   checkNoInternalOverlap,
   checkNoPartialOverlap,
   firstElement,
+  hasInternalOverlap,
   infer_size,
   newTensor,
   packed,
@@ -18,6 +19,7 @@ import {
   safeFrom,
   scalarTensor,
   viewOf,
+  warn,
 } from '../../core/index.js';
 import { type Sig, aten, checkResultShape, op, saving } from '../../dispatch/index.js';
 import { embedded } from '../views/slice.js';
@@ -35,6 +37,16 @@ export function fillValue(value: Tensor | ScalarLike, dtype: DType): Tensor {
   const isTensor = value instanceof Tensor;
   if (!isTensor || value.dtype !== dtype) checkFits(isTensor ? firstElement(value) : value, dtype);
   return isTensor ? castTo(value, dtype) : scalarTensor(value, dtype);
+}
+
+/** The fills let an expanded tensor be written, where other ops refuse. Returns whether `target` is one. */
+export function warnIfExpanded(name: string, target: Tensor): boolean {
+  if (!hasInternalOverlap(target)) return false;
+  warn(
+    `Use of ${name} on expanded tensors is deprecated. Please clone() the tensor before performing this operation. ` +
+      'This also applies to advanced indexing e.g. tensor[mask] = scalar',
+  );
+  return true;
 }
 
 /** The shape of a masked op's result. In place, the mask must broadcast to `target`. */
@@ -58,7 +70,13 @@ function fillMasked(
     checkNoPartialOverlap(target, mask);
     maskedSizes(self, mask, target);
   }
-  prims.where(out, safeFrom(out, mask), safeFrom(out, fillValue(value, self.dtype)), self);
+  const filler = safeFrom(out, fillValue(value, self.dtype));
+  if (warnIfExpanded('masked_fill_', out)) {
+    // Elements share memory, so writing the unmasked ones back would undo the fill.
+    const positions = prims.nonzero(broadcastView(mask, out.sizes));
+    return putFlat(out, positions, broadcastView(filler, positions.sizes), 'replace');
+  }
+  prims.where(out, safeFrom(out, mask), filler, self);
   return out;
 }
 

@@ -26,7 +26,7 @@ import { checkInStorage } from '../views/strided.js';
 import { checkApart, destination, putSlices, sizeAlong, takeSlices, withRank } from './access.js';
 import { checkBounds, isIndexType, outOfBounds } from './bounds.js';
 import { reduceBackward, reduceInto } from './combine.js';
-import { checkScalarTensor, fillValue } from './masked.js';
+import { checkScalarTensor, fillValue, warnIfExpanded } from './masked.js';
 
 interface Write {
   readonly self: Tensor;
@@ -254,6 +254,7 @@ function fillSlices(self: Tensor, dim: number, index: Tensor, value: Tensor | Sc
   checkFill(self, at, index);
   const filler = fillValue(value, self.dtype);
   const out = target ?? copyOf(self);
+  warnIfExpanded('index_fill_', out);
   return self.numel() === 0 ? out : putSlices(out, at, index, filler, 'replace');
 }
 

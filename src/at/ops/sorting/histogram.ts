@@ -178,6 +178,7 @@ function withEdges(args: Histogram<number | Shape | readonly Tensor[]>): [Tensor
 
 function ofVector(args: Histogram<number | Tensor>): [Tensor, Tensor] {
   const { self, bins, weight } = args;
+  if (typeof bins === 'number') checkBinCount(bins, 0);
   const [counts, [edges]] = withEdges({
     ...args,
     self: self.reshape(self.numel(), 1),
