@@ -128,7 +128,15 @@ module("UpsamplingBilinear2d", scale_factor=[1.5, 2])(floats(1, 1, 2, 2))
 
 a, b, c = floats(3, 4), floats(3, 4), floats(3, 4)
 signs, classes, weight = torch.tensor([1.0, -1.0, 1.0]), ints(3, high=4), floats(4, low=0.1)
-for name in ("L1Loss", "MSELoss", "SmoothL1Loss", "HuberLoss", "SoftMarginLoss", "PairwiseDistance", "CosineSimilarity"):
+for name in (
+    "L1Loss",
+    "MSELoss",
+    "SmoothL1Loss",
+    "HuberLoss",
+    "SoftMarginLoss",
+    "PairwiseDistance",
+    "CosineSimilarity",
+):
     module(name)(a, b)
 module("MSELoss", reduction="none")(a, target=b)
 module("L1Loss", size_average=False)(a, b)
@@ -302,3 +310,7 @@ with program("nn.utils.rnn") as at:
     rnn.unpack_sequence(packed)
     for lengths in [3, 1, 2], [3, 2], [3, 2, 0], [[3, 2, 1]]:
         rnn.pack_padded_sequence(padded, torch.tensor(lengths))
+
+for name in ("Conv1d", "ConvTranspose1d"):
+    with program("nn.utils.spectral_norm") as at:
+        exercise(at, at.nn.utils.spectral_norm(getattr(at.nn, name)(2, 3, 2), n_power_iterations=2), floats(1, 2, 4))

@@ -147,7 +147,12 @@ export function removeField(module: Module, name: string): void {
 
 export function addChildren(module: Module, children: readonly Named<unknown>[]): void {
   for (const [name, child] of children) {
-    checkType(child === null || isModule(child), () => `${typeName(child)} is not a Module subclass`);
+    checkType(child === null || isModule(child), () => {
+      const isClass = typeof child === 'function' && child.prototype instanceof Callable;
+      return isClass
+        ? `${child.name} is a class: write new ${child.name}()`
+        : `${typeName(child)} is not a Module subclass`;
+    });
     checkName(module, 'module', name, isModule);
   }
   addFields(module, children);

@@ -172,7 +172,11 @@ export class Module extends Callable {
 
   /** The parameter with a dotted name. */
   get_parameter(target: string): Parameter {
-    return attribute(...locate(this, target), (value) => value instanceof Parameter, 'an nn.Parameter');
+    return attribute(
+      ...locate(this, target),
+      (value): value is Parameter => value instanceof Parameter,
+      'an nn.Parameter',
+    );
   }
 
   /** The buffer with a dotted name. */

@@ -12,14 +12,15 @@ abstract class Member extends Tensor {
   }
 }
 
+// Both types are intersections: TypeScript would compare a subclass with Tensor method by method, which takes seconds.
+declare const isParameter: unique symbol;
+
 const bindParameter = signature('Parameter', 'Tensor? data=None, bool requires_grad=True');
 
 /** A tensor that a module trains. One held in a field of a module is among its `parameters()`. */
-export class Parameter extends Member {
-  // Keeps a plain tensor from being assigned where a parameter is declared.
-  declare private readonly isParameter: true;
-
-  constructor(...values: Values<'Parameter'>) {
+export type Parameter = Tensor & { readonly [isParameter]: true };
+export const Parameter = class extends Member {
+  constructor(...values: unknown[]) {
     const { data, requires_grad } = bindParameter(values);
     super(data);
     this.requires_grad = requires_grad;
@@ -28,18 +29,23 @@ export class Parameter extends Member {
   override toString(): string {
     return `Parameter containing:\n${super.toString()}`;
   }
-}
+} as unknown as new (
+  ...values: Values<'Parameter'>
+) => Parameter;
 
 const bindBuffer = signature('Buffer', 'Tensor? data=None, *, bool persistent=True');
 
 /** A tensor that a module keeps but does not train. Unless `persistent` is false, it is in the `state_dict`. */
-export class Buffer extends Member {
+export type Buffer = Tensor & { readonly persistent: boolean };
+export const Buffer = class extends Member {
   readonly persistent: boolean;
 
-  constructor(...values: Values<'Buffer'>) {
+  constructor(...values: unknown[]) {
     const { data, persistent } = bindBuffer(values);
     super(data);
     this.persistent = persistent;
     if (data?.requires_grad) this.requires_grad = true;
   }
-}
+} as unknown as new (
+  ...values: Values<'Buffer'>
+) => Buffer;

@@ -185,7 +185,7 @@ class AdaptiveMaxPool<Indices extends boolean> extends layer(
 
   override forward(input: Tensor): Pooled<Indices> {
     const pool = [F.adaptive_max_pool1d, F.adaptive_max_pool2d, F.adaptive_max_pool3d][this.rank - 1];
-    return pool(input, this.output_size, this.return_indices) as Pooled<Indices>;
+    return (pool as typeof F.adaptive_max_pool2d)(input, this.output_size, this.return_indices) as Pooled<Indices>;
   }
 }
 

@@ -3,3 +3,4 @@ export * as parametrizations from './parametrizations.js';
 export * as parametrize from './parametrize.js';
 export { remove_weight_norm, weight_norm } from './reparametrize.js';
 export * as rnn from './rnn.js';
+export { spectral_norm } from './spectral-norm.js';

@@ -9,7 +9,7 @@ import { fieldsOf, ownParameters, removeField } from '../members.js';
 import { Module } from '../module.js';
 import { Parameter } from '../parameter.js';
 
-const tensorAt = (module: Module, name: string): Tensor => fieldsOf(module)[name] as Tensor;
+export const tensorAt = (module: Module, name: string): Tensor => fieldsOf(module)[name] as Tensor;
 
 function isComputed(module: Module, name: string): boolean {
   return Object.getOwnPropertyDescriptor(module, name)?.get !== undefined;
@@ -31,7 +31,7 @@ function makeStored(module: Module, name: string, value: Tensor, obsolete: strin
   module.register_parameter(name, new Parameter(value));
 }
 
-function weightOf(module: Module, name: string): Tensor {
+export function weightOf(module: Module, name: string): Tensor {
   checkType(module instanceof Module, () => `${typeName(module)} is not a Module subclass`);
   const weight = fieldsOf(module)[name];
   checkValue(

@@ -30,6 +30,17 @@ interface StepArguments {
 }
 
 function step(cell: Cell, states: readonly Tensor[], { input, w_ih, w_hh, b_ih, b_hh }: StepArguments): Tensor[] {
+  const gates = cell === lstmCell ? 4 : cell === gruCell ? 3 : 1;
+  const rows = gates * w_hh.size(1);
+  for (const [name, weight] of [
+    ['weight_ih', w_ih],
+    ['weight_hh', w_hh],
+  ] as const) {
+    check(
+      weight.size(0) === rows,
+      () => `${name} first dim must be ${gates} * hidden_size = ${rows}, but got ${weight.size(0)}`,
+    );
+  }
   check(
     input.size(1) === w_ih.size(1),
     () => `input has inconsistent input_size: got ${input.size(1)} expected ${w_ih.size(1)}`,
