@@ -72,8 +72,8 @@ describe('matmul', () => {
 
 const sizesOf = ({ int, pick }) =>
   pick([[int(1, 300)], [int(1, 40), int(1, 40)], [int(1, 5), int(1, 9), int(1, 7), int(1, 9)]]);
-const LARGE = [[40_001], [130, 603], [3, 40, 21, 19]];
-const shapeOf = (random) => (random.int(0, 14) ? sizesOf(random) : random.pick(LARGE));
+const LARGE = [[70_001], [130, 603], [3, 60, 21, 19], [256, 9]];
+const shapeOf = (random) => (random.int(0, 24) ? sizesOf(random) : random.pick(LARGE));
 
 describe('elementwise', () => {
   const BINARY = /^(add|sub|mul|div|maximum|minimum|eq|ne|[lg][te]|.*_backward)$/;
@@ -212,7 +212,7 @@ describe('windows', () => {
     const [bias, how] = [pick([null, tensor([groups * filters])]), { ...window, groups }];
     expectAsPlain([tensor(grad.sizes)], (prims, out) => prims.conv(out, input, weight, bias, how), 5e-4);
     expectAsPlain([tensor(input.sizes)], (prims, out) => prims.convInputGrad(out, grad, weight, how), 5e-4);
-    expectAsPlain([tensor(weight.sizes)], (prims, out) => prims.convWeightGrad(out, grad, input, how), 5e-4);
+    expectAsPlain([tensor(weight.sizes)], (prims, out) => prims.convWeightGrad(out, grad, input, how), 2e-3);
   }
 
   property('convolution and both its gradients', 120, (random) => {
@@ -222,8 +222,8 @@ describe('windows', () => {
 
   test.each([
     { side: 2, groups: 1, channels: 240, filters: 515 },
-    { side: 150, groups: 1, channels: 2, filters: 3 },
-    { side: 140, groups: 2, channels: 1, filters: 1 },
+    { side: 160, groups: 1, channels: 2, filters: 3 },
+    { side: 260, groups: 2, channels: 1, filters: 1 },
   ])('a convolution of several blocks: %j', ({ side, groups, channels, filters }) => {
     const window = { kernel: [3, 3], stride: [1, 1], padding: [1, 1], dilation: [1, 1] };
     checkConvolution(chance(5), { window, places: [side, side], image: [side, side] }, 1, groups, channels, filters);

@@ -29,6 +29,6 @@ export class AtenBackend extends MathBackendCPU {
 
   /** Gives tfjs a new contiguous result. */
   handOver(result: Tensor, shape: Shape = result.sizes): TensorInfo {
-    return this.makeTensorInfo([...shape], 'float32', result.storage.read(float32) as Float32Array);
+    return this.makeTensorInfo([...shape], 'float32', result.storage.share() as Float32Array);
   }
 }

@@ -1,4 +1,5 @@
 import { BatchMatMul, type BatchMatMulAttrs, type TensorInfo, backend_util, engine } from '@tensorflow/tfjs-core';
+import { float32 } from '../../at/core/dtype.js';
 import type { Epilogue } from '../../at/core/primitives/network.js';
 import { broadcastStrides } from '../../at/core/strides.js';
 import { type Tensor, viewOf } from '../../at/core/tensor.js';
@@ -32,7 +33,7 @@ export interface LentProduct {
 
 export function multiplyLent({ inputs, attrs: { out, epilogue }, backend, host }: Call<LentProduct>): TensorInfo {
   host.matmul(out, inputs.a.dataId as Tensor, inputs.b.dataId as Tensor, epilogue);
-  return backend.handOver(out);
+  return backend.makeTensorInfo(out.sizes as number[], 'float32', out.storage.read(float32) as Float32Array);
 }
 
 /** Runs a float32 product as a tfjs kernel, which `tf.profile` then lists. The `aten` backend must be active. */

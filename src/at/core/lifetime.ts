@@ -4,14 +4,20 @@ import type { Tensor } from './tensor.js';
 /** A span of time, such as an `at.scope` block, at whose end its storages are freed. A storage with none lives on. */
 export class Lifetime {
   isOver = false;
-  /** Only storages with a device buffer are listed, so the garbage collector is free to take the others early. */
+  /** Storages with a device buffer, and a few whose arrays can be reused. The collector may take the others early. */
   private members: Set<Storage> | null = null;
+  private roomInBytes = 2 ** 27;
 
   /** A deeper lifetime ends sooner. */
   constructor(readonly depth: number) {}
 
   enlist(storage: Storage): void {
     (this.members ??= new Set()).add(storage);
+  }
+
+  enlistIfRoom(storage: Storage): void {
+    this.roomInBytes -= storage.nbytes;
+    if (this.roomInBytes >= 0) this.enlist(storage);
   }
 
   end(): void {

@@ -44,6 +44,7 @@ export class Storage implements VersionCounter {
   private host: ElementArray | null = null;
   /** Whether a `tf.Tensor` shows `host` too, so that a write must go to a copy. */
   private isShared = false;
+  private onFree: (() => void) | null = null;
 
   constructor(
     readonly dtype: DType,
@@ -108,6 +109,7 @@ export class Storage implements VersionCounter {
   /** The memory, for someone who needs it never to change. */
   share(): ElementArray {
     this.isShared = true;
+    this.onFree = null;
     return this.read(this.dtype);
   }
 
@@ -129,7 +131,15 @@ export class Storage implements VersionCounter {
     else if (this.device !== null) lifetime?.enlist(this);
   }
 
+  /** Calls `reuse` when the storage is freed, unless its present array has been replaced or shared by then. */
+  whenFreed(reuse: () => void): void {
+    this.onFree = reuse;
+    this.lifetime?.enlistIfRoom(this);
+  }
+
   free(): void {
+    this.onFree?.();
+    this.onFree = null;
     this.device?.release();
     this.host = this.device = null;
     this.lifetime = FREED;
@@ -157,6 +167,7 @@ export class Storage implements VersionCounter {
   private replace(host: ElementArray | null, device: DeviceBuffer | null): void {
     this.checkAlive();
     this.device?.release();
+    if (host !== this.host) this.onFree = null;
     this.host = host;
     this.device = device;
     this.isShared = false;

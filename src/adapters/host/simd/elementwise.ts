@@ -9,28 +9,30 @@ import { copyRuns, load, store } from './transfer.js';
 import { CHUNK, type View, boxOf, forEachBox, memoryOrder, permuted, reading, tileFor, writing } from './view.js';
 import { loop, unrolled } from './wasm/control.js';
 import { Kernel, variants } from './wasm/kernel.js';
-import { Int, Pointer, Vec, intVec, pointerTo } from './wasm/values.js';
+import { Int, Vec, intVec, pointerTo } from './wasm/values.js';
 
 const INPUTS = [FIRST, SECOND, THIRD];
 
 /** Four bools take the room of one float. */
-const loadMask = (bools: Pointer): Vec => intVec(0).intLt(bools.loadSplat().and(intVec(1, 1 << 8, 1 << 16, 1 << 24)));
-const storeMask = (bools: Pointer, mask: Vec): void =>
-  bools.storeLane(mask.and(intVec(1)).shuffleBytes(unrolled(16, (byte) => (4 * byte) % 16)));
+const maskOf = (bools: Vec): Vec => intVec(0).intLt(bools.and(intVec(1, 1 << 8, 1 << 16, 1 << 24)));
+const boolsOf = (mask: Vec): Vec => mask.and(intVec(1)).shuffleBytes(unrolled(16, (byte) => (4 * byte) % 16));
+
+/** Vectors in each step. The engine interleaves their formulas, which hides the latency of a long one. */
+const VECTORS = 4;
 
 const flatKernel = variants((op: Op) =>
   variants(
     (arity: number) =>
       new Kernel([Int, Vec], (count, scale) => {
-        loop(0, count, 4, (i) => {
-          const inputs = unrolled(arity, (input) =>
-            op === 'where' && input === 0
-              ? loadMask(pointerTo(FIRST).plusBytes(i))
-              : pointerTo(0).plus(i).load(INPUTS[input]),
+        loop(0, count, 4 * VECTORS, (i) => {
+          const [floats, bools] = [pointerTo(0).plus(i), pointerTo(0).plusBytes(i)];
+          const read = (input: number, v: number): Vec =>
+            op === 'where' && input === 0 ? maskOf(bools.loadSplat(FIRST + v)) : floats.load(INPUTS[input] + 4 * v);
+          const operands = unrolled(VECTORS, (v) => unrolled(arity, (input) => read(input, v)));
+          const results = operands.map((inputs) => (FORMULAS[op] as Formula)(...inputs, scale));
+          results.forEach((result, v) =>
+            op in PREDICATES ? bools.storeLane(boolsOf(result), 0, RESULT + v) : floats.store(result, RESULT + 4 * v),
           );
-          const result = (FORMULAS[op] as Formula)(...inputs, scale);
-          if (op in PREDICATES) storeMask(pointerTo(RESULT).plusBytes(i), result);
-          else pointerTo(0).plus(i).store(result, RESULT);
         });
       }),
   ),
@@ -96,6 +98,7 @@ export function copy(out: Tensor, source: Tensor): void {
   );
   // Where both sides run through memory together, the heap would only be a detour.
   const isDirect = axes[0].from === 1 && axes[0].to === 1;
-  if (isDirect) copyRuns(writing(out).data, out.offset, reading(source).data, source.offset, axes);
-  else blockwise(out, [source], () => FIRST);
+  if (!isDirect) return blockwise(out, [source], () => FIRST);
+  const { data } = reading(source);
+  copyRuns(writing(out).data, out.offset, data, source.offset, axes);
 }

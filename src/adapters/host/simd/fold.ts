@@ -1,6 +1,6 @@
 /** Folding a row of the heap into one value, for reductions, softmax and norms. */
 import { loop, unrolled } from './wasm/control.js';
-import { type Int, type Vec, intVec, vec } from './wasm/values.js';
+import { type Int, type Pointer, type Vec, intVec, vec } from './wasm/values.js';
 
 export interface Fold {
   readonly identity: number;
@@ -28,28 +28,19 @@ export function pairwise(fold: Fold, values: readonly Vec[]): Vec {
 export const lanesBefore = (count: Int, i: Int): Vec => intVec(0, 1, 2, 3).intLt(count.sub(i).splat());
 
 /**
- * Folds elements 0 to `count`, and gives the result in every lane. `term(i, at)` is the four elements from `i + at` on.
- * Cheap terms are taken several `vectors` at a time.
+ * Folds the terms made from the elements of `row`, and gives the result in every lane.
+ * `terms` gets several vectors at once, from element `i` on, so that their steps can overlap.
  */
-export function foldRow(fold: Fold, count: Int, vectors: number, term: (i: Int, at: number) => Vec): Vec {
+export function foldRow(fold: Fold, row: Pointer, count: Int, terms = (values: Vec[], _i: Int): Vec[] => values): Vec {
+  const termsAt = (i: Int, vectors: number): Vec => pairwise(fold, terms(unrolled(vectors, (v) => row.plus(i).load(4 * v)), i));
   const total = vec(fold.identity);
-  const whole = count.floorTo(4 * vectors);
+  const whole = count.floorTo(16);
   loop(0, whole, STRETCH, (start) => {
     const part = vec(fold.identity);
-    loop(start, start.add(STRETCH).min(whole), 4 * vectors, (i) => {
-      part.set(
-        fold.combine(
-          part,
-          pairwise(
-            fold,
-            unrolled(vectors, (j) => term(i, 4 * j)),
-          ),
-        ),
-      );
-    });
+    loop(start, start.add(STRETCH).min(whole), 16, (i) => part.set(fold.combine(part, termsAt(i, 4))));
     total.set(fold.combine(total, part));
   });
-  loop(whole, count, 4, (i) => total.set(fold.combine(total, lanesBefore(count, i).select(term(i, 0), fold.identity))));
+  loop(whole, count, 4, (i) => total.set(fold.combine(total, lanesBefore(count, i).select(termsAt(i, 1), fold.identity))));
   const halves = fold.combine(total, total.shuffle([2, 3, 0, 1]));
   return fold.combine(halves, halves.shuffle([1, 0, 3, 2]));
 }

@@ -1,6 +1,6 @@
 /** The elementwise primitives that have a vector form. Each follows the plain formula of its name. */
 import type { BinaryOp, FusedOp, UnaryOp } from '../../../at/core/primitives/elementwise.js';
-import { decay, erf, exp, gated, log, normalCdf, sigmoid, tanh } from './math.js';
+import { decay, erf, exp, inverseGate, log, normalCdf, quickInverseGate, tanh } from './math.js';
 import { type Vec, intVec, vec } from './wasm/values.js';
 
 export type Op = UnaryOp | BinaryOp | FusedOp | 'where';
@@ -11,6 +11,7 @@ export type Formula = (...operands: Vec[]) => Vec;
 const GELU_SCALE = 2 * Math.sqrt(2 / Math.PI);
 const GELU_CUBIC = 0.044715;
 
+const sigmoid = (x: Vec): Vec => vec(1).div(inverseGate(x));
 const oneMinus = (x: Vec): Vec => vec(1).sub(x);
 const geluTanhArgument = (x: Vec): Vec =>
   x
@@ -48,9 +49,9 @@ export const FORMULAS: Partial<Record<Op, Formula>> = {
   erf,
   sigmoid,
   relu: (x) => x.atLeast(0),
-  silu: (x) => gated(x, x),
+  silu: (x) => x.div(inverseGate(x)),
   gelu: (x) => x.mul(normalCdf(x)),
-  gelu_tanh: (x) => gated(x, geluTanhArgument(x)),
+  gelu_tanh: (x) => x.div(quickInverseGate(geluTanhArgument(x))),
 
   add: (a, b) => a.add(b),
   sub: (a, b) => a.sub(b),
@@ -70,7 +71,7 @@ export const FORMULAS: Partial<Record<Op, Formula>> = {
     return grad.mul(normalCdf(x).add(x.mul(density)));
   },
   gelu_tanh_backward(grad, x) {
-    const gate = sigmoid(geluTanhArgument(x));
+    const gate = vec(1).div(quickInverseGate(geluTanhArgument(x)));
     const slope = x
       .mul(x)
       .mul(3 * GELU_SCALE * GELU_CUBIC)

@@ -2,12 +2,12 @@
  * The matrix product within the heap: `c = alpha * a @ b + beta * addend`.
  * `a` is read in place. `b` is taken a panel of 16 columns at a time, packed so that it stays in the first cache.
  */
-import { lanesBefore } from './fold.js';
+import { FOLDS, lanesBefore, pairwise } from './fold.js';
 import { COLUMN_TABLE, ROW_TABLE, ZEROS } from './heap.js';
 import { transpose4 } from './rearrange.js';
 import { runTasks } from './threads.js';
 import { loop, loopWithTail, repeat, unrolled, when } from './wasm/control.js';
-import { Kernel, variants } from './wasm/kernel.js';
+import { type AnyKernel, Kernel, variants } from './wasm/kernel.js';
 import { Int, type IntLike, Pointer, Vec, int, intVec, pointerTo, vec } from './wasm/values.js';
 
 /** Columns in a panel. With two rows that makes eight accumulators, the most that V8 keeps in registers. */
@@ -120,71 +120,82 @@ function multiplyTile(height: number, a: Pointer, aPitch: Int, panel: Pointer, s
   return sums;
 }
 
-const PRODUCT = [Int, Pointer, Int, Int, Pointer, Int, Pointer, Int, Pointer, Int, Pointer, Int, Vec, Vec] as const;
+type InKernel = Record<'a' | 'b' | 'c' | 'addend' | 'workspace', Pointer> &
+  Record<'rows' | 'depth' | 'aPitch' | 'bPitch' | 'cPitch' | 'addendPitch', Int> &
+  Record<'alpha' | 'beta', Vec>;
 
-/** One task makes 16 columns of `c`. `unpacked` reads a row-major `b` in place, for when one tile is all there is. */
-const multiplyPanel = variants(
-  (layout: Layout | 'unpacked') =>
-    new Kernel(
-      PRODUCT,
-      (task, workspace, rows, depth, a, aPitch, b, bPitch, c, cPitch, addend, addendPitch, alpha, beta) => {
-        const column = task.mul(PANEL);
-        c.advance(column);
-        addend.advance(column);
-        loop(0, depth, PANEL_DEPTH, (first) => {
-          const count = depth.sub(first).min(PANEL_DEPTH);
-          let panel = workspace;
-          if (layout === 'packed') panel = b.plus(task.mul(bPitch).add(first.mul(PANEL)));
-          else if (layout === 'unpacked') panel = b.plus(first.mul(bPitch).add(column));
-          else PACKERS[layout](panel, b, bPitch, first, count, column);
-          const step = layout === 'unpacked' ? bPitch : PANEL;
-          loopWithTail(rows, 2, (row, height) => {
-            multiplyTile(height, a.plus(row.mul(aPitch).add(first)), aPitch, panel, step, count).forEach((sums, i) => {
-              const [from, to] = [addend.plus(row.add(i).mul(addendPitch)), c.plus(row.add(i).mul(cPitch))];
-              sums.forEach((sum, j) => to.store(sum.mul(alpha).add(from.load(4 * j).mul(beta)), 4 * j));
-            });
-          });
-          addend.set(c);
-          addendPitch.set(cPitch);
-          beta.set(vec(1));
+/** A kernel whose task is to make `share` panels of `c`, each by `makePanel`. */
+function productKernel(makePanel: (product: InKernel, panel: Int) => void): AnyKernel {
+  return new Kernel(
+    [Int, Pointer, Int, Int, Int, Int, Pointer, Int, Pointer, Int, Pointer, Int, Pointer, Int, Vec, Vec],
+    (task, workspace, share, panels, rows, depth, a, aPitch, b, bPitch, c, cPitch, addend, addendPitch, alpha, beta) => {
+      const product = { workspace, rows, depth, a, aPitch, b, bPitch, c, cPitch, addend, addendPitch, alpha, beta };
+      loop(task.mul(share), task.add(1).mul(share).min(panels), 1, (panel) => makePanel(product, panel));
+    },
+  );
+}
+
+/** `unpacked` reads a row-major `b` in place, for when one tile is all there is. */
+const multiplyByTiles = variants((layout: Layout | 'unpacked') =>
+  productKernel((product, index) => {
+    const { workspace, rows, depth, a, aPitch, b, bPitch, cPitch, alpha } = product;
+    const column = index.mul(PANEL);
+    const [c, addend] = [product.c.plus(column), product.addend.plus(column)];
+    const [addendPitch, beta] = [int(product.addendPitch), vec(product.beta)];
+    loop(0, depth, PANEL_DEPTH, (first) => {
+      const count = depth.sub(first).min(PANEL_DEPTH);
+      let panel = workspace;
+      if (layout === 'packed') panel = b.plus(index.mul(bPitch).add(first.mul(PANEL)));
+      else if (layout === 'unpacked') panel = b.plus(first.mul(bPitch).add(column));
+      else PACKERS[layout](panel, b, bPitch, first, count, column);
+      const step = layout === 'unpacked' ? bPitch : PANEL;
+      loopWithTail(rows, 2, (row, height) => {
+        multiplyTile(height, a.plus(row.mul(aPitch).add(first)), aPitch, panel, step, count).forEach((sums, i) => {
+          const [from, to] = [addend.plus(row.add(i).mul(addendPitch)), c.plus(row.add(i).mul(cPitch))];
+          sums.forEach((sum, j) => to.store(sum.mul(alpha).add(from.load(4 * j).mul(beta)), 4 * j));
         });
-      },
-    ),
+      });
+      addend.set(c);
+      addendPitch.set(cPitch);
+      beta.set(vec(1));
+    });
+  }),
 );
 
 /** For a few rows times `columns`, where packing would cost more than the product: dot products, four at a time. */
-const multiplyByDots = new Kernel(
-  PRODUCT,
-  (task, _workspace, rows, depth, a, aPitch, b, bPitch, c, cPitch, addend, addendPitch, alpha, beta) => {
-    const whole = depth.floorTo(4);
-    const inTail = lanesBefore(depth, whole);
-    loop(task.mul(PANEL), task.add(1).mul(PANEL), 4, (column) => {
-      const columns = unrolled(4, (j) => b.plus(column.add(j).mul(bPitch)));
-      loop(0, rows, 1, (row) => {
-        const sums = unrolled(4, () => vec(0));
-        const left = a.plus(row.mul(aPitch));
-        const accumulate = (k: Int, keep: (products: Vec) => Vec): void => {
-          const factors = left.plus(k).load();
-          sums.forEach((sum, j) => sum.set(sum.add(keep(columns[j].plus(k).load().mul(factors)))));
-        };
-        loop(0, whole, 4, (k) => accumulate(k, (products) => products));
-        when(whole.lt(depth), () => accumulate(whole, inTail.and));
-        const total = transpose4(sums).reduce((sum, lanes) => sum.add(lanes));
-        const added = addend.plus(row.mul(addendPitch).add(column)).load();
-        c.plus(row.mul(cPitch).add(column)).store(total.mul(alpha).add(added.mul(beta)));
-      });
+const multiplyByDots = productKernel((product, panel) => {
+  const { rows, depth, a, aPitch, b, bPitch, c, cPitch, addend, addendPitch, alpha, beta } = product;
+  const whole = depth.floorTo(4);
+  loop(panel.mul(PANEL), panel.add(1).mul(PANEL), 4, (column) => {
+    const columns = unrolled(4, (j) => b.plus(column.add(j).mul(bPitch)));
+    loop(0, rows, 1, (row) => {
+      const sums = unrolled(4, () => vec(0));
+      const left = a.plus(row.mul(aPitch));
+      const accumulate = (k: Int, keep: (products: Vec) => Vec): void => {
+        const factors = left.plus(k).load();
+        sums.forEach((sum, j) => sum.set(sum.add(keep(columns[j].plus(k).load().mul(factors)))));
+      };
+      loop(0, whole, 4, (k) => accumulate(k, (products) => products));
+      when(whole.lt(depth), () => accumulate(whole, lanesBefore(depth, whole).and));
+      const total = pairwise(FOLDS.sum, transpose4(sums));
+      const added = addend.plus(row.mul(addendPitch).add(column)).load();
+      c.plus(row.mul(cPitch).add(column)).store(total.mul(alpha).add(added.mul(beta)));
     });
-  },
-);
+  });
+});
 
 /** Up to this many rows, the right operand is not worth packing. */
 export const FEW_ROWS = 2;
+/** The multiplications in a task: enough to hide the cost of a call, and few enough to share out evenly. */
+const TASK_COST = 2 ** 18;
 
 export function multiply({ rows, depth, columns, a, b, c, alpha, beta, addend }: Product): void {
-  let kernel = multiplyPanel(b.layout === 'rows' && rows <= FEW_ROWS ? 'unpacked' : b.layout);
+  let kernel = multiplyByTiles(b.layout === 'rows' && rows <= FEW_ROWS ? 'unpacked' : b.layout);
   if (b.layout === 'columns' && rows <= FEW_ROWS) kernel = multiplyByDots;
-  const args = [rows, depth, a.at, a.pitch, b.at, b.pitch, c.at, c.pitch, addend.at, addend.pitch, alpha, beta];
-  runTasks(kernel, Math.ceil(columns / PANEL), Math.max(rows, 4) * depth * PANEL, args);
+  const [panels, panelCost] = [Math.ceil(columns / PANEL), Math.max(rows, 4) * depth * PANEL];
+  const share = Math.ceil(TASK_COST / panelCost);
+  const args = [share, panels, rows, depth, a.at, a.pitch, b.at, b.pitch, c.at, c.pitch, addend.at, addend.pitch, alpha, beta];
+  runTasks(kernel, Math.ceil(panels / share), share * panelCost, args);
 }
 
 const packPanel = variants(

@@ -7,34 +7,31 @@ const LN2_LOW = Math.LN2 - LN2_HIGH;
 /** Adding this rounds to an integer, and leaves that integer plus float32's exponent bias in the low bits. */
 const ROUNDER = 1.5 * 2 ** 23 + 127;
 
-/** `c[0] + c[1] x + c[2] x² …`, in pairs, since a single chain of steps leaves the processor waiting. */
-function polynomial(x: Vec, coefficients: readonly (number | Vec)[]): Vec {
-  if (coefficients.length === 1) return vec(coefficients[0]);
-  const pairs: (number | Vec)[] = [];
-  for (let i = 0; i < coefficients.length; i += 2) {
-    pairs.push(i + 1 < coefficients.length ? x.mul(coefficients[i + 1]).add(coefficients[i]) : coefficients[i]);
-  }
-  return polynomial(x.mul(x), pairs);
+/** `c[0] + c[1] x + c[2] x² …` */
+function polynomial(x: Vec, [first, ...rest]: readonly number[]): Vec {
+  return rest.length === 0 ? vec(first) : polynomial(x, rest).mul(x).add(first);
 }
 
 const withSignOf = (x: Vec, magnitude: Vec): Vec => magnitude.or(x.and(-0));
 
-/** `exp(x)` as `fraction * 2^n`. The low bits of `biased` hold `n + 127`. */
-function splitExp(x: Vec): [fraction: Vec, biased: Vec] {
+/** For `|x| <= ln(2) / 2`. */
+const EXP_SERIES = [1, 1, 0.49999231, 0.16667116, 0.0418903, 0.00831252];
+
+/** `2^x` for `x` from -127, which gives 0, to 128, which gives infinity. */
+function exp2(x: Vec): Vec {
+  const biased = x.add(ROUNDER);
+  const series = EXP_SERIES.map((coefficient, power) => coefficient * Math.LN2 ** power);
+  return polynomial(x.sub(biased.sub(ROUNDER)), series).mul(biased.shiftLeft(23));
+}
+
+/** `exp(x)` for `x <= 0`, with the error of one more rounding of `x`. What would be subnormal may become 0. */
+export const decay = (x: Vec): Vec => exp2(x.mul(Math.LOG2E).atLeast(-127));
+
+export function exp(unbounded: Vec): Vec {
+  const x = unbounded.atLeast(-104).atMost(89);
   const biased = x.mul(Math.LOG2E).add(ROUNDER);
-  const n = biased.sub(ROUNDER);
-  const rest = x.sub(n.mul(LN2_HIGH)).sub(n.mul(LN2_LOW));
-  return [polynomial(rest, [1, 1, 0.49999231, 0.16667116, 0.0418903, 0.00831252]), biased];
-}
-
-/** `exp(x)` for `x <= 0`. What would be subnormal may become 0. */
-export function decay(x: Vec): Vec {
-  const [fraction, biased] = splitExp(x.atLeast(-88));
-  return fraction.mul(biased.shiftLeft(23));
-}
-
-export function exp(x: Vec): Vec {
-  const [fraction, biased] = splitExp(x.atLeast(-104).atMost(89));
+  const whole = biased.sub(ROUNDER);
+  const fraction = polynomial(x.sub(whole.mul(LN2_HIGH)).sub(whole.mul(LN2_LOW)), EXP_SERIES);
   // Two factors reach the subnormals and infinity, which one exponent field cannot.
   const n = biased.intSub(vec(ROUNDER));
   const half = n.shiftRight(1);
@@ -66,13 +63,14 @@ export function tanh(x: Vec): Vec {
   return withSignOf(x, size.lt(0.55).select(size.add(size.mul(square).mul(series)), vec(1).sub(e).div(e.add(1))));
 }
 
-/** `numerator * sigmoid(x)`. */
-export const gated = (numerator: Vec, x: Vec): Vec => numerator.div(exp(x.neg()).add(1));
-export const sigmoid = (x: Vec): Vec => gated(vec(1), x);
+/** `1 + exp(-x)`, the reciprocal of the sigmoid. */
+export const inverseGate = (x: Vec): Vec => exp(x.neg()).add(1);
+/** The same, with the error of one more rounding of `x`. */
+export const quickInverseGate = (x: Vec): Vec => exp2(x.mul(-Math.LOG2E).atLeast(-127).atMost(128)).add(1);
 
 /** The chance that a standard normal value exceeds `t >= 0`. Beyond 6 it is too small to add to 1, and counts as 0. */
 function normalTail(t: Vec): Vec {
-  const coefficients = [
+  const logarithm = [
     -Math.LN2,
     -0.797885716,
     -0.318294913,
@@ -84,8 +82,8 @@ function normalTail(t: Vec): Vec {
     -3.34302877e-6,
     1.38606183e-7,
   ];
-  const [fraction, biased] = splitExp(polynomial(t.atMost(6), coefficients));
-  return fraction.mul(biased.shiftLeft(23)).unless(t.gt(6));
+  const inBase2 = logarithm.map((coefficient) => coefficient * Math.LOG2E);
+  return exp2(polynomial(t.atMost(6), inBase2)).unless(t.gt(6));
 }
 
 export function normalCdf(x: Vec): Vec {

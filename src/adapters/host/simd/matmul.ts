@@ -7,13 +7,11 @@ import type { Tensor } from '../../../at/core/tensor.js';
 import { FEW_ROWS, NO_ADDEND, PANEL, type RightOperand, type Rows, multiply, pack } from './gemm.js';
 import { BLOCK, FIRST, RESULT, SECOND, THIRD, roundUp } from './heap.js';
 import { load, store } from './transfer.js';
-import { type View, boxOf, dot, forEachBox, forEachIndex, permuted, reading, restrided, writing } from './view.js';
+import { CHUNK, type View, boxOf, dot, forEachBox, forEachIndex, permuted, reading, restrided, writing } from './view.js';
 import { cached } from './weight-cache.js';
 
 const MAX_DEPTH = 4096;
 const MAX_ROWS = 512;
-/** An operand that is read only once goes through the heap in pieces that stay in the processor's cache. */
-const STREAMED_BLOCK = 2 ** 14;
 const MIN_CACHED = 2 ** 12;
 
 /** The matrix at one index of the batch. */
@@ -55,14 +53,15 @@ function packedBlock({ at, pitch }: Rows, row: number, column: number): RightOpe
 function blockSizes(rows: number, b: View, isPacked: boolean): number[] {
   const [depth, columns] = b.sizes;
   const panels = (count: number): number => Math.max(1, Math.floor(count / PANEL)) * PANEL;
+  // An operand that is read only once goes through in pieces that stay in the processor's cache.
   const isStreamed = rows <= FEW_ROWS && !isPacked;
   if (isStreamed && !isColumnMajor(b)) {
     const width = Math.min(columns, MAX_DEPTH);
-    return [rows, width, Math.max(8, Math.floor(STREAMED_BLOCK / width))];
+    return [rows, width, Math.max(8, Math.floor(CHUNK / width))];
   }
   const blockDepth = Math.min(depth, MAX_DEPTH);
   const blockRows = Math.min(rows, MAX_ROWS, Math.floor(BLOCK / blockDepth));
-  const room = isPacked ? Infinity : (isStreamed ? STREAMED_BLOCK : BLOCK) / blockDepth;
+  const room = isPacked ? Infinity : (isStreamed ? CHUNK : BLOCK) / blockDepth;
   return [blockRows, panels(Math.min(room, BLOCK / blockRows)), blockDepth];
 }
 

@@ -20,7 +20,7 @@ const foldRows = variants(
   (op: Op) =>
     new Kernel([Pointer, Pointer, Int, Int], (partials, input, rows, length) => {
       loop(0, rows, 1, (row) => {
-        partials.plus(row).storeLane(foldRow(FOLDS[op], length, 4, (i, at) => input.plus(i).load(at)));
+        partials.plus(row).storeLane(foldRow(FOLDS[op], input, length));
         input.advance(length);
       });
     }),

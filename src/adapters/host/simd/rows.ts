@@ -7,20 +7,25 @@ import { decay, log } from './math.js';
 import { fill } from './rearrange.js';
 import { load, store } from './transfer.js';
 import { CHUNK, boxOf, forEachBox, permuted, reading, tileOf, writing } from './view.js';
-import { loop } from './wasm/control.js';
+import { loop, unrolled } from './wasm/control.js';
 import { Kernel, variants } from './wasm/kernel.js';
 import { Int, Pointer, Vec, pointerTo, vec } from './wasm/values.js';
 
-// The kernels write whole vectors, and what spills past a row's end is overwritten by the next row.
+/** Writes up to 15 elements past the row's end, which the next row then overwrites. */
+function mapRow(out: Pointer, row: Pointer, length: Int, map: (x: Vec, i: Int, at: number) => Vec): void {
+  loop(0, length, 16, (i) => {
+    const results = unrolled(4, (v) => map(row.plus(i).load(4 * v), i, 4 * v));
+    results.forEach((result, v) => out.plus(i).store(result, 4 * v));
+  });
+}
 
-const largestIn = (row: Pointer, length: Int): Vec =>
-  foldRow(FOLDS.quickMax, length, 4, (i, at) => row.plus(i).load(at));
+const largestIn = (row: Pointer, length: Int): Vec => foldRow(FOLDS.quickMax, row, length);
 
 /** Writes `exp(x - largest)` and returns the sum, into which any NaN finds its way. */
 function exponentiate(out: Pointer, row: Pointer, length: Int, largest: Vec): Vec {
-  return foldRow(FOLDS.sum, length, 2, (i, at) => {
-    const weights = decay(row.plus(i).load(at).sub(largest));
-    out.plus(i).store(weights, at);
+  return foldRow(FOLDS.sum, row, length, (values, i) => {
+    const weights = values.map((x) => decay(x.sub(largest)));
+    weights.forEach((weight, v) => out.plus(i).store(weight, 4 * v));
     return weights;
   });
 }
@@ -32,9 +37,7 @@ const softmaxRows = variants(
         const largest = largestIn(input, length);
         const sum = exponentiate(out, input, length, largest);
         const [logSum, scale] = [log(sum), vec(1).div(sum)];
-        loop(0, length, 4, (i) => {
-          out.plus(i).store(isLog ? input.plus(i).load().sub(largest).sub(logSum) : out.plus(i).load().mul(scale));
-        });
+        mapRow(out, isLog ? input : out, length, (x) => (isLog ? x.sub(largest).sub(logSum) : x.mul(scale)));
         out.advance(length);
         input.advance(length);
       });
@@ -58,7 +61,7 @@ export function softmax(out: Tensor, input: Tensor, dim: number, isLog: boolean)
   const [source, target] = [permuted(reading(input), order), permuted(writing(out), order)];
   const length = input.sizes[dim];
   // Rows that lie across memory need many neighbours to be read in runs.
-  const budget = input.strides[dim] === 1 ? CHUNK : 16 * CHUNK;
+  const budget = input.strides[dim] === 1 ? CHUNK : 4 * CHUNK;
   forEachBox(source.sizes, tileOf(source.sizes, Math.max(length, budget)), (starts, sizes) => {
     load(FIRST, boxOf(source, starts, sizes));
     softmaxRows(isLog).run(RESULT, FIRST, numelOf(sizes) / length, length);
@@ -71,7 +74,7 @@ const [WEIGHT, BIAS, MEANS, SCALES] = [SECOND, THIRD, ROW_TABLE, COLUMN_TABLE];
 const normalizeRows = new Kernel([Pointer, Pointer, Int, Int, Vec], (out, input, rows, length, eps) => {
   const count = length.splat().intToFloat();
   const meanOf = (term: (x: Vec) => Vec): Vec =>
-    foldRow(FOLDS.sum, length, 4, (i, at) => term(input.plus(i).load(at))).div(count);
+    foldRow(FOLDS.sum, input, length, (values) => values.map(term)).div(count);
   loop(0, rows, 1, (row) => {
     // Measured from the first element, a constant row has exactly its value as its mean.
     const first = input.loadSplat();
@@ -79,9 +82,9 @@ const normalizeRows = new Kernel([Pointer, Pointer, Int, Int, Vec], (out, input,
     const mean = origin.add(meanOf((x) => x.sub(origin)));
     const variance = meanOf((x) => x.sub(mean).mul(x.sub(mean)));
     const scale = vec(1).div(variance.add(eps).sqrt());
-    loop(0, length, 4, (i) => {
-      const column = pointerTo(0).plus(i);
-      out.plus(i).store(input.plus(i).load().sub(mean).mul(scale).mul(column.load(WEIGHT)).add(column.load(BIAS)));
+    mapRow(out, input, length, (x, i, at) => {
+      const [weight, bias] = [WEIGHT, BIAS].map((start) => pointerTo(0).plus(i).load(start + at));
+      return x.sub(mean).mul(scale).mul(weight).add(bias);
     });
     pointerTo(MEANS).plus(row).storeLane(mean);
     pointerTo(SCALES).plus(row).storeLane(scale);

@@ -48,6 +48,8 @@ function throughStaging(axes: readonly Axis[]): [outside: Axis[], inside: Axis[]
     if (from === 0) continue;
     outside.push({ size, from, to: dense });
     dense *= size;
+    // Rows a power of two apart would compete for the same few cache sets as they are transposed.
+    if (to !== 1 && outside.length === 1 && dense % 256 === 0) dense += 16;
   }
   return [merged(outside, 'from'), inside];
 }

@@ -1,6 +1,8 @@
+import { float32 } from '../../../at/core/dtype.js';
 import { type Shape, numelOf, range } from '../../../at/core/shape.js';
 import type { Geometry } from '../../../at/core/strides.js';
 import type { Tensor } from '../../../at/core/tensor.js';
+import { allocateReusable } from './spare-arrays.js';
 
 /** Strided float32 or bool elements outside the heap. */
 export interface View extends Geometry {
@@ -11,7 +13,9 @@ export function reading({ storage, dtype, sizes, strides, offset }: Tensor): Vie
   return { data: storage.read(dtype) as View['data'], sizes, strides, offset };
 }
 
+/** For a kernel that writes every element of the tensor, and has already taken hold of its inputs. */
 export function writing({ storage, dtype, sizes, strides, offset }: Tensor): View {
+  if (storage.isBlank && storage.dtype === float32 && storage.nbytes === numelOf(sizes) * dtype.itemsize) allocateReusable(storage);
   return { data: storage.write(dtype) as View['data'], sizes, strides, offset };
 }
 
@@ -73,8 +77,8 @@ export function memoryOrder({ sizes, strides }: Geometry): number[] {
   return range(sizes.length).sort((a, b) => step(b) - step(a));
 }
 
-/** How many elements pass through the heap at a time when each is used once. A few such blocks fit the second cache. */
-export const CHUNK = 2 ** 14;
+/** How many elements pass through the heap at a time when each is used once. */
+export const CHUNK = 2 ** 16;
 /** From this length on, the cost of starting a copy no longer shows. */
 export const LONG_RUN = 512;
 

@@ -1,0 +1,33 @@
+/**
+ * Large results that `at.scope` or `dispose` has freed, kept for the next result of the same length. A fresh array
+ * costs page faults, and brings forward a collection of the application's whole heap.
+ */
+import { float32 } from '../../../at/core/dtype.js';
+import type { Storage } from '../../../at/core/storage.js';
+
+/** In elements: 64 kB and 128 MB. */
+const MIN_LENGTH = 2 ** 14;
+const CAPACITY = 2 ** 25;
+
+/** From the oldest to the newest. */
+const spares: Float32Array[] = [];
+let total = 0;
+
+function keep(array: Float32Array): void {
+  spares.push(array);
+  total += array.length;
+  while (total > CAPACITY) total -= spares.shift()?.length ?? 0;
+}
+
+/** Gives a blank float32 storage its memory. That may hold old values, so the caller must write every element. */
+export function allocateReusable(storage: Storage): void {
+  const { length } = storage;
+  if (length < MIN_LENGTH || length > CAPACITY) return;
+  const found = spares.findLastIndex((array) => array.length === length);
+  if (found >= 0) {
+    storage.adopt(spares.splice(found, 1)[0]);
+    total -= length;
+  }
+  const array = storage.read(float32) as Float32Array;
+  storage.whenFreed(() => keep(array));
+}
