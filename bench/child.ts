@@ -36,7 +36,10 @@ for (const name of job.workloads) {
 }
 // Taking turns spreads each workload over the whole run, so that one busy spell cannot spoil it.
 for (let round = 0; round < job.rounds; round++) {
-  for (const trial of trials) trial.timing = { ...trial.timing, ms: Math.min(trial.timing.ms, await timeBatch(trial.subject)) };
+  for (const trial of trials)
+    trial.timing = { ...trial.timing, ms: Math.min(trial.timing.ms, await timeBatch(trial.subject)) };
 }
 // A peer's thread pool would keep the process alive.
-process.stdout.write(`\n${JSON.stringify(Object.fromEntries(trials.map(({ name, timing }) => [name, timing])))}`, () => process.exit());
+process.stdout.write(`\n${JSON.stringify(Object.fromEntries(trials.map(({ name, timing }) => [name, timing])))}`, () =>
+  process.exit(),
+);

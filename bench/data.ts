@@ -12,7 +12,10 @@ export interface Input extends Spec {
   readonly data: Float32Array<ArrayBuffer>;
 }
 
-export function mapValues<From, To>(object: Record<string, From>, map: (value: From, key: string, i: number) => To): Record<string, To> {
+export function mapValues<From, To>(
+  object: Record<string, From>,
+  map: (value: From, key: string, i: number) => To,
+): Record<string, To> {
   return Object.fromEntries(Object.entries(object).map(([key, value], i) => [key, map(value, key, i)]));
 }
 
@@ -34,8 +37,13 @@ export function makeInputs(specs: Record<string, Spec>): Record<string, Input> {
 
 /** Length, norm and three random projections: sensitive to every value and to its position. */
 export function checksum(values: ArrayLike<number>): number[] {
-  const dot = (other: (i: number) => number): number => Array.from(values).reduce((sum, value, i) => sum + value * other(i), 0);
-  return [values.length, Math.sqrt(dot((i) => values[i])), ...[101, 102, 103].map((seed) => dot((i) => noise(i, seed)))];
+  const dot = (other: (i: number) => number): number =>
+    Array.from(values).reduce((sum, value, i) => sum + value * other(i), 0);
+  return [
+    values.length,
+    Math.sqrt(dot((i) => values[i])),
+    ...[101, 102, 103].map((seed) => dot((i) => noise(i, seed))),
+  ];
 }
 
 export function agree([length, ...sums]: number[], [wantedLength, ...wanted]: number[], tolerance: number): boolean {

@@ -38,7 +38,10 @@ export interface Subject<Result> {
 }
 
 /** Gives null for a workload that the engine cannot run. */
-export type Prepare<Result = unknown> = (name: string, inputs: Record<string, Input>) => Promise<Subject<Result> | null>;
+export type Prepare<Result = unknown> = (
+  name: string,
+  inputs: Record<string, Input>,
+) => Promise<Subject<Result> | null>;
 
 export interface Job {
   readonly engine: string;

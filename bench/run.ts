@@ -23,12 +23,17 @@ function refuse(message: string): never {
 function choose(list: string | undefined, known: string[]): string[] {
   const names = list?.split(',') ?? known;
   const unknown = names.find((name) => !known.includes(name));
-  return unknown === undefined ? known.filter((name) => names.includes(name)) : refuse(`"${unknown}" is not one of ${known.join(', ')}`);
+  return unknown === undefined
+    ? known.filter((name) => names.includes(name))
+    : refuse(`"${unknown}" is not one of ${known.join(', ')}`);
 }
 
 const text = { type: 'string' } as const;
-const { values: options } = parseArgs({ options: { only: text, engines: text, threads: text, rounds: text, write: { type: 'boolean' } } });
-const count = (value: string): number => (/^[1-9]\d*$/.test(value) ? Number(value) : refuse(`"${value}" is not a positive integer`));
+const { values: options } = parseArgs({
+  options: { only: text, engines: text, threads: text, rounds: text, write: { type: 'boolean' } },
+});
+const count = (value: string): number =>
+  /^[1-9]\d*$/.test(value) ? Number(value) : refuse(`"${value}" is not a positive integer`);
 const [threads, rounds] = [count(options.threads ?? '1'), count(options.rounds ?? '10')];
 const engines = choose(options.engines, [...(PYTHON ? ['pytorch'] : []), ...PEERS, 'at']);
 const names = choose(options.only, Object.keys(WORKLOADS));
@@ -41,13 +46,20 @@ function time(engine: string, workloads: string[], threadCount = threads): Recor
   const job: Job = { engine, workloads, threads: threadCount, rounds, batchMs: 30 };
   const input = JSON.stringify({ ...job, inputs: mapValues(WORKLOADS, ({ inputs }) => inputs) });
   const [command, ...args] =
-    engine === 'pytorch' && PYTHON ? [PYTHON, '-B', local('engines/pytorch.py')] : [process.execPath, ...process.execArgv, local('child.ts')];
+    engine === 'pytorch' && PYTHON
+      ? [PYTHON, '-B', local('engines/pytorch.py')]
+      : [process.execPath, ...process.execArgv, local('child.ts')];
   return JSON.parse(execFileSync(command, args, { input, encoding: 'utf8' }).trim().split('\n').at(-1) ?? '');
 }
 
 // The operations share a process. Each job has its own, since they are large.
-const batches = [names.filter((name) => name in OPERATIONS), ...names.filter((name) => name in JOBS).map((name) => [name])];
-const timings: Record<string, Record<string, Timing | undefined>> = Object.fromEntries(engines.map((engine) => [engine, {}]));
+const batches = [
+  names.filter((name) => name in OPERATIONS),
+  ...names.filter((name) => name in JOBS).map((name) => [name]),
+];
+const timings: Record<string, Record<string, Timing | undefined>> = Object.fromEntries(
+  engines.map((engine) => [engine, {}]),
+);
 for (const batch of batches.filter(({ length }) => length > 0)) {
   for (const engine of engines) Object.assign(timings[engine], time(engine, batch));
 }
@@ -67,41 +79,56 @@ function ratiosOf(name: string): number[] {
   return [peers.length > 0 ? Math.min(...peers) : NaN, msOf('pytorch', name)].map((other) => msOf('at', name) / other);
 }
 
-const figure = (value: number): string => (Number.isNaN(value) ? '' : value.toFixed(value < 10 ? 2 : value < 100 ? 1 : 0));
+const figure = (value: number): string =>
+  Number.isNaN(value) ? '' : value.toFixed(value < 10 ? 2 : value < 100 ? 1 : 0);
 const row = (cells: string[]): string => `| ${cells.join(' | ')} |`;
-const table = (head: string[], rows: string[][]): string => [head, head.map((_, i) => (i ? '--:' : '---')), ...rows].map(row).join('\n');
+const table = (head: string[], rows: string[][]): string =>
+  [head, head.map((_, i) => (i ? '--:' : '---')), ...rows].map(row).join('\n');
 
 function workloadRow(name: string): string[] {
-  const cell = (engine: string): string => (timings[engine][name] && Number.isNaN(msOf(engine, name)) ? 'WRONG' : figure(msOf(engine, name)));
+  const cell = (engine: string): string =>
+    timings[engine][name] && Number.isNaN(msOf(engine, name)) ? 'WRONG' : figure(msOf(engine, name));
   const [overPeer, overPytorch] = ratiosOf(name);
   const verdict = overPeer > 1 ? `**${figure(overPeer)}**` : figure(overPeer);
   return [`\`${name}\`: ${WORKLOADS[name].about}`, ...engines.map(cell), verdict, figure(overPytorch)];
 }
 
 function meansRow(rows: string[]): string[] {
-  const mean = (column: number): number => Math.exp(rows.reduce((sum, name) => sum + Math.log(ratiosOf(name)[column]), 0) / rows.length);
+  const mean = (column: number): number =>
+    Math.exp(rows.reduce((sum, name) => sum + Math.log(ratiosOf(name)[column]), 0) / rows.length);
   return ['geometric mean', ...engines.map(() => ''), figure(mean(0)), figure(mean(1))];
 }
 
 function probeTables(): string[] {
   const block = (threadCount: number): number => time('at', ['block'], threadCount).block.ms;
   const heaps = [0, 30, 200];
-  const additions = (isScoped: boolean): string[] => heaps.map((heapMb) => figure(additionBesideHeap(heapMb, isScoped)));
+  const additions = (isScoped: boolean): string[] =>
+    heaps.map((heapMb) => figure(additionBesideHeap(heapMb, isScoped)));
   return [
-    table(['Other costs', ''], [
-      ['Speed-up of `block` on two threads', figure(block(1) / block(2))],
-      ['Importing the package, on top of tfjs, in ms', figure(importTime())],
-      ['Peak memory of 1,500 additions of 4 MB, nothing disposed, in MB', figure(peakOfUndisposedAdditions())],
-    ]),
-    table(['ms per addition of 4 MB, beside small objects of', ...heaps.map((heapMb) => `${heapMb} MB`)], [
-      ['left to the collector', ...additions(false)],
-      ['inside `at.scope`', ...additions(true)],
-    ]),
+    table(
+      ['Other costs', ''],
+      [
+        ['Speed-up of `block` on two threads', figure(block(1) / block(2))],
+        ['Importing the package, on top of tfjs, in ms', figure(importTime())],
+        ['Peak memory of 1,500 additions of 4 MB, nothing disposed, in MB', figure(peakOfUndisposedAdditions())],
+      ],
+    ),
+    table(
+      ['ms per addition of 4 MB, beside small objects of', ...heaps.map((heapMb) => `${heapMb} MB`)],
+      [
+        ['left to the collector', ...additions(false)],
+        ['inside `at.scope`', ...additions(true)],
+      ],
+    ),
   ];
 }
 
 const operations = batches[0];
-const rows = [...operations.map(workloadRow), ...(operations.length > 1 ? [meansRow(operations)] : []), ...batches.slice(1).flat().map(workloadRow)];
+const rows = [
+  ...operations.map(workloadRow),
+  ...(operations.length > 1 ? [meansRow(operations)] : []),
+  ...batches.slice(1).flat().map(workloadRow),
+];
 const report = [
   `${cpus()[0].model}, Node ${process.version}, ${threads === 1 ? 'one thread' : `${threads} threads`}.`,
   table(['ms per call', ...engines, 'at ÷ best peer', 'at ÷ pytorch'], rows),
@@ -109,5 +136,8 @@ const report = [
 ].join('\n\n');
 console.log(report);
 if (options.write && !process.exitCode) {
-  writeFileSync(DOC, readFileSync(DOC, 'utf8').replace(/(?<=<!-- results -->\n)[^]*(?=<!-- end -->)/, () => `${report}\n`));
+  writeFileSync(
+    DOC,
+    readFileSync(DOC, 'utf8').replace(/(?<=<!-- results -->\n)[^]*(?=<!-- end -->)/, () => `${report}\n`),
+  );
 }

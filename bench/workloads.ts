@@ -17,8 +17,14 @@ export const TINY_ADDS = 1000;
 const input = (shape: number[], scale = 1): Spec => ({ shape, scale, centre: 0, isWeight: false });
 const weight = (shape: number[], scale = 1, centre = 0): Spec => ({ shape, scale, centre, isWeight: true });
 const filters = (...shape: number[]): Spec => weight(shape, Math.sqrt(3 / shape.slice(1).reduce((a, b) => a * b)));
-const dense = (name: string, ...shape: number[]): Specs => ({ [`${name}W`]: filters(...shape), [`${name}B`]: weight([shape[0]], 0.1) });
-const norm = (name: string, size: number): Specs => ({ [`${name}W`]: weight([size], 0.2, 1), [`${name}B`]: weight([size], 0.1) });
+const dense = (name: string, ...shape: number[]): Specs => ({
+  [`${name}W`]: filters(...shape),
+  [`${name}B`]: weight([shape[0]], 0.1),
+});
+const norm = (name: string, size: number): Specs => ({
+  [`${name}W`]: weight([size], 0.2, 1),
+  [`${name}B`]: weight([size], 0.1),
+});
 const layers = (count: number): number[] => [...Array(count).keys()];
 const joined = (parts: Specs[]): Specs => Object.assign({}, ...parts);
 
@@ -31,7 +37,11 @@ function layerSpecs(layer: number, width = 768): Specs {
   ]);
 }
 
-function partsOf<T>(ops: Ops<T>, p: Record<string, T>, layer: number): Record<'linear' | 'norm', (name: string, x: T) => T> {
+function partsOf<T>(
+  ops: Ops<T>,
+  p: Record<string, T>,
+  layer: number,
+): Record<'linear' | 'norm', (name: string, x: T) => T> {
   return {
     linear: (name, x) => ops.linear(x, p[`${layer}.${name}W`], p[`${layer}.${name}B`]),
     norm: (name, x) => ops.layerNorm(x, p[`${layer}.${name}W`], p[`${layer}.${name}B`]),
@@ -71,7 +81,13 @@ const convSpecs = (name: string, to: number, from: number, side: number): Specs 
 
 function resnet18<T>(ops: Ops<T>, p: Record<string, T>): T {
   const conv = (name: string, x: T, stride: number, padding: number): T =>
-    ops.batchNorm(ops.conv(x, p[name], { stride, padding }), p[`${name}W`], p[`${name}B`], p[`${name}Mean`], p[`${name}Var`]);
+    ops.batchNorm(
+      ops.conv(x, p[name], { stride, padding }),
+      p[`${name}W`],
+      p[`${name}B`],
+      p[`${name}Mean`],
+      p[`${name}Var`],
+    );
   const features = RESNET_BLOCKS.reduce(
     (x, [from, to], i) => {
       const main = conv(`${i}.second`, ops.relu(conv(`${i}.first`, x, to / from, 1)), 1, 1);
@@ -92,11 +108,19 @@ const linear = (rows: number): Workload => ({
 });
 
 export const OPERATIONS: Record<string, Workload> = {
-  mm: { about: '512³', inputs: { a: input([512, 512]), b: input([512, 512]) }, forward: (ops, p) => ops.matmul(p.a, p.b) },
+  mm: {
+    about: '512³',
+    inputs: { a: input([512, 512]), b: input([512, 512]) },
+    forward: (ops, p) => ops.matmul(p.a, p.b),
+  },
   linear: linear(128),
   linear1: linear(1),
   bmm: { about: '32 of 128×64×128', inputs: batches, forward: (ops, p) => ops.matmul(p.a, p.b) },
-  baddbmm: { about: 'likewise', inputs: { c: input([128, 128]), ...batches }, forward: (ops, p) => ops.baddbmm(p.c, p.a, p.b, 0.5, 2) },
+  baddbmm: {
+    about: 'likewise',
+    inputs: { c: input([128, 128]), ...batches },
+    forward: (ops, p) => ops.baddbmm(p.c, p.a, p.b, 0.5, 2),
+  },
   conv: {
     about: '3×3, 64 channels, 56²',
     inputs: { x: input([1, 64, 56, 56]), w: filters(64, 64, 3, 3) },
@@ -110,7 +134,11 @@ export const OPERATIONS: Record<string, Workload> = {
   add: { about: '1024² and a row', inputs: { x: square, b: input([1024]) }, forward: (ops, p) => ops.add(p.x, p.b) },
   gelu: { about: '1024²', inputs: { x: square }, forward: (ops, p) => ops.gelu(p.x, 'none') },
   softmax: { about: '1024²', inputs: { x: square }, forward: (ops, p) => ops.softmax(p.x) },
-  layer_norm: { about: '1024²', inputs: { x: square, ...norm('ln', 1024) }, forward: (ops, p) => ops.layerNorm(p.x, p.lnW, p.lnB) },
+  layer_norm: {
+    about: '1024²',
+    inputs: { x: square, ...norm('ln', 1024) },
+    forward: (ops, p) => ops.layerNorm(p.x, p.lnW, p.lnB),
+  },
   sum0: { about: '1024²', inputs: { x: square }, forward: (ops, p) => ops.sumRows(p.x) },
   transpose: { about: '1024², copied', inputs: { x: square }, forward: (ops, p) => ops.transpose(p.x) },
   attention: {

@@ -25,10 +25,9 @@ function expectAsStock(compute) {
   got.forEach(({ values }, i) => expectSame(values, want[i].values, 1e-5, 2e-4));
 }
 
-const withGradients = (compute, ...inputs) => () => [
-  compute(...inputs),
-  ...tf.grads((...args) => tf.sum(tf.sin(compute(...args))))(inputs),
-];
+const withGradients =
+  (compute, ...inputs) =>
+  () => [compute(...inputs), ...tf.grads((...args) => tf.sum(tf.sin(compute(...args))))(inputs)];
 
 test('importing the package makes aten the backend', async () => {
   await tf.ready();
@@ -36,16 +35,33 @@ test('importing the package makes aten the backend', async () => {
 });
 
 describe('tfjs ops give what stock cpu gives', () => {
-  const small = ({ real }) => () => real() / 4;
+  const small =
+    ({ real }) =>
+    () =>
+      real() / 4;
 
   property('products', 30, (random) => {
     const { int, pick } = random;
-    const [n, k, m, transposeA, transposeB] = [int(1, 30), int(1, 30), int(1, 30), pick([true, false]), pick([true, false])];
+    const [n, k, m, transposeA, transposeB] = [
+      int(1, 30),
+      int(1, 30),
+      int(1, 30),
+      pick([true, false]),
+      pick([true, false]),
+    ];
     const a = tensorOf([...pick([[], [3]]), ...(transposeA ? [k, n] : [n, k])], small(random));
     const b = tensorOf([...pick([[], [3]]), ...(transposeB ? [m, k] : [k, m])], small(random));
     const activation = pick(['linear', 'relu', 'relu6', 'elu', 'prelu', 'leakyrelu', 'sigmoid']);
-    const fusion = { bias: tensorOf([m], random.real), activation, preluActivationWeights: tensorOf([m], random.real), leakyreluAlpha: 0.3 };
-    expectAsStock(() => [tf.matMul(a, b, transposeA, transposeB), tf.fused.matMul({ a, b, transposeA, transposeB, ...fusion })]);
+    const fusion = {
+      bias: tensorOf([m], random.real),
+      activation,
+      preluActivationWeights: tensorOf([m], random.real),
+      leakyreluAlpha: 0.3,
+    };
+    expectAsStock(() => [
+      tf.matMul(a, b, transposeA, transposeB),
+      tf.fused.matMul({ a, b, transposeA, transposeB, ...fusion }),
+    ]);
   });
 
   property('convolutions', 30, (random) => {
@@ -55,7 +71,9 @@ describe('tfjs ops give what stock cpu gives', () => {
     const filter = tensorOf([int(1, 3), int(1, 3), channels, 3], small(random));
     const [dilations, bias] = [pick([1, 2]), tensorOf([3], random.real)];
     expectAsStock(withGradients((x, w) => tf.conv2d(x, w, strides, pad), x, filter));
-    expectAsStock(withGradients((x, w) => tf.conv2d(tf.transpose(x, [0, 3, 1, 2]), w, strides, pad, 'NCHW'), x, filter));
+    expectAsStock(
+      withGradients((x, w) => tf.conv2d(tf.transpose(x, [0, 3, 1, 2]), w, strides, pad, 'NCHW'), x, filter),
+    );
     expectAsStock(withGradients((x, w) => tf.depthwiseConv2d(x, w, strides, pad), x, filter));
     expectAsStock(() => tf.fused.conv2d({ x, filter, strides, pad, dilations, bias, activation: 'relu' }));
     expectAsStock(() => tf.fused.depthwiseConv2d({ x, filter, strides, pad, dilations, activation: 'relu6' }));
@@ -77,7 +95,9 @@ describe('tfjs ops give what stock cpu gives', () => {
     const axis = int(0, 2);
     expectAsStock(() => [
       ...[tf.add, tf.sub, tf.mul, tf.div, tf.maximum, tf.minimum].map((op) => op(x, row)),
-      ...[tf.neg, tf.sqrt, tf.rsqrt, tf.exp, tf.log, tf.tanh, tf.sigmoid, tf.square, tf.relu, tf.relu6].map((op) => op(x)),
+      ...[tf.neg, tf.sqrt, tf.rsqrt, tf.exp, tf.log, tf.tanh, tf.sigmoid, tf.square, tf.relu, tf.relu6].map((op) =>
+        op(x),
+      ),
       ...[tf.erf(finite), tf.softmax(finite), tf.sum(x, axis), tf.mean(x, [0, 2], true), tf.transpose(x, [2, 0, 1])],
       tf.batchNorm(x, row, tf.abs(row), row, row, 0.1),
       tf.add(tf.cast(tf.cast(finite, 'int32'), 'float32'), row),
@@ -92,7 +112,13 @@ describe('tfjs ops give what stock cpu gives', () => {
       const kernelInitializer = layers.initializers.glorotUniform({ seed: 1 });
       const model = layers.sequential({
         layers: [
-          layers.layers.conv2d({ inputShape: [10, 10, 2], filters: 4, kernelSize: 3, activation: 'relu', kernelInitializer }),
+          layers.layers.conv2d({
+            inputShape: [10, 10, 2],
+            filters: 4,
+            kernelSize: 3,
+            activation: 'relu',
+            kernelInitializer,
+          }),
           layers.layers.maxPooling2d({ poolSize: 2 }),
           layers.layers.flatten(),
           layers.layers.dense({ units: 3, kernelInitializer }),

@@ -21,7 +21,11 @@ test('threads give the same bits, and do not keep the process alive', () => {
       report.push([at.get_num_threads(), [1, 2, 3, 4, 5, 6].every(() => compute().equal(want))]);
     }
     console.log(JSON.stringify(report));`;
-  expect(inFreshNode(script)).toEqual([[3, true], [1, true], [2, true]]);
+  expect(inFreshNode(script)).toEqual([
+    [3, true],
+    [1, true],
+    [2, true],
+  ]);
 }, 120_000);
 
 test('set_num_threads refuses what PyTorch refuses', () => {

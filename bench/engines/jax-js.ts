@@ -7,7 +7,10 @@ import { OPERATIONS, TINY_ADDS } from '../workloads.js';
 type T = np.Array;
 
 // Its einsum calls `Iterator.prototype.map`, which Node 20 lacks.
-Object.getPrototypeOf(Object.getPrototypeOf([].values())).map ??= function (this: Iterable<unknown>, map: () => unknown) {
+Object.getPrototypeOf(Object.getPrototypeOf([].values())).map ??= function (
+  this: Iterable<unknown>,
+  map: () => unknown,
+) {
   return Array.from(this, map);
 };
 
@@ -27,12 +30,14 @@ const ops: Ops<T> = {
   baddbmm: (c, a, b, beta, alpha) => np.matmul(a.ref, b.ref).mul(alpha).add(c.ref.mul(beta)),
   linear: (x, weight, bias) => np.matmul(x.ref, weight.ref.transpose()).add(bias?.ref ?? 0),
   layerNorm: (x, weight, bias) => nn.standardize(x.ref, -1, { epsilon: 1e-5 }).mul(weight.ref).add(bias.ref),
-  causalAttention: (q, k, v) => swapHeads(nn.dotProductAttention(swapHeads(q), swapHeads(k), swapHeads(v), { isCausal: true })),
+  causalAttention: (q, k, v) =>
+    swapHeads(nn.dotProductAttention(swapHeads(q), swapHeads(k), swapHeads(v), { isCausal: true })),
   selfAttention(qkv, tokens, isCausal) {
     const [q, k, v] = np.split(qkv.ref.reshape([1, tokens, 36, 64]), 3, 2);
     return nn.dotProductAttention(q, k, v, { isCausal }).reshape([tokens, 768]);
   },
-  conv: (x, weight, { groups = 1 }) => lax.convGeneralDilated(x.ref, weight.ref, [1, 1], 'SAME', { featureGroupCount: groups }),
+  conv: (x, weight, { groups = 1 }) =>
+    lax.convGeneralDilated(x.ref, weight.ref, [1, 1], 'SAME', { featureGroupCount: groups }),
   relu: unused,
   batchNorm: unused,
   maxPool: unused,

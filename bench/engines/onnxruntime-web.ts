@@ -26,9 +26,18 @@ function opsOn(g: Graph): Ops<string> {
     selfAttention(qkv, tokens, causal, past) {
       const batched = reshape(qkv, 1, tokens, 2304);
       const parts = [0, 768, 1536].map((at) => g.op('Slice', [batched, g.ints(at), g.ints(at + 768), g.ints(2)]));
-      if (!past) return reshape(g.op('Attention', parts, { is_causal: +causal, q_num_heads: 12, kv_num_heads: 12 }), tokens, 768);
+      if (!past)
+        return reshape(
+          g.op('Attention', parts, { is_causal: +causal, q_num_heads: 12, kv_num_heads: 12 }),
+          tokens,
+          768,
+        );
       const [q, ...fresh] = parts.map((part) => reshape(part, 1, 12, 1, 64));
-      return reshape(g.op('Attention', [q, ...fresh.map((row, i) => g.op('Concat', [past[i], row], { axis: 2 }))]), 1, 768);
+      return reshape(
+        g.op('Attention', [q, ...fresh.map((row, i) => g.op('Concat', [past[i], row], { axis: 2 }))]),
+        1,
+        768,
+      );
     },
     conv: (x, weight, { stride, padding, groups = 1 }) =>
       g.op('Conv', [x, weight], { pads: Array(4).fill(padding), strides: [stride, stride], group: groups }),

@@ -45,7 +45,8 @@ const ops: Ops<T> = {
   },
   conv: (x, weight, { stride, padding, groups }) =>
     (groups ? tf.depthwiseConv2d : tf.conv2d)(x as tf.Tensor4D, weight as tf.Tensor4D, stride, padding),
-  batchNorm: (x, weight, bias, mean, variance) => tf.add(tf.mul(tf.sub(x, mean), tf.mul(weight, tf.rsqrt(tf.add(variance, 1e-5)))), bias),
+  batchNorm: (x, weight, bias, mean, variance) =>
+    tf.add(tf.mul(tf.sub(x, mean), tf.mul(weight, tf.rsqrt(tf.add(variance, 1e-5)))), bias),
   maxPool: (x) => tf.maxPool(x as tf.Tensor4D, 3, 2, 1),
   meanPool: (x) => tf.mean(x, [1, 2]),
 };
@@ -58,13 +59,18 @@ function nativeOrder(name: string, key: string, { shape, isWeight }: Input): num
 
 export async function load(): Promise<Prepare<T>> {
   if (!(await tf.setBackend('wasm'))) throw new Error('the wasm backend did not start');
-  causalMask = tf.tensor(Float32Array.from({ length: 128 * 128 }, (_, i) => (i % 128 > i / 128 ? -1e9 : 0)), [128, 128]);
+  causalMask = tf.tensor(
+    Float32Array.from({ length: 128 * 128 }, (_, i) => (i % 128 > i / 128 ? -1e9 : 0)),
+    [128, 128],
+  );
   return async (name, inputs) => {
     const { forward } = WORKLOADS[name];
     if (forward === undefined) return null;
     const p = mapValues(inputs, (input, key) => {
       const order = nativeOrder(name, key, input);
-      return tf.tidy(() => (order ? tf.transpose(tf.tensor(input.data, input.shape), order) : tf.tensor(input.data, input.shape)));
+      return tf.tidy(() =>
+        order ? tf.transpose(tf.tensor(input.data, input.shape), order) : tf.tensor(input.data, input.shape),
+      );
     });
     return {
       run: () => tf.tidy(() => forward(ops, p)),

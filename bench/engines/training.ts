@@ -4,7 +4,11 @@ import { F, type Tensor, at, ops, selfAttention } from './at-ops.js';
 
 type Tensors = Record<string, Tensor>;
 
-function stepOf(optimizer: { zero_grad(): void; step(): unknown }, predict: () => Tensor, targets: Tensor): () => Tensor {
+function stepOf(
+  optimizer: { zero_grad(): void; step(): unknown },
+  predict: () => Tensor,
+  targets: Tensor,
+): () => Tensor {
   return () => {
     optimizer.zero_grad();
     const logits = predict();
@@ -25,7 +29,10 @@ export const TRAINING: Record<string, (p: Tensors) => () => Tensor> = {
     return stepOf(new at.optim.SGD(trained(p), { lr: 0.001, momentum: 0.9 }), predict, at.arange(64).remainder(10));
   },
   train_gpt(p) {
-    const text = at.arange(8 * 64).mul(37).remainder(251);
+    const text = at
+      .arange(8 * 64)
+      .mul(37)
+      .remainder(251);
     const predict = (): Tensor => {
       let x = F.embedding(text.view(8, 64), p.tokens).add(p.positions);
       for (let layer = 0; layer < 4; layer++) x = gptLayer(ops, p, layer, x, (qkv) => selfAttention(qkv, 4, true));

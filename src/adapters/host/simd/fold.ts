@@ -32,7 +32,14 @@ export const lanesBefore = (count: Int, i: Int): Vec => intVec(0, 1, 2, 3).intLt
  * `terms` gets several vectors at once, from element `i` on, so that their steps can overlap.
  */
 export function foldRow(fold: Fold, row: Pointer, count: Int, terms = (values: Vec[], _i: Int): Vec[] => values): Vec {
-  const termsAt = (i: Int, vectors: number): Vec => pairwise(fold, terms(unrolled(vectors, (v) => row.plus(i).load(4 * v)), i));
+  const termsAt = (i: Int, vectors: number): Vec =>
+    pairwise(
+      fold,
+      terms(
+        unrolled(vectors, (v) => row.plus(i).load(4 * v)),
+        i,
+      ),
+    );
   const total = vec(fold.identity);
   const whole = count.floorTo(16);
   loop(0, whole, STRETCH, (start) => {
@@ -40,7 +47,9 @@ export function foldRow(fold: Fold, row: Pointer, count: Int, terms = (values: V
     loop(start, start.add(STRETCH).min(whole), 16, (i) => part.set(fold.combine(part, termsAt(i, 4))));
     total.set(fold.combine(total, part));
   });
-  loop(whole, count, 4, (i) => total.set(fold.combine(total, lanesBefore(count, i).select(termsAt(i, 1), fold.identity))));
+  loop(whole, count, 4, (i) =>
+    total.set(fold.combine(total, lanesBefore(count, i).select(termsAt(i, 1), fold.identity))),
+  );
   const halves = fold.combine(total, total.shuffle([2, 3, 0, 1]));
   return fold.combine(halves, halves.shuffle([1, 0, 3, 2]));
 }

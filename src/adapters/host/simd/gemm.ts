@@ -128,7 +128,24 @@ type InKernel = Record<'a' | 'b' | 'c' | 'addend' | 'workspace', Pointer> &
 function productKernel(makePanel: (product: InKernel, panel: Int) => void): AnyKernel {
   return new Kernel(
     [Int, Pointer, Int, Int, Int, Int, Pointer, Int, Pointer, Int, Pointer, Int, Pointer, Int, Vec, Vec],
-    (task, workspace, share, panels, rows, depth, a, aPitch, b, bPitch, c, cPitch, addend, addendPitch, alpha, beta) => {
+    (
+      task,
+      workspace,
+      share,
+      panels,
+      rows,
+      depth,
+      a,
+      aPitch,
+      b,
+      bPitch,
+      c,
+      cPitch,
+      addend,
+      addendPitch,
+      alpha,
+      beta,
+    ) => {
       const product = { workspace, rows, depth, a, aPitch, b, bPitch, c, cPitch, addend, addendPitch, alpha, beta };
       loop(task.mul(share), task.add(1).mul(share).min(panels), 1, (panel) => makePanel(product, panel));
     },
@@ -194,7 +211,22 @@ export function multiply({ rows, depth, columns, a, b, c, alpha, beta, addend }:
   if (b.layout === 'columns' && rows <= FEW_ROWS) kernel = multiplyByDots;
   const [panels, panelCost] = [Math.ceil(columns / PANEL), Math.max(rows, 4) * depth * PANEL];
   const share = Math.ceil(TASK_COST / panelCost);
-  const args = [share, panels, rows, depth, a.at, a.pitch, b.at, b.pitch, c.at, c.pitch, addend.at, addend.pitch, alpha, beta];
+  const args = [
+    share,
+    panels,
+    rows,
+    depth,
+    a.at,
+    a.pitch,
+    b.at,
+    b.pitch,
+    c.at,
+    c.pitch,
+    addend.at,
+    addend.pitch,
+    alpha,
+    beta,
+  ];
   runTasks(kernel, Math.ceil(panels / share), share * panelCost, args);
 }
 

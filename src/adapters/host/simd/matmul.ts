@@ -7,7 +7,18 @@ import type { Tensor } from '../../../at/core/tensor.js';
 import { FEW_ROWS, NO_ADDEND, PANEL, type RightOperand, type Rows, multiply, pack } from './gemm.js';
 import { BLOCK, FIRST, RESULT, SECOND, THIRD, roundUp } from './heap.js';
 import { load, store } from './transfer.js';
-import { CHUNK, type View, boxOf, dot, forEachBox, forEachIndex, permuted, reading, restrided, writing } from './view.js';
+import {
+  CHUNK,
+  type View,
+  boxOf,
+  dot,
+  forEachBox,
+  forEachIndex,
+  permuted,
+  reading,
+  restrided,
+  writing,
+} from './view.js';
 import { cached } from './weight-cache.js';
 
 const MAX_DEPTH = 4096;

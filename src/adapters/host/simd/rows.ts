@@ -83,7 +83,11 @@ const normalizeRows = new Kernel([Pointer, Pointer, Int, Int, Vec], (out, input,
     const variance = meanOf((x) => x.sub(mean).mul(x.sub(mean)));
     const scale = vec(1).div(variance.add(eps).sqrt());
     mapRow(out, input, length, (x, i, at) => {
-      const [weight, bias] = [WEIGHT, BIAS].map((start) => pointerTo(0).plus(i).load(start + at));
+      const [weight, bias] = [WEIGHT, BIAS].map((start) =>
+        pointerTo(0)
+          .plus(i)
+          .load(start + at),
+      );
       return x.sub(mean).mul(scale).mul(weight).add(bias);
     });
     pointerTo(MEANS).plus(row).storeLane(mean);

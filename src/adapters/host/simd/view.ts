@@ -15,7 +15,8 @@ export function reading({ storage, dtype, sizes, strides, offset }: Tensor): Vie
 
 /** For a kernel that writes every element of the tensor, and has already taken hold of its inputs. */
 export function writing({ storage, dtype, sizes, strides, offset }: Tensor): View {
-  if (storage.isBlank && storage.dtype === float32 && storage.nbytes === numelOf(sizes) * dtype.itemsize) allocateReusable(storage);
+  if (storage.isBlank && storage.dtype === float32 && storage.nbytes === numelOf(sizes) * dtype.itemsize)
+    allocateReusable(storage);
   return { data: storage.write(dtype) as View['data'], sizes, strides, offset };
 }
 
