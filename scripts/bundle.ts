@@ -1,10 +1,9 @@
 import { rmSync } from 'node:fs';
-import { build } from 'esbuild';
+import { type BuildOptions, build } from 'esbuild';
 
 rmSync('dist', { recursive: true, force: true });
-// One file loads several times faster than hundreds of modules.
-await build({
-  entryPoints: { index: 'src/index.ts', worker: 'src/adapters/host/simd/worker.ts' },
+
+const options: BuildOptions = {
   outdir: 'dist',
   bundle: true,
   packages: 'external',
@@ -14,4 +13,8 @@ await build({
   logLevel: 'warning',
   // The type check reports these.
   logOverride: { 'import-is-undefined': 'silent' },
-});
+};
+// One file loads several times faster than hundreds of modules. The two entries share it, and so their classes.
+const entryPoints = { index: 'src/index.ts', tfjs: 'src/tfjs/index.ts' };
+await build({ ...options, entryPoints, splitting: true, chunkNames: 'library' });
+await build({ ...options, entryPoints: ['src/adapters/host/simd/worker.ts'] });

@@ -1,5 +1,5 @@
 import { callableOverloads, packetKeys, withForm } from '../../src/at/dispatch/declare.js';
-import type { CallingForm, Overload } from '../../src/at/dispatch/overload.js';
+import { type CallingForm, Overload } from '../../src/at/dispatch/overload.js';
 import { type Declaration, opModules } from './declarations.js';
 import { CORE_TYPES, argumentsType, callSignatures, resultType } from './types.js';
 
@@ -82,6 +82,34 @@ function packetsFile(declarations: readonly Declaration[]): string[] {
   return [IMPORT_CORE, 'export interface AtenOps {', ...packets, '}'];
 }
 
+/** The namespace that an op's prefix picks, and its name there. */
+function homeOf(name: string): [namespace: string, short: string] {
+  const prefix = PREFIXED_NAMESPACES.find((one) => name.startsWith(`${one}_`));
+  return prefix === undefined ? ['torch', name] : [prefix, name.slice(prefix.length + 1)];
+}
+
+/** The namespaces of `tfjs-aten/tfjs`: the same functions, over `tf.Tensor` and without `out`. */
+function tfjsFile(declarations: readonly Declaration[]): string[] {
+  const members = new Map(['torch', ...PREFIXED_NAMESPACES].map((namespace) => [namespace, [] as string[]]));
+  for (const { doc, overloads } of declarations) {
+    const [home, short] = homeOf(overloads[0].name);
+    const withoutOut = callableOverloads(overloads).map(
+      ({ text, definition, isAten, name }) => new Overload(text, { ...definition, forms: [] }, isAten, name),
+    );
+    const lines = documented(
+      doc,
+      signatures(withoutOut).map((signature) => `'${short}'${signature}`),
+    );
+    if (withForm(overloads, 'function').length > 0) members.get(home)?.push(...lines);
+    if (withForm(overloads, 'nn').length > 0) members.get('nn')?.push(...lines);
+  }
+  return [
+    "import type { Tensor } from '@tensorflow/tfjs-core';",
+    IMPORT_CORE.replace(', Tensor }', ' }').replace('../', '../../at/'),
+    ...[...members].flatMap(([namespace, lines]) => [`export interface ${namespace} {`, ...lines, '}']),
+  ];
+}
+
 function namespaceFiles(declarations: readonly Declaration[]): [string, string[]][] {
   const header = [
     "import { inplaceFunction } from '../../dispatch/declare.js';",
@@ -89,9 +117,7 @@ function namespaceFiles(declarations: readonly Declaration[]): [string, string[]
   ];
   const files = new Map(['torch', ...PREFIXED_NAMESPACES].map((namespace) => [namespace, [...header]]));
   for (const { module, exportName, doc, overloads } of declarations) {
-    const { name } = overloads[0];
-    const home = PREFIXED_NAMESPACES.find((prefix) => name.startsWith(`${prefix}_`)) ?? 'torch';
-    const short = home === 'torch' ? name : name.slice(home.length + 1);
+    const [home, short] = homeOf(overloads[0].name);
     for (const [form, namespace] of [
       ['function', home],
       ['nn', 'nn'],
@@ -117,6 +143,7 @@ export function opFiles(declarations: readonly Declaration[]): [string, string[]
     ['signatures.ts', signaturesFile(declarations)],
     ['methods.ts', methodsFile(declarations)],
     ['packets.ts', packetsFile(declarations)],
+    ['../../tfjs/generated/ops.ts', tfjsFile(declarations)],
     ...namespaceFiles(declarations),
   ];
 }

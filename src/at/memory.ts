@@ -76,6 +76,17 @@ function rescue(value: unknown, ending: Lifetime, outer: Lifetime | null, firstN
   for (const { storage } of saved) storage.moveTo(lifetime);
 }
 
+/** Runs a user's code, whose tensors get `lifetime`. */
+export function inBlock<Result>(lifetime: Lifetime, body: () => Result): Result {
+  const before = lifetimes.block;
+  lifetimes.block = lifetime;
+  try {
+    return withLifetime(lifetime, body);
+  } finally {
+    lifetimes.block = before;
+  }
+}
+
 /**
  * Runs `body`, then frees every tensor that it made, except those that it returns or passes to `keep`. Parameters,
  * gradients, optimizer state and older tensors written in place all survive. Only the `wasm`, `webgl` and `webgpu`
@@ -83,17 +94,15 @@ function rescue(value: unknown, ending: Lifetime, outer: Lifetime | null, firstN
  */
 export function scope<Result>(body: () => Synchronous<Result>): Result {
   return runBlock('scope', body, (block) => {
-    const { current: outer, block: outerBlock } = lifetimes;
+    const outer = lifetimes.current;
     const own = outer === null ? lifetimes.next : new Lifetime(outer.depth + 1);
     if (outer === null) lifetimes.next = new Lifetime(1);
     const firstNode = nodesMade();
-    lifetimes.block = own;
     try {
-      const result = withLifetime(own, block);
+      const result = inBlock(own, block);
       rescue(result, own, outer, firstNode);
       return result;
     } finally {
-      lifetimes.block = outerBlock;
       own.end();
     }
   });

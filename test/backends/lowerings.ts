@@ -300,6 +300,12 @@ export const CALLS = {
     const { x, y, how } = pooling(c, c.rarely);
     return ['maxPool', y, c.tensor(y.sizes, int64), x, how];
   },
+  maxPoolGrad(c) {
+    const { x, y, how } = pooling(c);
+    const indices = c.tensor(y.sizes, int64);
+    host.maxPool(newTensor(y.sizes, float32), indices, x, how);
+    return ['maxPoolGrad', x, y, indices, how];
+  },
   sumPool(c) {
     const { x, y, how } = pooling(c, c.rarely);
     return ['sumPool', y, x, how];

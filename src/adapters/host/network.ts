@@ -6,7 +6,7 @@ import { binary, scalarOf } from './elementwise.js';
 import { matmul, multiply } from './matmul.js';
 import { copy, copyAs, numbersOf, packedAs, produce } from './movement.js';
 import { narrowed, transposed, withLast } from './views.js';
-import { conv, convInputGrad, convWeightGrad, maxPool, sumPool, sumPoolGrad } from './windows.js';
+import { conv, convInputGrad, convWeightGrad, maxPool, maxPoolGrad, sumPool, sumPoolGrad } from './windows.js';
 
 /** How many scores attention holds at a time. */
 const SCORES = 2 ** 18;
@@ -105,6 +105,7 @@ export const network: NetworkPrimitives = {
   convInputGrad,
   convWeightGrad,
   maxPool,
+  maxPoolGrad,
   sumPool,
   sumPoolGrad,
   softmax,

@@ -1,5 +1,5 @@
 // Convolution and pooling, on a view that lays out every window of a padded image.
-import { float64, int64 } from '../../at/core/dtype.js';
+import { computeType, float64, int64 } from '../../at/core/dtype.js';
 import type { Convolution, PoolWindow, Sliding } from '../../at/core/primitives/network.js';
 import { type Shape, numelOf, range } from '../../at/core/shape.js';
 import { type Tensor, newTensor, viewOf } from '../../at/core/tensor.js';
@@ -127,6 +127,14 @@ export function sumPool(out: Tensor, input: Tensor, window: PoolWindow): void {
   const windows = readWindows(source, window.kernel, out.sizes.slice(2), window);
   accumulate(besideWindows(totals, window.kernel), 'sum', windows, windows.sizes, true);
   copy(out, totals);
+}
+
+export function maxPoolGrad(out: Tensor, grad: Tensor, indices: Tensor): void {
+  const planes = (image: Tensor): Tensor =>
+    reshaped(image, [...image.sizes.slice(0, 2), numelOf(image.sizes.slice(2))]);
+  const sums = newTensor(out.sizes, computeType(out.dtype));
+  indexing.scatter(planes(sums), 2, planes(packedAs(indices, int64)), planes(packedAs(grad, sums.dtype)), 'sum');
+  copy(out, sums);
 }
 
 export function sumPoolGrad(out: Tensor, grad: Tensor, window: PoolWindow): void {

@@ -20,8 +20,12 @@ export function tensorOn(values: Values, shape: readonly number[] = [values.leng
   return tf.engine().makeTensor(values, [...shape], dtype);
 }
 
-export const asFloat = (tensor: tf.Tensor): tf.Tensor =>
-  tensor.dtype === 'float32' ? tensor : tf.cast(tensor, 'float32');
+export function asFloat(tensor: tf.Tensor): tf.Tensor {
+  const cast = tensor.dtype === 'float32' ? tensor : tf.cast(tensor, 'float32');
+  // On webgpu a cast only relabels the integers, and some shaders then fail to compile, silently.
+  const { tensorMap } = tf.backend() as { tensorMap?: tf.DataStorage<{ dtype: tf.DataType }> };
+  return (tensorMap?.get(cast.dataId).dtype ?? 'float32') === 'float32' ? cast : tf.add(cast, 0);
+}
 
 /** A second handle on a tensor's data. Unlike `clone`, this copies on no backend. */
 export const secondHandle = (tensor: tf.Tensor): tf.Tensor => tf.reshape(tensor, tensor.shape);

@@ -28,7 +28,7 @@ export function offTape<Result extends tf.TensorContainer>(body: () => Result): 
 }
 
 /** Runs a lowering. Returns null, or else why the host must take the call. */
-export function attempt(entry: Trust, lowering: () => void): string | null {
+export function attempt(entry: Trust, lowering: () => tf.TensorContainer): string | null {
   trust = entry;
   try {
     offTape(lowering);

@@ -16,7 +16,7 @@ import { tensorOn } from './buffer.js';
 import { ONLY_FLOAT, plus } from './elementwise.js';
 import { expanded, load, pick, select, shaped, store } from './layout.js';
 import { product } from './network.js';
-import { leastLabel, rowExtremes, rowSums } from './reduction.js';
+import { countingRow, leastLabel, rowExtremes, rowSums } from './reduction.js';
 import { checkRoom, declineUnless, has } from './session.js';
 
 /** A table's entry for padding. */
@@ -213,6 +213,14 @@ export const windows: Omit<NetworkPrimitives, 'matmul' | 'softmax' | 'normalize'
       store(indices, tf.abs(leastLabel(rows, maxima, select(tf.isNaN(rows), tf.neg(labels), labels))));
     }
     store(out, maxima);
+  },
+
+  maxPoolGrad(out, grad, indices, window) {
+    const table = coverTable(out, grad, window);
+    const [terms, chosen] = [grad, indices].map((image) =>
+      shaped(readPlanes(planesOf(image), table), [-1, areaOf(out), table.length / areaOf(out)]),
+    );
+    storeSums(out, select(tf.equal(chosen, shaped(countingRow(areaOf(out)), [areaOf(out), 1])), terms, 0));
   },
 
   sumPool(out, input, window) {

@@ -11,6 +11,7 @@ import {
   float16,
   float32,
   float64,
+  hold,
   isFloatingOrComplex,
 } from '../core/index.js';
 import { type Values, signature } from '../dispatch/python-signature.js';
@@ -154,6 +155,7 @@ export class Module extends Callable {
       () => `cannot assign '${typeName(tensor)}' object to buffer '${name}' (torch Tensor or None required)`,
     );
     this[REGISTRY].buffers.set(name, persistent);
+    if (tensor !== null) hold(tensor);
     addFields(this, [[name, tensor instanceof Parameter ? tensor.detach() : tensor]]);
   }
 
@@ -358,7 +360,7 @@ function convertTensors(root: Module, convert: (tensor: Tensor) => Tensor): void
       if (parameter.grad) parameter.grad.data = convert(parameter.grad);
     }
     for (const module of root.modules()) {
-      for (const [name, buffer] of ownBuffers(module)) fieldsOf(module)[name] = convert(buffer);
+      for (const [name, buffer] of ownBuffers(module)) fieldsOf(module)[name] = hold(convert(buffer), buffer);
     }
   });
 }

@@ -1,11 +1,11 @@
-import { Tensor, aliasOf } from '../core/index.js';
+import { Tensor, aliasOf, hold } from '../core/index.js';
 import { type Values, signature } from '../dispatch/python-signature.js';
 import { empty } from '../generated/namespaces/torch.js';
 
 /** A tensor of a subclass, on the memory of a plain one. */
 abstract class Member extends Tensor {
   protected constructor(data: Tensor | null) {
-    const alias = aliasOf(data ?? empty([0]));
+    const alias = hold(aliasOf(data ?? empty([0])));
     super(alias.storage, alias.dtype, alias.sizes, alias.strides, alias.offset);
     this.flags = alias.flags;
     this.counter = alias.counter;

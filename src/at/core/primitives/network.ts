@@ -46,6 +46,8 @@ export interface NetworkPrimitives {
 
   /** Each window's first maximum, or its last NaN. `indices` gets its row-major position within the channel. */
   maxPool(out: Tensor, indices: Tensor | null, input: Tensor, window: PoolWindow): void;
+  /** The gradient of `maxPool`, from the `indices` that it gave. */
+  maxPoolGrad(out: Tensor, grad: Tensor, indices: Tensor, window: PoolWindow): void;
   /** Each window's sum, with padding as zero. */
   sumPool(out: Tensor, input: Tensor, window: PoolWindow): void;
   /** The gradient of `sumPool`. */

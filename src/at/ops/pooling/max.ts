@@ -138,8 +138,16 @@ export function maxPool(spatial: number, input: Tensor, args: WindowArguments, w
     return [values.squeeze(-2), indices.squeeze(-2)];
   }
   const pooling = checkedPooling(spatial, input, args);
-  const maxima = findMaxima(input, pooling, pooling.sizes, wantsIndices || isRecording(input));
-  return recordMaxima(`max_pool${spatial}d_with_indices`, input, spatial, maxima);
+  const [values, indices] = findMaxima(input, pooling, pooling.sizes, wantsIndices || isRecording(input));
+  const [{ sizes }, format] = [input, formatOf(input, spatial)];
+  // Our own indices need no check, and knowing their windows spares a GPU the scatter.
+  const adjoint = (grad: Tensor): Tensor => {
+    const out = newTensor(sizes, grad.dtype, stridesInFormat(sizes, format));
+    prims.maxPoolGrad(batched(out, spatial), batched(grad, spatial), batched(indices, spatial), pooling);
+    return out;
+  };
+  const map = { ...maximaMap(indices, sizes, spatial, format), adjoint };
+  return [recordMap(`max_pool${spatial}d_with_indices`, map, input, values), indices];
 }
 
 type AtenArguments = WindowArguments & { readonly self: Tensor };
