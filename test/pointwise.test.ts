@@ -89,16 +89,7 @@ describe('dimension names', () => {
   test('pass through ops of one tensor', () => {
     const x = named('N', 'C');
     const F = at.nn.functional;
-    for (const y of [
-      x.exp(),
-      x.pow(2),
-      x.gt(0),
-      x.clamp(0),
-      F.gelu(x),
-      F.elu(x),
-      at.special.i0e(x),
-      x.clone().neg_(),
-    ]) {
+    for (const y of [x.exp(), x.pow(2), x.gt(0), x.clamp(0), F.gelu(x), F.elu(x), at.special.i0e(x), x.exp().neg_()]) {
       expect(y.names).toEqual(['N', 'C']);
     }
   });

@@ -127,6 +127,7 @@ function clampGradients(
 }
 
 function clampedType({ self, min = null, max = null }: Clamping<ScalarLike>): DType {
+  if (self.dtype.is_floating_point) return self.dtype;
   return resultType([self, ...[min, max].flatMap((bound) => (bound === null ? [] : wrapNumber(bound)))]);
 }
 
