@@ -20,6 +20,11 @@ test('a typed array keeps its type and is copied', () => {
   for (const x of tensors) expect([x.dtype, x.tolist()]).toEqual([at.int16, [1, 2]]);
 });
 
+test('a list where a number belongs is refused', () => {
+  expect(() => at.tensor([1, [2]])).toThrow("'list' object cannot be interpreted as an integer");
+  expect(() => at.tensor([1.5, [2]])).toThrow('must be real number, not list');
+});
+
 test('the older constructors work with and without new', () => {
   expect(new at.Tensor(2, 3).shape).toEqual([2, 3]);
   expect(new at.Tensor([1, 2]).dtype).toBe(at.float32);
@@ -60,6 +65,6 @@ test('assert_close refuses an unknown keyword, and lets a function reword its re
   expect(() => at.testing.assert_close(1, 2, { msg: (report) => `step 3: ${report}` })).toThrow(/^step 3: Scalars/);
 });
 
-test('combinations takes time in proportion to its result', () => {
+test('combinations builds no grid of every choice', () => {
   expect(at.combinations(at.arange(30), 29).shape).toEqual([30, 29]);
 });

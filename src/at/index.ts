@@ -59,6 +59,7 @@ export {
   channels_last,
   channels_last_3d,
   contiguous_format,
+  contiguous_format as legacy_contiguous_format,
   preserve_format,
   sparse_bsc,
   sparse_bsr,

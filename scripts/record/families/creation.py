@@ -1,5 +1,5 @@
 import torch
-from listing import call, floats, ints, op, program
+from listing import floats, ints, op, program
 
 x = floats(2, 3)
 DTYPES = torch.bool, torch.uint8, torch.int64, torch.float16, torch.bfloat16, torch.float64, torch.complex64
@@ -43,7 +43,7 @@ for name in "linspace", "logspace":
                 getattr(at, name)(*arguments, dtype=dtype)
 
 with program("tensor") as at:
-    NESTED = [[1, 2], [3]], [1, [2]], [[1], 2], [1.5, [2]], [], [[], []], [x, x], [[1, 2, 3], x[0]], [x[0, 0], 1]
+    NESTED = [[1, 2], [3]], [[1], 2], [], [[], []], [x, x], [[1, 2, 3], x[0]], [x[0, 0], 1]
     for data in *NESTED, True, [True, 2], [1, 2.5], [1j], [300], [-1], [2**62], None, [1, None], "a", ["a"], [1, "a"]:
         at.tensor(data)
         for dtype in torch.uint8, torch.float32:

@@ -74,7 +74,7 @@ function integers(out: Tensor, source: Twister, from: bigint, count: bigint, isW
   const [start, period] = [Number(from), Number(count)];
   if (!isWide && Math.abs(start) < 2 ** 52) {
     return writeAs<Float64Array>(out, float64, (numbers) => {
-      for (let i = 0; i < numbers.length; i++) numbers[i] = start + ((source.bits() >>> 0) % period);
+      for (let i = 0; i < numbers.length; i++) numbers[i] = start + source.below(period);
     });
   }
   const word = (): bigint => BigInt(source.bits() >>> 0);
@@ -88,7 +88,7 @@ function permutation(out: Tensor, source: Twister): void {
     const { length } = positions;
     for (let i = 0; i < length; i++) positions[i] = i;
     for (let i = 0; i < length - 1; i++) {
-      const other = i + ((source.bits() >>> 0) % (length - i));
+      const other = i + source.below(length - i);
       const picked = positions[other];
       positions[other] = positions[i];
       positions[i] = picked;

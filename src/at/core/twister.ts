@@ -25,6 +25,13 @@ export class Twister {
     return word ^ (word >>> 18);
   }
 
+  /** The remainder of one word by `count`. */
+  below(count: number): number {
+    const word = this.bits() >>> 0;
+    // Several times as fast as `%`, which a word beyond 2^31 sends to the floating-point library.
+    return word - Math.floor(word / count) * count;
+  }
+
   /** A float32 in [0, 1), from one word. */
   float(): number {
     return (this.bits() & 0xffffff) / 2 ** 24;

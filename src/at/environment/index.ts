@@ -5,10 +5,12 @@ import {
   type DeviceLike,
   Tensor,
   bfloat16,
+  check,
   checkAssertion,
   checkImplemented,
   device,
   float16,
+  warn,
 } from '../core/index.js';
 
 // What model code asks about its surroundings, answered as PyTorch does in eager mode on a CPU.
@@ -37,6 +39,26 @@ export function set_default_device(name: DeviceLike | null): void {
   if (name !== null) device(name);
 }
 
+const settings = { isDeterministic: false, matmulPrecision: 'highest' };
+
+/** Records the wish. No op chooses its algorithm by it. */
+export function use_deterministic_algorithms(mode: boolean, _keywords?: { warn_only?: boolean }): void {
+  check(typeof mode === 'boolean', 'use_deterministic_algorithms expects a bool');
+  settings.isDeterministic = mode;
+}
+
+/** What `use_deterministic_algorithms` was last given. */
+export const are_deterministic_algorithms_enabled = (): boolean => settings.isDeterministic;
+
+/** Records the precision that products may drop to. They keep the highest all the same. */
+export function set_float32_matmul_precision(precision: 'highest' | 'high' | 'medium'): void {
+  if (['highest', 'high', 'medium'].includes(precision)) settings.matmulPrecision = precision;
+  else warn(`${precision} is not one of 'highest', 'high', or 'medium', so the setting stays as it is.`);
+}
+
+/** What `set_float32_matmul_precision` was last given. */
+export const get_float32_matmul_precision = (): string => settings.matmulPrecision;
+
 /** Always false: there is no automatic mixed precision. */
 export const is_autocast_enabled = (_device_type?: string): boolean => false;
 
@@ -46,10 +68,10 @@ export const get_autocast_dtype = (device_type: string): DType =>
 
 /** Runs `body`, where `enabled` is false. There is no automatic mixed precision to turn on. */
 export function autocast<Result>(
-  settings: { device_type: string; dtype?: DType; enabled?: boolean },
+  keywords: { device_type: string; dtype?: DType; enabled?: boolean },
   body: () => Result,
 ): Result {
-  checkImplemented(settings.enabled === false, 'automatic mixed precision (autocast) is not implemented in tfjs-aten');
+  checkImplemented(keywords.enabled === false, 'automatic mixed precision (autocast) is not implemented in tfjs-aten');
   return body();
 }
 

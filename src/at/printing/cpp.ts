@@ -1,4 +1,4 @@
-import { type Tensor, formatDouble, numbersOf, range } from '../core/index.js';
+import { type Tensor, formatDouble, formatNumber, numbersOf, range } from '../core/index.js';
 import { formatFixed, formatScientific } from './numbers.js';
 
 interface Style {
@@ -17,7 +17,7 @@ function styleOf(numbers: Float64Array): Style {
   if (isWhole ? most > 9 : most - fewest > 4)
     return { width: 11, scale: 1, spell: (value) => formatScientific(value, 4) };
   if (isWhole) return { width: most + 1, scale: 1, spell: formatDouble };
-  const scale = most > 5 || most < 0 ? 10 ** (most - 1) : 1;
+  const scale = most > 5 || most < 0 ? Number(`1e${most - 1}`) : 1;
   return { width: scale === 1 ? Math.max(most, 1) + 6 : 7, scale, spell: (value) => formatFixed(value / scale, 4) };
 }
 
@@ -34,7 +34,7 @@ function matrixText(matrix: Tensor): string {
       ).join(' '),
     );
     const heading =
-      (perLine < columns ? `Columns ${first + 1} to ${end}` : '') + (scale === 1 ? '' : `${formatDouble(scale)} *\n`);
+      (perLine < columns ? `Columns ${first + 1} to ${end}` : '') + (scale === 1 ? '' : `${formatNumber(scale)} *\n`);
     return `${heading}${lines.join(scale === 1 ? '\n' : '\n ')}\n`;
   });
   return blocks.join('\n');

@@ -78,9 +78,10 @@ function kindOf(value: unknown): string {
 /** Reads one element as Python reads an int, a float or a complex number. */
 function elementOf(given: unknown, dtype: DType): ScalarLike {
   const isInteger = dtype.category === Category.integer;
-  if (given instanceof Tensor && given.numel() !== 1) {
-    checkType(!isInteger, 'only integer tensors of a single element can be converted to an index');
-    checkValue(false, 'only one element tensors can be converted to Python scalars');
+  if (given instanceof Tensor) {
+    const isIndex = given.numel() === 1 && given.dtype.category <= Category.integer;
+    checkType(!isInteger || isIndex, 'only integer tensors of a single element can be converted to an index');
+    checkValue(given.numel() === 1, 'only one element tensors can be converted to Python scalars');
   }
   const value = given instanceof Tensor ? firstElement(given) : given;
   const takesComplex = dtype.is_complex || dtype.category === Category.bool;
@@ -188,7 +189,8 @@ export const asarray: Sig.asarray = op(
             () => `can't alias tensor with dtype '${obj.dtype.scalarName}' into dtype '${dtype?.scalarName}'.`,
           );
         }
-        const result = obj instanceof Tensor ? obj.to(dtype ?? obj.dtype, false, copy === true) : fromData(obj, dtype);
+        const converted = as_tensor(obj, dtype);
+        const result = copy && converted === obj ? converted.clone() : converted;
         if (requires_grad === false) return requiresGrad(result) ? result.detach() : result;
         if (requires_grad && !requiresGrad(result)) setRequiresGrad(result, true);
         return result;

@@ -23,7 +23,7 @@ import { OPTIONS } from './filled.js';
 const isWhole = (value: ScalarLike): boolean => categoryOf(value) <= Category.integer;
 
 function checkBounds(start: number, end: number, step: number): void {
-  check(step > 0 || step < 0, 'step must be nonzero');
+  check(Math.abs(step) > 0, 'step must be nonzero');
   check(
     Number.isFinite(start) && Number.isFinite(end),
     () => `unsupported range: ${formatDouble(start)} -> ${formatDouble(end)}`,

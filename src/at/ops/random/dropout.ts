@@ -5,7 +5,6 @@ import {
   bool,
   check,
   checkValue,
-  contiguous_format,
   formatDouble,
   formatNumber,
   newTensor,
@@ -76,7 +75,7 @@ export const native_dropout: Sig.native_dropout = op(
   aten('native_dropout(Tensor input, float p, bool? train) -> (Tensor, Tensor)', {
     forward({ input, p, train }) {
       if (input.numel() === 0) return [input, newLike(input)];
-      const mask = ones_like(input, { dtype: bool, memory_format: contiguous_format });
+      const mask = ones_like(input, { dtype: bool });
       return train === false
         ? [input.clone(), mask]
         : [input.mul(fillBernoulli(mask, 1 - p, null)).mul_(scaleOf(p)), mask];

@@ -71,9 +71,9 @@ function fillIntegers(target: Tensor, low: ScalarLike, high: ScalarLike | null, 
   check(high !== null || isReal(dtype), 'random_from_to_impl handles only integral, floating-point and boolean types');
   let [from, to] = [boundOf(low), high === null ? highestOf(dtype) + 1n : boundOf(high)];
   check(from < to, () => `random_ expects 'from' to be less than 'to', but got from=${from} >= to=${to}`);
-  if (dtype.is_floating_point) [from, to] = withinRounding(from, to, dtype);
   checkHolds(dtype, 'from', from);
   checkHolds(dtype, 'to - 1', to - 1n);
+  if (dtype.is_floating_point) [from, to] = withinRounding(from, to, dtype);
   const count = to - from;
   // All 64 bits are read as they come.
   const start = count === 2n ** 64n ? 0n : from;
