@@ -3,8 +3,10 @@ import '@tensorflow/tfjs-backend-webgl';
 import '@tensorflow/tfjs-backend-webgpu';
 import * as tf from '@tensorflow/tfjs-core';
 import { at } from '#at';
+import { at as overTfjs } from '#tfjs';
 import { TRUST } from '../../src/adapters/tfjs/trust.js';
 import { compareWithHost } from '../backends/lowerings.js';
+import { measure } from '../backends/models.js';
 import { runCase } from '../replay/run.js';
 
 // Otherwise tfjs runs small tensors on the CPU, and no shader is tested.
@@ -17,6 +19,50 @@ globalThis.probes = {
   },
 
   compareWithHost: (kind, runs) => compareWithHost(TRUST[tf.getBackend()], kind, runs),
+
+  measure,
+
+  /** A product with the `tfjs` entry, its gradient, and how often the two read data back. */
+  async crossOver() {
+    const x = tf.add(
+      tf.cast(
+        tf.tensor(
+          [
+            [1, 2],
+            [3, 4],
+          ],
+          undefined,
+          'int32',
+        ),
+        'float32',
+      ),
+      0,
+    );
+    const relabelled = tf.cast(tf.greater(x, 2), 'float32');
+    const before = tf.memory().numTensors;
+    const { result, read_backs } = at.backend_report(() =>
+      tf.tidy(() => [
+        tf.grad((t) => tf.sum(overTfjs.mm(t, overTfjs.t(t))))(x),
+        overTfjs.t(relabelled),
+        overTfjs.argmax(x, 1),
+        overTfjs.gt(x, 2),
+      ]),
+    );
+    const added = tf.memory().numTensors - before;
+    return { read_backs, added, values: await Promise.all(result.map((tensor) => tensor.array())) };
+  },
+
+  /** Adds to one tensor on each backend in turn. */
+  async switchBetween(names) {
+    const total = at.zeros(2, 2);
+    for (const name of names) {
+      await tf.setBackend(name);
+      total.select(1, 0).add_(1);
+    }
+    return total.tolist();
+  },
+
+  longSum: () => at.full([2e6], 0.1).sum().item(),
 
   /** For each case, its failure or null. */
   replay: (json) => JSON.parse(json).map((recorded) => at.scope(() => runCase(recorded))),

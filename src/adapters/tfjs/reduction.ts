@@ -12,8 +12,9 @@ import { LARGEST_EXACT } from './trust.js';
 /** Adds long rows in blocks, where one pass would lose the small terms. */
 export function rowSums(rows: tf.Tensor): tf.Tensor {
   const [count, length] = rows.shape;
-  const block = trust.longestSum;
-  if (length <= block) return tf.sum(rows, 1, true);
+  if (length <= trust.longestSum) return tf.sum(rows, 1, true);
+  // Shorter, since the errors of the stages add up.
+  const block = trust.longestSum / 4;
   const blocks = Math.ceil(length / block);
   const filled =
     length % block === 0

@@ -40,8 +40,8 @@ interface Lifetimes {
 
 export const lifetimes: Lifetimes = { current: null, block: null, next: new Lifetime(1), hasOwnHeap: () => false };
 
-/** Storages that were made in a scope and outlive it only because something holds them. */
-const held = new WeakSet<Storage>();
+/** Storages that were made in a scope and outlive it only because they are held, with the number of holders. */
+const held = new WeakMap<Storage, number>();
 
 /** Gives a storage to the user for `lifetime`, whatever holds it. */
 export function handOver(storage: Storage, lifetime: Lifetime | null): void {
@@ -58,15 +58,17 @@ export const isHeld = (storage: Storage): boolean => held.has(storage);
 export function hold<Held extends Tensor>(tensor: Held, holder?: Tensor): Held {
   const { storage } = tensor;
   const lifetime = holder?.storage.lifetime ?? null;
-  if (storage.lifetime === null || storage.lifetime.depth <= (lifetime?.depth ?? -1)) return tensor;
-  held.add(storage);
-  storage.moveTo(lifetime);
+  const endsSooner = (storage.lifetime?.depth ?? -1) > (lifetime?.depth ?? -1);
+  if (endsSooner || held.has(storage)) held.set(storage, (held.get(storage) ?? 0) + 1);
+  if (endsSooner) storage.moveTo(lifetime);
   return tensor;
 }
 
 /** Undoes `hold` for a tensor that is being replaced: it ends with the scope that is open, or else with the next. */
 export function letGo({ storage }: Tensor): void {
-  if (held.delete(storage)) storage.moveTo(lifetimes.block ?? lifetimes.next);
+  const holders = held.get(storage) ?? 0;
+  if (holders > 1) held.set(storage, holders - 1);
+  else if (held.delete(storage)) storage.moveTo(lifetimes.block ?? lifetimes.next);
 }
 
 /** Runs `body` with `lifetime` as the one that new storages get. */

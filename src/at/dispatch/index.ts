@@ -1,4 +1,4 @@
-export { type Described, isAbsent, saving, zeroGradient } from '../autograd/derivative.js';
+export { type Described, isAbsent, saving, savingLater, zeroGradient } from '../autograd/derivative.js';
 export type * as Sig from '../generated/signatures.js';
 export { namedTuple } from './call.js';
 export { alias, aten, atenOf, op, python, pythonOf } from './declare.js';

@@ -96,13 +96,10 @@ export class LBFGS extends Optimizer<Bound<'LBFGS'>> {
     for (let iteration = 1; iteration <= max_iter && !(largest(grad) <= tolerance_grad); iteration++) {
       const isFirst = ++memory.n_iter === 1;
       if (isFirst) Object.assign(memory, { old_dirs: [], old_stps: [], ro: [], H_diag: 1 });
-      else {
-        remember(memory, grad, history_size);
-        for (const stale of [memory.d, memory.prev_flat_grad]) letGo(stale);
-      }
-      const direction = hold(descentDirection(memory, grad));
+      else remember(memory, grad, history_size);
+      const direction = descentDirection(memory, grad);
       let distance = isFirst ? Math.min(1, 1 / grad.abs().sum().item()) * lr : lr;
-      Object.assign(memory, { d: direction, t: distance, prev_flat_grad: hold(grad), prev_loss: loss });
+      Object.assign(memory, { d: direction, t: distance, prev_flat_grad: grad, prev_loss: loss });
       const slope = grad.dot(direction).item();
       if (slope > -tolerance_change) break;
 

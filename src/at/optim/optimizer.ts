@@ -8,6 +8,7 @@ import {
   float32,
   hold,
   isPlainObject,
+  letGo,
   scalarTensor,
   typeString,
   warn,
@@ -43,10 +44,24 @@ export interface OptimizerStateDict {
   param_groups: ({ params: number[] } & Record<string, unknown>)[];
 }
 
+/** An empty state, whose tensors outlive the `at.scope` of the step that stores them, in a user's optimizer too. */
+function stateOf(parameter: Tensor): ParamState {
+  return new Proxy<ParamState>(
+    {},
+    {
+      set(state, name: string, value: unknown): boolean {
+        if (value instanceof Tensor) hold(value, parameter);
+        if (state[name] instanceof Tensor) letGo(state[name]);
+        return Reflect.set(state, name, value);
+      },
+    },
+  );
+}
+
 /** Python's `defaultdict`: asking for a parameter's state makes it. */
 export class StateMap extends Map<Tensor, ParamState> {
   override get(parameter: Tensor): ParamState {
-    if (!this.has(parameter)) this.set(parameter, {});
+    if (!this.has(parameter)) this.set(parameter, stateOf(parameter));
     return super.get(parameter) as ParamState;
   }
 }
@@ -168,7 +183,7 @@ export class Optimizer<Options extends object = { lr: number }> {
       return { ...this.defaults, ...(param_names && { param_names }), ...options, params } as ParamGroup<Options>;
     });
     this.state.clear();
-    for (const [parameter, found] of states) this.state.set(parameter, found);
+    for (const [parameter, found] of states) Object.assign(this.state.get(parameter), found);
   }
 
   /** The text that PyTorch prints. */

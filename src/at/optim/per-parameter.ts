@@ -11,7 +11,6 @@ import {
   float64,
   formatNumber,
   get_default_dtype,
-  hold,
   scalarTensor,
   writeElement,
 } from '../core/index.js';
@@ -47,7 +46,7 @@ export class Update {
     if (!state[name]) {
       const made = sizes ? parameter.new_empty(sizes) : parameter.detach().clone();
       asReal(made).fill_(initial);
-      state[name] = hold(made, parameter);
+      state[name] = made;
     }
     return asReal(state[name] as Tensor);
   }
@@ -55,7 +54,7 @@ export class Update {
   /** A number of the state. PyTorch keeps these as 0-d tensors; they stay on the host, so reading one is free. */
   number(name: string, initial: number): number {
     const dtype = get_default_dtype() === float64 ? float64 : float32;
-    return firstElement((this.stateOf()[name] ??= hold(scalarTensor(initial, dtype))) as Tensor) as number;
+    return firstElement((this.stateOf()[name] ??= scalarTensor(initial, dtype)) as Tensor) as number;
   }
 
   /** Stores a number that `number` has made, and returns it as it was rounded. */

@@ -12,7 +12,7 @@ import {
   range,
   uint8,
 } from '../../core/index.js';
-import { type Definition, type Sig, aten, op, python, saving } from '../../dispatch/index.js';
+import { type Definition, type Sig, aten, op, python, savingLater } from '../../dispatch/index.js';
 import {
   type NormGradients,
   affine,
@@ -100,8 +100,9 @@ function batchNormBackward(grad: Tensor, step: Step, saved: (Tensor | null)[], n
 const batchNormDefinition: Definition<BatchNorm, Results> = {
   firstResultOnly: true,
   forward: batchNorm,
-  backward: saving(['input', 'weight', 'running_mean', 'running_var', 'result'], ([g], { result, ...step }, needs) =>
-    batchNormBackward(g, step, result.slice(1), needs.input),
+  backward: savingLater(
+    ['input', 'weight', 'running_mean', 'running_var', 'result'],
+    ([g], { result, ...step }, needs) => batchNormBackward(g, step, result.slice(1), needs.input),
   ),
 };
 

@@ -1,5 +1,5 @@
 import { Scalar, type Tensor, check, checkValue, formatShape, numelOf } from '../../core/index.js';
-import { type Sig, aten, op, python, saving } from '../../dispatch/index.js';
+import { type Sig, aten, op, python, savingLater } from '../../dispatch/index.js';
 import { avg_pool2d, avg_pool3d } from '../pooling/average.js';
 import { constant_pad_nd } from '../padding/pad.js';
 import { normalizeRows } from './layer.js';
@@ -74,7 +74,7 @@ export const native_group_norm: Sig.native_group_norm = op(
         const out = affine(rows.view(N, C, HxW), weight?.unsqueeze(1), bias?.unsqueeze(1));
         return [out.view(input.sizes).to(input.dtype), mean.view(N, group).to(dtype), rstd.view(N, group).to(dtype)];
       },
-      backward: saving(['input', 'weight', 'result'], ([g], { result: [, mean, rstd], ...step }, needs) =>
+      backward: savingLater(['input', 'weight', 'result'], ([g], { result: [, mean, rstd], ...step }, needs) =>
         groupNormBackward(g, { ...step, mean, rstd }, step.eps, needs.input),
       ),
     },

@@ -14,7 +14,7 @@ import {
   range,
   sameShape,
 } from '../../core/index.js';
-import { type Sig, aten, op, saving } from '../../dispatch/index.js';
+import { type Sig, aten, op, savingLater } from '../../dispatch/index.js';
 import {
   type NormGradients,
   type Statistics,
@@ -89,7 +89,7 @@ export const native_layer_norm: Sig.native_layer_norm = op(
         const kept = [...lead, ...shape.map(() => 1)];
         return [out.view(input.sizes).to(input.dtype), mean.view(kept).to(dtype), rstd.view(kept).to(dtype)];
       },
-      backward: saving(['input', 'weight', 'result'], ([g], { result: [, mean, rstd], ...step }, needs) =>
+      backward: savingLater(['input', 'weight', 'result'], ([g], { result: [, mean, rstd], ...step }, needs) =>
         layerNormBackward(g, { ...step, mean, rstd }, step.eps, needs.input),
       ),
     },

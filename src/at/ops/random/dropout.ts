@@ -11,7 +11,7 @@ import {
   toNumber,
   warn,
 } from '../../core/index.js';
-import { type Overload, type Sig, aten, atenOf, op, python, pythonOf, saving } from '../../dispatch/index.js';
+import { type Overload, type Sig, aten, atenOf, op, python, pythonOf, savingLater } from '../../dispatch/index.js';
 import { newLike } from '../creation/copy.js';
 import { ones_like, zeros_like } from '../creation/filled.js';
 import { fillBernoulli } from './discrete.js';
@@ -81,7 +81,7 @@ export const native_dropout: Sig.native_dropout = op(
         : [input.mul(fillBernoulli(mask, 1 - p, null)).mul_(scaleOf(p)), mask];
     },
     backward: {
-      input: saving('result', ([g], { result: [, mask], p, train }) =>
+      input: savingLater('result', ([g], { result: [, mask], p, train }) =>
         train === false ? g : g.mul(mask).mul(scaleOf(p)),
       ),
     },

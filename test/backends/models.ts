@@ -1,0 +1,67 @@
+// Small networks and what to measure on them, for every backend. Uses nothing from Node.
+import * as tf from '@tensorflow/tfjs-core';
+import { at } from '#at';
+import { GPT } from '../../examples/gpt/model.js';
+
+const { nn } = at;
+const F = nn.functional;
+
+class Residual extends nn.Module {
+  body = new nn.Sequential(new nn.Conv2d(4, 4, 3, { padding: 1, bias: false }), new nn.BatchNorm2d(4));
+
+  forward(x) {
+    return this.body(x).add_(x).relu_();
+  }
+}
+
+const MODELS = {
+  gpt() {
+    const model = new GPT({ vocabulary: 'abcdefgh', context: 8, width: 8, heads: 2, layers: 1 });
+    const [ids, targets] = [at.randint(8, [2, 4]), at.randint(8, [8])];
+    const cache = at.zeros(1, 2, 2, 8, 4);
+    return {
+      model,
+      forward: () => model(ids.narrow(0, 0, 1).narrow(1, 0, 2), cache, 1),
+      loss: () => F.cross_entropy(model(ids).view(8, 8), targets),
+    };
+  },
+  resnet() {
+    const stem = [
+      new nn.Conv2d(3, 4, 3, { stride: 2, padding: 1, bias: false }),
+      new nn.BatchNorm2d(4),
+      new nn.ReLU({ inplace: true }),
+    ];
+    const head = [new nn.AdaptiveAvgPool2d(1), new nn.Flatten(), new nn.Dropout(0.25), new nn.Linear(4, 3)];
+    const model = new nn.Sequential(...stem, new nn.MaxPool2d(3, 2, 1), new Residual(), ...head);
+    const [images, targets] = [at.randn(2, 3, 12, 12), at.randint(3, [2])];
+    return { model, forward: () => model.eval()(images), loss: () => F.cross_entropy(model.train()(images), targets) };
+  },
+};
+
+export const MODEL_NAMES = Object.keys(MODELS);
+
+/** Runs a forward pass and four training steps, each in a scope. */
+export async function measure(name) {
+  at.manual_seed(0);
+  const { model, forward, loss } = MODELS[name]();
+  const optimizer = new at.optim.SGD(model.parameters(), { lr: 0.1, momentum: 0.9 });
+  const adam = new at.optim.AdamW(model.parameters().slice(0, 1));
+  const step = () => {
+    model.zero_grad();
+    const value = loss();
+    value.backward();
+    nn.utils.clip_grad_norm_(model.parameters(), 1);
+    optimizer.step();
+    adam.step();
+    return value;
+  };
+  const passes = [];
+  for (const body of [() => at.no_grad(forward), step, step, step, step]) {
+    const { result, ...report } = at.backend_report(() => at.scope(body));
+    const values = (await result.to_host()).tolist();
+    result.dispose();
+    const { numTensors, numBytes } = tf.memory();
+    passes.push({ ...report, values: [values].flat(Infinity), memory: [numTensors, numBytes] });
+  }
+  return passes;
+}

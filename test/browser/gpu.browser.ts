@@ -1,0 +1,82 @@
+import { afterAll, afterEach, beforeAll, describe, expect, test } from 'vitest';
+import { TRUST } from '../../src/adapters/tfjs/trust.js';
+import { expectSoundPasses } from '../backends/expectations.js';
+import { CALLS } from '../backends/lowerings.js';
+import { readCases, recordingsIn } from '../cases.js';
+import { launch, probe, probeFiles, serve, visit } from './chromium.js';
+
+/** How many cases of each family are replayed, evenly spread. All the traps are. */
+const SAMPLE = 12;
+const RUNS = Number(process.env.RUNS ?? 4);
+
+let browser, site;
+beforeAll(async () => {
+  [browser, site] = [await launch(), await serve(await probeFiles())];
+});
+afterAll(async () => {
+  site?.close();
+  await browser?.close();
+});
+
+describe.each(['webgl', 'webgpu'])('on %s', (backend) => {
+  let page, complaints;
+  beforeAll(async () => {
+    ({ page, complaints } = await visit(browser, site.url));
+    await probe(page, 'useBackend', backend);
+  });
+  afterEach(() => expect(complaints.splice(0)).toEqual([]));
+  afterAll(() => page?.close());
+
+  test('every lowering agrees with the host', async () => {
+    const failures = [];
+    for (const kind of Object.keys(CALLS).filter((one) => !TRUST[backend].untrusted[one])) {
+      failures.push(...(await probe(page, 'compareWithHost', kind, RUNS)).failures);
+    }
+    expect(failures).toEqual([]);
+  });
+
+  test.each(recordingsIn('test/cases'))('%s answers as PyTorch does', async (family) => {
+    const all = readCases('test/cases', family);
+    const step = family === 'tfjs_traps' ? 1 : Math.ceil(all.length / SAMPLE);
+    const failures = await probe(page, 'replay', JSON.stringify(all.filter((_, position) => position % step === 0)));
+    expect(failures.filter(Boolean).map(({ report }) => report)).toEqual([]);
+  });
+
+  test('a long sum does not drift', async () => expect(await probe(page, 'longSum')).toBeCloseTo(2e5, 0));
+
+  test.each(['gpt', 'resnet'])('a %s runs and trains without a read-back, in flat memory', async (name) => {
+    await probe(page, 'useBackend', 'aten');
+    const reference = await probe(page, 'measure', name);
+    await probe(page, 'useBackend', backend);
+    const passes = await probe(page, 'measure', name);
+    expectSoundPasses(passes, reference);
+    for (const { read_backs, fallbacks } of passes) expect(read_backs, JSON.stringify(fallbacks)).toBe(0);
+  });
+
+  test('crossing to tfjs and back stays on the GPU', async () => {
+    const values = [
+      [
+        [8, 12],
+        [8, 12],
+      ],
+      [
+        [0, 1],
+        [0, 1],
+      ],
+      [1, 1],
+      [
+        [0, 0],
+        [1, 1],
+      ],
+    ];
+    expect(await probe(page, 'crossOver')).toEqual({ read_backs: 0, added: 4, values });
+  });
+
+  test('tensors stay valid when the backend changes', async () => {
+    const total = await probe(page, 'switchBetween', ['webgl', 'webgpu', 'aten', 'webgpu', 'webgl', 'cpu', backend]);
+    expect(total).toEqual([
+      [7, 0],
+      [7, 0],
+    ]);
+  });
+});
