@@ -11,7 +11,8 @@ export const reluCell: Cell = (fromInput, fromHidden) => [fromHidden.add(fromInp
 export const gruCell: Cell = (fromInput, fromHidden, [h]) => {
   const [inputReset, inputUpdate, inputNew] = fromInput.chunk(3, 1);
   const [hiddenReset, hiddenUpdate, hiddenNew] = fromHidden.chunk(3, 1);
-  const candidate = inputNew.add(hiddenNew.mul(hiddenReset.add(inputReset).sigmoid())).tanh();
+  const reset = hiddenReset.add(inputReset).sigmoid();
+  const candidate = inputNew.add(hiddenNew.mul(reset)).tanh();
   return [h.sub(candidate).mul(hiddenUpdate.add(inputUpdate).sigmoid()).add(candidate)];
 };
 
