@@ -114,7 +114,7 @@ describe('a wrong use says what to write', () => {
 
 describe('load_state_dict', () => {
   test.each([
-    ['a missing key', ({ scale: _, ...rest }) => rest],
+    ['a missing key', ({ scale }) => ({ scale })],
     ['an unexpected key', (state) => ({ ...state, ['__proto__']: at.ones(1) })],
     ['a wrong size', (state) => ({ ...state, 'head.weight': at.ones(3) })],
   ])('changes nothing after %s', (_, spoil) => {

@@ -27,7 +27,7 @@ class CausalConv extends nn.Conv1d {
 }
 
 const [net, x] = [new Net(true).eval(), at.ones(2)];
-const isTensor = (_: Tensor): void => {};
+const isTensor = (tensor: Tensor): void => void tensor.shape;
 
 isTensor(net(x, 2).logits);
 net(x).scale.toFixed(1);

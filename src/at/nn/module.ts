@@ -1,3 +1,4 @@
+/* oxlint-disable no-unsafe-declaration-merging -- Only an interface can give a class a call signature. */
 import { no_grad } from '../autograd/grad-mode.js';
 import type { RemovableHandle } from '../autograd/tensor-members.js';
 import {
@@ -64,7 +65,6 @@ const bindTo = signature(
    MemoryFormat? memory_format=None`,
 );
 
-// oxlint-disable-next-line no-unsafe-declaration-merging
 export interface Module {
   /** Runs `forward` and the hooks. */
   (...args: Parameters<this['forward']>): ReturnType<this['forward']>;

@@ -1,5 +1,5 @@
 import { type DType, type Shape, type Tensor, checkValue, int64, warn } from '../../core/index.js';
-import type { Bound } from '../../dispatch/python-signature.js';
+import { type Bound, type Values, signature } from '../../dispatch/python-signature.js';
 import { empty } from '../../generated/namespaces/torch.js';
 import * as F from '../functional.js';
 import * as init from '../init.js';
@@ -115,62 +115,49 @@ export class LocalResponseNorm extends layer(
   }
 }
 
-const RUNNING_PRINTED = 'num_features eps= momentum= affine= bias= track_running_stats=';
-
-/** The members of the norms that can keep running statistics. */
-export interface RunningNorm {
-  weight: Parameter | null;
-  bias: Parameter | null;
-  running_mean: Tensor | null;
-  running_var: Tensor | null;
-  num_batches_tracked: Tensor | null;
-}
-
 /** Checkpoints from before PyTorch 0.4.1 have no count. */
 function supplyCount(module: Module, state: StateDict, prefix: string): void {
-  const count = (module as Module & RunningNorm).num_batches_tracked;
+  const count = (module as RunningNorm).num_batches_tracked;
   if (count) state[`${prefix}num_batches_tracked`] ??= count;
 }
 
-function buildRunning(norm: BatchNorm | InstanceNorm, { num_features, affine, bias, dtype }: Bound<'BatchNorm'>): void {
-  buildScale(norm, [num_features], affine, bias, dtype);
-  const tracked = (sizes: Shape, type: DType | null): Tensor | null =>
-    norm.track_running_stats ? empty(sizes, { dtype: type }) : null;
-  norm.register_buffer('running_mean', tracked([num_features], dtype));
-  norm.register_buffer('running_var', tracked([num_features], dtype));
-  norm.register_buffer('num_batches_tracked', tracked([], int64));
-  norm.register_load_state_dict_pre_hook(supplyCount);
-  norm.reset_parameters();
-}
-
-function resetRunning({ running_mean, running_var, num_batches_tracked }: RunningNorm): void {
-  running_mean?.zero_();
-  running_var?.fill_(1);
-  num_batches_tracked?.zero_();
-}
-
-// oxlint-disable-next-line no-unsafe-declaration-merging
-interface BatchNorm extends RunningNorm {}
-class BatchNorm extends layer(
+/** A norm that can keep running statistics. */
+abstract class RunningNorm extends layer(
   'BatchNorm',
   `int num_features, float eps=1e-05, float? momentum=0.1, bool affine=True, bool track_running_stats=True,
    Device? device=None, ScalarType? dtype=None, *, bool bias=True`,
-  RUNNING_PRINTED,
+  'num_features eps= momentum= affine= bias= track_running_stats=',
 ) {
+  declare weight: Parameter | null;
+  declare bias: Parameter | null;
+  declare running_mean: Tensor | null;
+  declare running_var: Tensor | null;
+  declare num_batches_tracked: Tensor | null;
+
   /** @internal */
-  protected override build(args: Bound<'BatchNorm'>): void {
-    buildRunning(this, args);
+  protected override build({ num_features, affine, track_running_stats, bias, dtype }: Bound<'BatchNorm'>): void {
+    buildScale(this, [num_features], affine, bias, dtype);
+    const tracked = (sizes: Shape, type: DType | null): Tensor | null => (track_running_stats ? empty(sizes, { dtype: type }) : null);
+    this.register_buffer('running_mean', tracked([num_features], dtype));
+    this.register_buffer('running_var', tracked([num_features], dtype));
+    this.register_buffer('num_batches_tracked', tracked([], int64));
+    this.register_load_state_dict_pre_hook(supplyCount);
+    this.reset_parameters();
   }
 
   reset_running_stats(): void {
-    resetRunning(this);
+    this.running_mean?.zero_();
+    this.running_var?.fill_(1);
+    this.num_batches_tracked?.zero_();
   }
 
   reset_parameters(): void {
-    resetRunning(this);
+    this.reset_running_stats();
     resetScale(this);
   }
+}
 
+class BatchNorm extends RunningNorm {
   override forward(input: Tensor): Tensor {
     checkRank(input, ...(this.rank === 1 ? [2, 3] : [this.rank + 2]));
     const { training, track_running_stats, weight, bias, eps } = this;
@@ -202,26 +189,15 @@ export class BatchNorm3d extends BatchNorm {
   static override readonly rank = 3;
 }
 
-// oxlint-disable-next-line no-unsafe-declaration-merging
-interface InstanceNorm extends RunningNorm {}
-class InstanceNorm extends layer(
+const bindInstanceNorm = signature(
   'InstanceNorm',
   `int num_features, float eps=1e-05, float? momentum=0.1, bool affine=False, bool track_running_stats=False,
    Device? device=None, ScalarType? dtype=None, *, bool bias=True`,
-  RUNNING_PRINTED,
-) {
-  /** @internal */
-  protected override build(args: Bound<'InstanceNorm'>): void {
-    buildRunning(this, args);
-  }
+);
 
-  reset_running_stats(): void {
-    resetRunning(this);
-  }
-
-  reset_parameters(): void {
-    resetRunning(this);
-    resetScale(this);
+class InstanceNorm extends RunningNorm {
+  constructor(...values: Values<'InstanceNorm'>) {
+    super(bindInstanceNorm(values, `new ${new.target.name}`));
   }
 
   override forward(input: Tensor): Tensor {

@@ -1,3 +1,4 @@
+/* oxlint-disable no-unsafe-declaration-merging -- Only an interface can give a class a call signature. */
 import { Tensor, check, checkType, checkValue, formatShape, range, sameShape, warn } from '../../core/index.js';
 import { type Bound, type Values, signature } from '../../dispatch/python-signature.js';
 import { typeName } from '../../dispatch/signature.js';
@@ -31,12 +32,6 @@ function checkRanks(mode: Mode, { ndim: rank }: Tensor, states: States | null): 
   );
 }
 
-/** The parameters, such as `weight_ih_l0` and `bias_hh_l1_reverse`. */
-// oxlint-disable-next-line no-unsafe-declaration-merging
-interface RNNBase {
-  [name: `${'weight' | 'bias'}_${string}`]: Parameter;
-}
-
 abstract class RNNBase extends layer(
   'RNNBase',
   `str<"RNN_TANH"|"RNN_RELU"|"GRU"|"LSTM"> mode, int input_size, int hidden_size, int num_layers=1, bool bias=True,
@@ -44,6 +39,8 @@ abstract class RNNBase extends layer(
    ScalarType? dtype=None`,
   'input_size hidden_size proj_size? num_layers? bias? batch_first? dropout? bidirectional?',
 ) {
+  /** The parameters, such as `weight_ih_l0` and `bias_hh_l1_reverse`. */
+  [name: `${'weight' | 'bias'}_${string}`]: Parameter;
   declare bias: boolean;
 
   /** @internal */
@@ -176,7 +173,6 @@ abstract class RNNBase extends layer(
 
 const bindOneState = signature('RNN.forward', 'Any<Tensor> input, Tensor? hx=None');
 
-// oxlint-disable-next-line no-unsafe-declaration-merging
 interface OneState {
   (input: PackedSequence, hx?: Tensor | null): [output: PackedSequence, last: Tensor];
 }
@@ -229,7 +225,6 @@ const bindLSTM = signature(
 );
 const bindTwoStates = signature('LSTM.forward', 'Any<Tensor> input, Tensor[]? hx=None');
 
-// oxlint-disable-next-line no-unsafe-declaration-merging
 export interface LSTM {
   (input: PackedSequence, hx?: States | null): [output: PackedSequence, last: [h: Tensor, c: Tensor]];
 }
