@@ -1,3 +1,4 @@
+/// <reference lib="esnext.disposable" preserve="true" />
 import { type Synchronous, runBlock } from './autograd/grad-mode.js';
 import { type Node, nodesMade } from './autograd/node.js';
 import {

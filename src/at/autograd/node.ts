@@ -6,7 +6,8 @@ export interface Described extends Geometry {
   readonly ndim: number;
 }
 
-export function describe({ sizes, strides, offset, dtype }: Tensor): Described {
+export function describe(tensor: Tensor): Described {
+  const { sizes, strides, offset, dtype } = tensor;
   return { sizes, strides, offset, dtype, ndim: sizes.length };
 }
 

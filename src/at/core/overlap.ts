@@ -4,7 +4,8 @@ import { isDense, spanOf } from './strides.js';
 import type { Tensor } from './tensor.js';
 
 /** Whether several elements are certainly one memory location, as after `expand`. */
-export function hasInternalOverlap({ sizes, strides }: Tensor): boolean {
+export function hasInternalOverlap(tensor: Tensor): boolean {
+  const { sizes, strides } = tensor;
   for (let dim = 0; dim < sizes.length; dim++) {
     if (strides[dim] === 0 && sizes[dim] > 1) return numelOf(sizes) > 0;
   }

@@ -137,7 +137,8 @@ abstract class RunningNorm extends layer(
   /** @internal */
   protected override build({ num_features, affine, track_running_stats, bias, dtype }: Bound<'BatchNorm'>): void {
     buildScale(this, [num_features], affine, bias, dtype);
-    const tracked = (sizes: Shape, type: DType | null): Tensor | null => (track_running_stats ? empty(sizes, { dtype: type }) : null);
+    const tracked = (sizes: Shape, type: DType | null): Tensor | null =>
+      track_running_stats ? empty(sizes, { dtype: type }) : null;
     this.register_buffer('running_mean', tracked([num_features], dtype));
     this.register_buffer('running_var', tracked([num_features], dtype));
     this.register_buffer('num_batches_tracked', tracked([], int64));

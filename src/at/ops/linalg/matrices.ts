@@ -47,8 +47,8 @@ export const infoCodes = (info: Tensor): Tensor => castTo(info, int32).view(batc
 /** What an op returns in place of a result that it was told not to compute. */
 export const omitted = (dtype: DType): Tensor => newTensor([0], dtype);
 
-export function identityLike({ dtype, sizes }: Tensor, rows = sizes[sizes.length - 2], columns = rows): Tensor {
-  return eye(rows, columns, { dtype });
+export function identityLike(like: Tensor, rows = like.sizes[like.ndim - 2], columns = rows): Tensor {
+  return eye(rows, columns, { dtype: like.dtype });
 }
 
 export const diagonalOf = (matrices: Tensor): Tensor => matrices.diagonal(0, -2, -1);

@@ -32,4 +32,4 @@ function logicalOverloads(name: 'all' | 'any'): Overload[] {
 export const all: Sig.all = op(...logicalOverloads('all'));
 
 /** Whether some element is true, in all or along `dim`. A uint8 input gives uint8. */
-export const any: Sig.any = op(...logicalOverloads('any'));
+export const anyOf: Sig.anyOf = op(...logicalOverloads('any'));

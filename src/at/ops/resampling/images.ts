@@ -41,7 +41,8 @@ export function isFilledImage(input: Tensor, spatial: number): boolean {
 }
 
 /** Checks that no dimension is empty, from the second or from `from` on. `start` is the message up to the shape. */
-export function checkFilled({ sizes }: Tensor, start: string, end = '', from = 1): void {
+export function checkFilled(tensor: Tensor, start: string, end = '', from = 1): void {
+  const { sizes } = tensor;
   const dim = sizes.indexOf(0, from);
   check(dim < 0, () => `${start}${formatShape(sizes)} with dimension ${dim} being empty${end}`);
 }
@@ -73,7 +74,8 @@ export function batched(image: Tensor, spatial: number): Tensor {
 }
 
 /** The check that a backward op makes of a gradient or of indices. */
-export function checkHasShape({ sizes }: Tensor, expected: Shape): void {
+export function checkHasShape(tensor: Tensor, expected: Shape): void {
+  const { sizes } = tensor;
   expected.forEach((size, dim) => {
     check(
       sizes.length === expected.length && sizes[dim] === size,
