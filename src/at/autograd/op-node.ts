@@ -39,6 +39,8 @@ export class OpNode extends Node {
     const kept: string[] = [];
     for (const inputName of inputNames) {
       const formula = typeof formulas === 'function' ? formulas : formulas[inputName];
+      // As in PyTorch, a later argument through which no gradient flows has no place among the edges.
+      if (formula === null && inputs.length > 0) continue;
       const add = (value: unknown, position: number): void => {
         const edge = formula !== null && value instanceof Tensor ? edgeOf(value) : null;
         inputs.push({ name: inputName, position });

@@ -151,6 +151,7 @@ export const scatter: Sig.scatter = op(
     forward: scatterTensor,
     backward: {
       self: saving('index', (g, { dim, index }) => g.scatter(dim, index, 0)),
+      index: null,
       src: saving('index', (g, { dim, index }) => g.gather(dim, index)),
     },
   }),
@@ -177,7 +178,7 @@ export const scatter_add: Sig.scatter_add = op(
   aten('scatter_add(Tensor self, int dim, Tensor index, Tensor src) -> Tensor', {
     forms,
     forward: (args, target) => scatterTensor({ ...args, reduce: 'add' }, target),
-    backward: { self: (g) => g, src: saving('index', (g, { dim, index }) => g.gather(dim, index)) },
+    backward: { self: (g) => g, index: null, src: saving('index', (g, { dim, index }) => g.gather(dim, index)) },
   }),
 );
 
