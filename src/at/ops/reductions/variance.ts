@@ -97,20 +97,26 @@ export const std: Sig.std = op(
   }),
 );
 
-function withMean(name: string, backward: (g: Tensor, args: Args, result: Tensor) => Tensor): Overload[] {
+function withMean(name: string, backward: (g: Tensor, args: Args) => Tensor): Overload[] {
   return overloads<[Tensor, Tensor]>(name, '(Tensor, Tensor)', {
     forward: (args) => [dispersion(name, args), args.self.mean(args.dim ?? null, args.keepdim)],
     backward: {
-      self: saving(['self', 'result'], ([ofSpread, ofMean], args) => {
+      // Neither result is saved, so that both may be changed in place.
+      self: saving('self', ([ofSpread, ofMean], args) => {
         const throughMean = meanBackward(ofMean, args);
-        return isAbsent(ofSpread) ? throughMean : backward(ofSpread, args, args.result[0]).add(throughMean);
+        return isAbsent(ofSpread) ? throughMean : backward(ofSpread, args).add(throughMean);
       }),
     },
   });
+}
+
+function recomputedDeviationBackward(g: Tensor, args: Args): Tensor {
+  const { self, dim = null, keepdim = false, unbiased, correction } = args;
+  return deviationBackward(g, args, self.std(dim, { correction: toNumber(correction ?? unbiased ?? 1), keepdim }));
 }
 
 /** `var` and `mean` together. */
 export const var_mean: Sig.var_mean = op(...withMean('var_mean', varianceBackward));
 
 /** `std` and `mean` together. */
-export const std_mean: Sig.std_mean = op(...withMean('std_mean', deviationBackward));
+export const std_mean: Sig.std_mean = op(...withMean('std_mean', recomputedDeviationBackward));
