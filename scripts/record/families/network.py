@@ -90,5 +90,5 @@ for targets, lengths in [(torch.tensor([[1, 1], [2, 1]]), [2, 1]), (torch.tensor
         logits = at.value(floats(4, 2, 3).requires_grad_())
         loss = at.nn.functional.ctc_loss(logits.log_softmax(2), targets, [4, 3], lengths, zero_infinity=True)
         at.autograd.grad(loss, [logits])
-        at.nn.functional.ctc_loss(logits, targets, [5, 3], lengths)
+        at.nn.functional.ctc_loss(logits, targets, [4], lengths)
         at.nn.functional.ctc_loss(logits, targets, [4, 3], lengths, reduction="none")

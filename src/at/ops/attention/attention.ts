@@ -136,6 +136,12 @@ function resultLike(query: Tensor, features: number): Tensor {
 
 function attend(args: Attending): Tensor {
   checkInputs(args);
+  const { query, key, value } = args;
+  if (query.ndim === 3 && key.ndim === 3 && value.ndim === 3 && (args.attn_mask?.ndim ?? 0) <= 3) {
+    // PyTorch adds a batch dimension, which shows in the dimensions that its errors name.
+    return attend({ ...args, query: query.unsqueeze(0), key: key.unsqueeze(0), value: value.unsqueeze(0) }).squeeze(0);
+  }
+  if (value.numel() === 0) return [query, key, value].reduce((zeros, input) => zeros.add(input.sum().mul(0)), query.new_zeros(query.sizes.with(-1, value.size(-1))));
   const fused = attendFused(args);
   if (fused !== null) return fused;
   const [result] = attendByOps(args);

@@ -3,7 +3,7 @@ import { type Sig, aten, op, python, saving } from '../../dispatch/index.js';
 import { log_sigmoid } from '../activations/smooth.js';
 import { rsub } from '../pointwise/arithmetic.js';
 import { broadcast_shapes } from '../shapes/grids.js';
-import { Reduction, reduced, reductionCode, unreduced } from './reduction.js';
+import { Reduction, numberMinus, reduced, reductionCode, unreduced } from './reduction.js';
 
 const weighted = (values: Tensor, weight: Tensor | null): Tensor => (weight === null ? values : values.mul(weight));
 
@@ -63,7 +63,7 @@ export const nn_binary_cross_entropy: Sig.nn_binary_cross_entropy = op(
         return binary_cross_entropy(
           input,
           target,
-          weight?.expand(broadcast_shapes(target.sizes, weight.sizes)),
+          weight?.expand(broadcast_shapes(target.shape, weight.shape)),
           reduction,
         );
       },
@@ -79,7 +79,7 @@ export const binary_cross_entropy_with_logits: Sig.binary_cross_entropy_with_log
       forward({ self, target, weight, pos_weight, reduction }) {
         const logProbability = log_sigmoid(self);
         if (pos_weight !== null) logProbability.mul_(pos_weight.sub(1).mul(target).add_(1));
-        const losses = rsub(target, 1).mul_(self).sub_(logProbability);
+        const losses = numberMinus(1, target).mul_(self).sub_(logProbability);
         return reduced(weight === null ? losses : losses.mul_(weight), reduction);
       },
       backward: {
@@ -123,7 +123,7 @@ export const nn_binary_cross_entropy_with_logits: Sig.nn_binary_cross_entropy_wi
 export const soft_margin_loss: Sig.soft_margin_loss = op(
   aten('soft_margin_loss(Tensor self, Tensor target, int reduction=Mean) -> Tensor', {
     forms: [],
-    forward: ({ self, target, reduction }) => reduced(self.neg().mul_(target).exp_().log1p_(), reduction),
+    forward: ({ self, target, reduction }) => reduced(self.neg().mul_(target).exp_().log1p(), reduction),
   }),
 );
 

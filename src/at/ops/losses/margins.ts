@@ -18,7 +18,7 @@ import {
 import { type Sig, aten, op, python } from '../../dispatch/index.js';
 import { pairwise_distance } from '../linalg/distances.js';
 import { rsub } from '../pointwise/arithmetic.js';
-import { Reduction, reduced, reductionCode } from './reduction.js';
+import { Reduction, numberMinus, reduced, reductionCode } from './reduction.js';
 
 /** `max(0, margin - target * (input1 - input2))`. */
 export const margin_ranking_loss: Sig.margin_ranking_loss = op(
@@ -56,7 +56,7 @@ export const hinge_embedding_loss: Sig.hinge_embedding_loss = op(
   aten('hinge_embedding_loss(Tensor self, Tensor target, float margin=1.0, int reduction=Mean) -> Tensor', {
     forward({ self, target, margin, reduction }) {
       const zeros = self.new_zeros(self.sizes);
-      const apart = rsub(self, Scalar.float(margin)).clamp_min(0).where(target.ne(1), zeros);
+      const apart = numberMinus(margin, self).clamp_min(0).where(target.ne(1), zeros);
       return reduced(apart.add(self.where(target.ne(-1), zeros)), reduction);
     },
   }),

@@ -34,6 +34,11 @@ export function unreduced(grad: Tensor, reduction: number, losses: Described): T
   return reduction === Reduction.mean ? grad.div(numelOf(losses.sizes)) : grad;
 }
 
+/** C++'s `number - tensor`, which first casts the number to the tensor's dtype. */
+export function numberMinus(number: number, tensor: Tensor): Tensor {
+  return tensor.new_full([], number).sub(tensor);
+}
+
 export function warnIfBroadcast(input: Tensor, target: Tensor): void {
   if (sameShape(input.sizes, target.sizes)) return;
   warn(

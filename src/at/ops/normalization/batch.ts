@@ -3,11 +3,13 @@ import {
   type Tensor,
   check,
   checkIndex,
+  checkKernel,
   checkValue,
   formatNumber,
   Scalar,
   formatShape,
   formatSize,
+  isFloating,
   numelOf,
   range,
   uint8,
@@ -59,7 +61,8 @@ function batchNorm(args: BatchNorm): Results {
     () => `input tensor must have at least one element, but got input_sizes = ${formatShape(input.sizes)}`,
   );
   const parameters = [args.weight, args.bias, running_mean, running_var];
-  const dtype = parameterType('batch_norm', input, parameters);
+  checkKernel('batch_norm', input.dtype, isFloating);
+  const dtype = parameterType(input, parameters);
   for (const { ndim } of parameters.filter((parameter) => parameter !== null)) {
     check(ndim === 1, `TensorAccessor expected 1 dims but tensor has ${ndim}`);
   }
@@ -178,7 +181,7 @@ export const _batch_norm_no_update: Sig._batch_norm_no_update = op(
 
 function checkedBatchNorm(args: BatchNorm): Tensor {
   const { input, weight, bias, running_mean, running_var } = args;
-  const channels = input.size(1);
+  const channels = input.sizes[1] ?? 0;
   // An empty batch has no statistics, but its result stays joined to the parameters.
   if (input.numel() === 0) return affine(input.clone(), weight?.select(0, 0), bias?.select(0, 0));
   for (const [name, values] of Object.entries({ running_mean, running_var, weight, bias })) {
@@ -231,7 +234,9 @@ function instanceNorm(args: Omit<BatchNorm, 'training'> & { use_input_stats: boo
     'Expected running_mean and running_var to be defined when use_input_stats is false',
   );
   const [batch, channels] = [input.size(0), input.size(1)];
-  const [weight, bias, running_mean, running_var] = [args.weight, args.bias, args.running_mean, args.running_var].map(
+  const { dtype } = args.weight ?? input;
+  const running = [args.running_mean, args.running_var].map((values) => values && (args.running_mean?.dtype === dtype ? values : values.to(dtype)));
+  const [weight, bias, running_mean, running_var] = [args.weight, args.bias, ...running].map(
     (values) => values && values.repeat([batch]),
   );
   const joined = input.contiguous().view(1, batch * channels, ...input.sizes.slice(2));

@@ -1,5 +1,5 @@
 import { Scalar, type Tensor, check, checkValue, formatShape, numelOf } from '../../core/index.js';
-import { type Sig, aten, op, python, savingLater } from '../../dispatch/index.js';
+import { type Sig, aten, isAbsent, op, python, savingLater } from '../../dispatch/index.js';
 import { avg_pool2d, avg_pool3d } from '../pooling/average.js';
 import { constant_pad_nd } from '../padding/pad.js';
 import { normalizeRows } from './layer.js';
@@ -60,23 +60,32 @@ function groupNormBackward(
   return perChannel(found, grad.sizes);
 }
 
+/** The input's gradient through the means and the reciprocal deviations, where those results are used too. */
+function throughStatistics({ input, mean, rstd, N, C, HxW, group }: Grouping & Statistics, ofMean: Tensor, ofRstd: Tensor): Tensor {
+  const count = (C / group) * HxW;
+  const centered = input.reshape(N, group, count).sub(mean.unsqueeze(2));
+  return ofMean.unsqueeze(2).sub(centered.mul(ofRstd.mul(rstd.pow(3)).unsqueeze(2))).div(count).view(input.sizes);
+}
+
 /** `group_norm`, with the means and reciprocal deviations that it found. */
 export const native_group_norm: Sig.native_group_norm = op(
   aten(
     'native_group_norm(Tensor input, Tensor? weight, Tensor? bias, SymInt N, SymInt C, SymInt HxW, int group, float eps) -> (Tensor, Tensor, Tensor)',
     {
-      firstResultOnly: true,
       forward(args) {
         const { input, weight, bias, N, C, HxW, group, eps } = args;
         checkGrouping(args, bias);
-        const dtype = parameterType('GroupNormKernelImpl', input, [weight, bias]);
+        const dtype = parameterType(input, N === 0 ? [weight] : [weight, bias], 'GroupNormKernelImpl');
         const [rows, mean, rstd] = normalizeRows(input.reshape(N * group, (C / group) * HxW), null, null, eps);
         const out = affine(rows.view(N, C, HxW), weight?.unsqueeze(1), bias?.unsqueeze(1));
         return [out.view(input.sizes).to(input.dtype), mean.view(N, group).to(dtype), rstd.view(N, group).to(dtype)];
       },
-      backward: savingLater(['input', 'weight', 'result'], ([g], { result: [, mean, rstd], ...step }, needs) =>
-        groupNormBackward(g, { ...step, mean, rstd }, step.eps, needs.input),
-      ),
+      backward: savingLater(['input', 'weight', 'result'], ([g, ofMean, ofRstd], { result: [, mean, rstd], ...rest }, needs) => {
+        const step = { ...rest, mean, rstd };
+        const found = groupNormBackward(g, step, step.eps, needs.input);
+        if (found.input === null || (isAbsent(ofMean) && isAbsent(ofRstd))) return found;
+        return { ...found, input: found.input.add(throughStatistics(step, ofMean, ofRstd)) };
+      }),
     },
   ),
 );

@@ -82,7 +82,7 @@ export const native_layer_norm: Sig.native_layer_norm = op(
       forward({ input, normalized_shape: shape, weight, bias, eps }) {
         checkParameterShapes(shape, { weight, bias });
         checkTrailingShape(input, shape, '*, ');
-        const dtype = parameterType('LayerNormKernelImpl', input, [weight, bias]);
+        const dtype = parameterType(input, [weight, bias], 'LayerNormKernelImpl');
         const lead = input.sizes.slice(0, -shape.length);
         const rows = input.reshape(numelOf(lead), numelOf(shape));
         const [out, mean, rstd] = normalizeRows(rows, weight && weight.flatten(), bias && bias.flatten(), eps);

@@ -18,7 +18,7 @@ import {
 export const widened = (tensor: Tensor): Tensor => tensor.to(computeType(tensor.dtype));
 
 /** Checks the dtypes, and returns the one that the statistics get: 16-bit inputs may have float32 parameters. */
-export function parameterType(kernel: string, input: Tensor, optional: readonly (Tensor | null)[]): DType {
+export function parameterType(input: Tensor, optional: readonly (Tensor | null)[], kernel?: string): DType {
   const parameters = optional.filter((parameter) => parameter !== null);
   const dtype = parameters[0]?.dtype ?? input.dtype;
   if (dtype !== input.dtype) {
@@ -28,7 +28,7 @@ export function parameterType(kernel: string, input: Tensor, optional: readonly 
     );
     check(isReducedFloat(input.dtype), 'mixed dtype (CPU): all inputs must share same datatype.');
   }
-  checkKernel(kernel, input.dtype, isFloating);
+  if (kernel !== undefined) checkKernel(kernel, input.dtype, isFloating);
   for (const parameter of parameters) checkScalarType(parameter.dtype, dtype);
   return dtype;
 }

@@ -5,9 +5,10 @@ import {
   checkKernel,
   checkScalarType,
   isNumber,
+  sameShape,
   scalarEquals,
 } from '../../core/index.js';
-import { type Sig, aten, op, saving } from '../../dispatch/index.js';
+import { type Sig, aten, op, resize, saving } from '../../dispatch/index.js';
 import { type Names, formatNames, hasDuplicates, namesOf, unifyNames } from '../../dispatch/names.js';
 import { scaled } from '../pointwise/arithmetic.js';
 import { checkAddmmDTypes, checkMatrixKernel } from './matrices.js';
@@ -109,7 +110,7 @@ export const baddbmm: Sig.baddbmm = op(
 export const addbmm: Sig.addbmm = op(
   aten('addbmm(Tensor self, Tensor batch1, Tensor batch2, *, Scalar beta=1, Scalar alpha=1) -> Tensor', {
     forms: ['function', 'method', 'inplace', 'out'],
-    forward(args) {
+    forward(args, target) {
       const { self, batch1, batch2 } = args;
       const sizes = [batch1.size(1), batch2.size(2)];
       checkExpands(self, sizes);
@@ -127,7 +128,10 @@ export const addbmm: Sig.addbmm = op(
       checkMatrixKernel(batch1, batch2);
       // The sum over the batch is one product with a longer inner dimension.
       const left = batch1.transpose(0, 1).reshape(rows, count * depth);
-      return product(left.to(self.dtype), batch2.flatten(0, 1).to(self.dtype), args);
+      const result = product(left.to(self.dtype), batch2.flatten(0, 1).to(self.dtype), args);
+      // In place, PyTorch grows an input that broadcasts.
+      if (target !== undefined && !sameShape(target.sizes, sizes)) resize(target, sizes);
+      return result;
     },
     backward: {
       self: (g, { beta }) => scaled(g, beta),

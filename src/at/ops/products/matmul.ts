@@ -123,6 +123,7 @@ export const bilinear: Sig.bilinear = op(
       checkSize('input1', input1.size(-1), weight.size(1));
       checkSize('input2', input2.size(-1), weight.size(2));
       if (bias !== null) checkSize('bias', bias.size(0), weight.size(0));
+      check(weight.ndim === 3, 'number of dimensions must match');
       const perFeature = folded(input1).matmul(weight).mul(folded(input2)).sum(-1, { dtype: weight.dtype });
       const result = perFeature
         .t()

@@ -76,6 +76,8 @@ export const addmv: Sig.addmv = op(
           `${self.dtype.scalarName}, ${mat.dtype.scalarName}, and ${vec.dtype.scalarName}`,
       );
       checkInplaceResult(target, [rows], vec.dtype);
+      // With nothing to multiply, PyTorch gives `self` scaled, even where it would have broadcast.
+      if (mat.numel() === 0 && !scalarEquals(beta, 0)) return self.mul(scalarTensor(beta, self.dtype));
       if (mat.numel() > 0) checkKernel('addmv_impl_cpu', mat.dtype, isNumber);
       return product(mat, vec.unsqueeze(1), { self: self.unsqueeze(-1), beta, alpha }).view(rows);
     },

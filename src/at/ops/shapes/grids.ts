@@ -4,6 +4,7 @@ import {
   check,
   checkValue,
   formatShape,
+  formatSize,
   formatTuple,
   fromNumbers,
   int64,
@@ -94,6 +95,7 @@ export const combinations: Sig.combinations = op(
   }),
 );
 
+/** A frozen array is a tensor's `shape`, which Python prints as a `torch.Size`. */
 function commonShape(shapes: readonly Shape[]): number[] {
   const common = range(Math.max(0, ...shapes.map(({ length }) => length))).fill(1);
   shapes.forEach((shape, position) => {
@@ -107,7 +109,7 @@ function commonShape(shapes: readonly Shape[]): number[] {
         size === 1 || size === common[dim],
         () =>
           `Attempting to broadcast a dimension of length ${size} at ${-back}! Mismatching argument at index ${position} ` +
-          `had ${formatTuple(shape)}; but expected shape should be broadcastable to ${formatShape(common)}`,
+          `had ${Object.isFrozen(shape) ? formatSize(shape) : formatTuple(shape)}; but expected shape should be broadcastable to ${formatShape(common)}`,
       );
     }
   });
@@ -116,7 +118,7 @@ function commonShape(shapes: readonly Shape[]): number[] {
 
 /** The shape that tensors of the given shapes broadcast to. */
 export function broadcast_shapes(...shapes: (number | readonly number[])[]): number[] {
-  const lists = shapes.map((shape) => [shape].flat());
+  const lists = shapes.map((shape) => (Array.isArray(shape) ? shape : [shape]));
   const wrong = lists.findIndex((list) => !list.every(Number.isInteger));
   check(
     wrong < 0,

@@ -11,6 +11,7 @@ import {
   viewOf,
 } from '../../core/index.js';
 import { type Sig, aten, op, python } from '../../dispatch/index.js';
+import { namesOf } from '../../dispatch/names.js';
 
 function expanded(self: Tensor, target: Shape): Tensor {
   const lead = target.length - self.ndim;
@@ -55,6 +56,7 @@ function expanded(self: Tensor, target: Shape): Tensor {
 export const expand: Sig.expand = op(
   aten('expand(Tensor(a) self, SymInt[] size, *, bool implicit=False) -> Tensor(a)', {
     forms: ['function', 'method'],
+    names: ({ self, size }) => [...size.slice(self.ndim).map(() => null), ...namesOf(self)],
     forward: ({ self, size }) => expanded(self, size),
     backward: { self: (g, { self }) => sum_to(g, self.sizes) },
   }),

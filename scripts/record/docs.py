@@ -1,0 +1,33 @@
+"""Runs the Python blocks of the README and MIGRATION.md, and records what they print for test/docs.test.ts."""
+
+import contextlib
+import io
+import json
+import os
+import pathlib
+import re
+import sys
+
+import torch
+
+ROOT = pathlib.Path(__file__).resolve().parents[2]
+# Files that a block writes stay here, for the TypeScript blocks that read them.
+FOLDER = ROOT / "test" / "docs"
+
+
+def printed_by(source: str) -> str:
+    with contextlib.redirect_stdout(io.StringIO()) as output:
+        exec(source, {"torch": torch, "nn": torch.nn, "F": torch.nn.functional, "__name__": "__main__"})
+    return output.getvalue()
+
+
+def main() -> None:
+    os.chdir(FOLDER)
+    sys.path.insert(0, str(ROOT / "python"))
+    text = "".join((ROOT / name).read_text() for name in ("README.md", "MIGRATION.md"))
+    recorded = {source: printed_by(source) for source in re.findall(r"^```python\n(.*?)^```", text, re.M | re.S)}
+    (FOLDER / "python.json").write_text(json.dumps(recorded, indent=2) + "\n")
+
+
+if __name__ == "__main__":
+    main()
