@@ -47,14 +47,21 @@ describe("ONNX's rules", () => {
   const { onnx } = at;
 
   it('allow only a suffix or one element before opset 7', () => {
-    expect([[2, 3], [3], [1, 1], []].map((dims) => onnx.check_onnx_broadcast([2, 3], dims))).toEqual([false, true, true, true]);
+    expect([[2, 3], [3], [1, 1], []].map((dims) => onnx.check_onnx_broadcast([2, 3], dims))).toEqual([
+      false,
+      true,
+      true,
+      true,
+    ]);
     expect(() => onnx.check_onnx_broadcast([2, 3], [2, 1])).toThrow(
       new at.ValueError('Numpy style broadcasting is not supported in ONNX. Input dims are: [2, 3], [2, 1]'),
     );
   });
 
   it('tell whether one shape stretches to another', () => {
-    const verdicts = [[2, 3], [2, 1], [3], [2], [1, 2, 3]].map((b) => onnx.check_numpy_unibroadcastable_and_require_broadcast([2, 3], b));
+    const verdicts = [[2, 3], [2, 1], [3], [2], [1, 2, 3]].map((b) =>
+      onnx.check_numpy_unibroadcastable_and_require_broadcast([2, 3], b),
+    );
     expect(verdicts).toEqual([0, 1, 1, -1, -1]);
   });
 
@@ -62,13 +69,19 @@ describe("ONNX's rules", () => {
     expect(() => onnx.assert_numpy_multibroadcastable([2, 3], [4])).toThrow(
       "Dimension 0 of input 2 does not match dimension 1 of input 1, and neither's value is 1",
     );
-    expect(() => onnx.assert_numpy_multibroadcastable([4], [2, 3])).toThrow('Dimension 0 of input 1 does not match dimension 1 of input 2');
+    expect(() => onnx.assert_numpy_multibroadcastable([4], [2, 3])).toThrow(
+      'Dimension 0 of input 1 does not match dimension 1 of input 2',
+    );
   });
 
   it('need every shape in full', () => {
-    expect(() => onnx.assertInputsAvailable([[1]], 'Add', 2)).toThrow('Add in opset version 6 can only broadcast between 2 inputs');
+    expect(() => onnx.assertInputsAvailable([[1]], 'Add', 2)).toThrow(
+      'Add in opset version 6 can only broadcast between 2 inputs',
+    );
     expect(() => onnx.assertInputsAvailable([null, [1]], 'Add', 2)).toThrow('Shape of input 2 is not available.');
-    expect(() => onnx.assertInputsAvailable([['N'], [1]], 'Add', 2)).toThrow('N Dimension is a param instead of an int.');
+    expect(() => onnx.assertInputsAvailable([['N'], [1]], 'Add', 2)).toThrow(
+      'N Dimension is a param instead of an int.',
+    );
   });
 });
 
@@ -76,7 +89,10 @@ describe("ONNX's rules", () => {
 describe('dimension names', () => {
   const named = (text: string) => {
     const names = text.split(' ').map((name) => (name === '_' ? null : name));
-    return at.ones(names.map(() => 2), { names });
+    return at.ones(
+      names.map(() => 2),
+      { names },
+    );
   };
 
   it('follow bmm, baddbmm and expand', () => {

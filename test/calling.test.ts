@@ -39,7 +39,12 @@ describe('arguments', () => {
   it('refuse ragged data and memory that cannot be had', () => {
     expect(() => at.tensor([[1, 2], [3]])).toThrow(at.ValueError);
     expect(() => at.ones([2 ** 20, 2 ** 20])).toThrow(/not enough memory/);
-    expect(() => at.ones(1).expand([2 ** 20, 2 ** 20]).add(1)).toThrow(/not enough memory/);
+    expect(() =>
+      at
+        .ones(1)
+        .expand([2 ** 20, 2 ** 20])
+        .add(1),
+    ).toThrow(/not enough memory/);
   });
 
   it('cannot change a tensor through its shape', () => {
@@ -54,7 +59,9 @@ describe('subscripts', () => {
   const bound = fc.option(fc.integer({ min: -5, max: 5 }));
   const item = fc.oneof(
     fc.integer({ min: -2, max: 1 }).map((i) => [String(i), i]),
-    fc.tuple(bound, bound, fc.option(fc.integer({ min: 1, max: 3 }))).map((parts) => [parts.join(':'), Slice(...parts)]),
+    fc
+      .tuple(bound, bound, fc.option(fc.integer({ min: 1, max: 3 })))
+      .map((parts) => [parts.join(':'), Slice(...parts)]),
     fc.constantFrom(['None', null], ['[1, 0]', [1, 0]]),
   );
 
@@ -69,7 +76,9 @@ describe('subscripts', () => {
   it('take numbers and tensors in the holes of a template', () => {
     const [start, rows] = [1, at.tensor([1, 0])];
     expect(grid().index`${rows}, -${start}, ${start}:${start + 2}`.tolist()).toEqual(
-      grid().index([rows, -1, Slice(1, 3)]).tolist(),
+      grid()
+        .index([rows, -1, Slice(1, 3)])
+        .tolist(),
     );
   });
 

@@ -40,7 +40,9 @@ describe('the docs', () => {
   });
 
   it('type-check under strict', () => {
-    const { stdout, status } = spawnSync(process.execPath, [`${ROOT}/node_modules/typescript/bin/tsc`], { encoding: 'utf8' });
+    const { stdout, status } = spawnSync(process.execPath, [`${ROOT}/node_modules/typescript/bin/tsc`], {
+      encoding: 'utf8',
+    });
     expect({ stdout, status }).toEqual({ stdout: '', status: 0 });
   });
 

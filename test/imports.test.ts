@@ -16,7 +16,9 @@ function importsIn(folder: string) {
 }
 
 const leaving = (folder: string, ...allowed: string[]) =>
-  importsIn(folder).filter(({ target }) => target.startsWith('src/') && ![folder, ...allowed].some((one) => target.startsWith(`${one}/`)));
+  importsIn(folder).filter(
+    ({ target }) => target.startsWith('src/') && ![folder, ...allowed].some((one) => target.startsWith(`${one}/`)),
+  );
 
 describe('import directions', () => {
   it('keep tfjs out of src/at', () => {

@@ -60,7 +60,8 @@ const RESERVED = new Set(['var', 'function', 'default', 'new', 'in']);
 /** The TypeScript call signatures of one overload: all by position, then with keywords from each position on. */
 export function callSignatures(overload: Overload, form: CallingForm): string[] {
   const parameters = parametersOf(overload, form);
-  const returned = form.isMethod && form.isInplace ? 'this' : resultType(overload.schema.returns, true);
+  // Never `this`: TypeScript would then compare a subclass with Tensor signature by signature, which takes minutes.
+  const returned = resultType(overload.schema.returns, true);
   const keywordName = ({ name }: Parameter): string => (name === 'self' ? 'input' : name);
   const label = (parameter: Parameter): string => keywordName(parameter) + (RESERVED.has(parameter.name) ? '_' : '');
   const typeOf = (parameter: Parameter): string =>

@@ -18,7 +18,7 @@ class Traced(Ref):
     """The result of a step. Methods, attributes, subscripts and calls on it are further steps."""
 
     def __init__(self, program: Program, ref: Ref) -> None:
-        super().__init__(ref.step, ref.value)
+        super().__init__(ref.step_number, ref.value)
         self._program = program
 
     def __getattr__(self, name: str) -> Any:

@@ -78,6 +78,8 @@ for reduction in ("mean", "none"):
         listed = op(F + name, *inputs, reduction=reduction, **options)
         if reduction == "none":
             listed.only("grad")
+        elif name == "multilabel_margin_loss":
+            listed.without("empty")  # PyTorch returns uninitialised memory.
 for name in ("nll_loss", "cross_entropy", "multi_margin_loss"):
     call(F + name, floats(3, 3), labels, weight=positive(3))
 call(F + "cross_entropy", floats(3, 3), labels, positive(3), label_smoothing=0.2, ignore_index=1)

@@ -9,7 +9,7 @@ SUBSCRIPTS = [
     (rows,), (slice(None), mask), (rows, slice(None), rows), (0, slice(None), rows), (rows[:, None], rows),
     ([0, 1], [2, 0]), (torch.tensor(1), torch.tensor(True)), (floats(2, 3) > 0,), (slice(None), rows.int()),
     (2,), (0, 0, 0, 0), (mask,), (torch.tensor([5]),), (rows.float(),),
-    (slice(None, None, -1),), (slice(None, None, 0),), (0.5,), (slice(None), torch.tensor([0, 3])),
+    (slice(None, None, -1),), (slice(None, None, 0),), (0.5,), (slice(None), torch.tensor([3, 4])),
 ]  # fmt: skip
 for subscript in SUBSCRIPTS:
     for value in (7, floats(1, 1), floats(5)):

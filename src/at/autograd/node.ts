@@ -43,6 +43,11 @@ export abstract class Node {
   /** The name that PyTorch gives the step, such as `AddBackward0`. */
   abstract name(): string;
 
+  /** @internal How errors name the forward step: `Add` for `AddBackward0`, and `Sum1` for `SumBackward1`. */
+  get forwardName(): string {
+    return this.name().replace(/Backward(?:0|(\d*))$/, '$1');
+  }
+
   /** @internal Turns the outputs' gradients into the inputs'. Only those marked as needed are read. */
   abstract apply(grads: Gradients, needed: readonly boolean[]): Gradients;
 

@@ -92,16 +92,16 @@ export class OpNode extends Node {
     const outputs: unknown[] = Array.isArray(result) ? result : [result];
     this.outputs = outputs.map((output) => (output instanceof Tensor ? describe(output) : null));
     const remembered = outputs.map((output, index) =>
-      this.remember(output, this.kept.includes('result') || this.kept.includes(`result[${index}]`)),
+      this.remember(output, this.kept.includes('result') || this.kept.includes(`result[${index}]`), this),
     );
     (this.scope as Scope).result = this.returnsList ? remembered : remembered[0];
   }
 
-  private remember(value: unknown, isKept: boolean): unknown {
+  private remember(value: unknown, isKept: boolean, producer?: Node): unknown {
     if (Array.isArray(value)) return value.map((item) => this.remember(item, isKept));
     if (!(value instanceof Tensor)) return value;
     if (!isKept) return describe(value);
-    this.saved.push(new SavedTensor(value));
+    this.saved.push(new SavedTensor(value, producer));
     return value;
   }
 

@@ -1,19 +1,21 @@
 import { RuntimeError, type Tensor, formatShape, typeString } from '../core/index.js';
 import { gradFnOf } from './history.js';
+import type { Node } from './node.js';
 
 /** A tensor that a backward step reads, with the version that it must still have then. */
 export class SavedTensor {
   private readonly version: number;
 
-  constructor(readonly tensor: Tensor) {
+  /** `producer` is the step that saves its own result. */
+  constructor(readonly tensor: Tensor, private readonly producer?: Node) {
     this.version = tensor.counter.version;
   }
 
   unpack(): Tensor {
     const { tensor, version } = this;
     if (tensor.counter.version === version) return tensor;
-    const node = gradFnOf(tensor);
-    const origin = node === null ? '' : `, which is output ${tensor.history?.outputIndex} of ${node.name()},`;
+    const node = this.producer ?? gradFnOf(tensor);
+    const origin = node === null ? '' : `, which is output ${tensor.history?.outputIndex} of ${node.forwardName},`;
     throw new RuntimeError(
       'one of the variables needed for gradient computation has been modified by an inplace operation: ' +
         `[${typeString(tensor.dtype)} ${formatShape(tensor.sizes)}]${origin} is at version ` +

@@ -38,9 +38,9 @@ declare module '../core/tensor.js' {
     /** The tensor that this one is a view of, or null. */
     readonly _base: Tensor | null;
     /** Sets `requires_grad` and returns this tensor. */
-    requires_grad_(requires_grad?: boolean | { requires_grad: boolean }): this;
+    requires_grad_(requires_grad?: boolean | { requires_grad: boolean }): Tensor;
     /** Makes this tensor a leaf, cut off from the ops that made it. */
-    detach_(): this;
+    detach_(): Tensor;
     /** Makes `backward` fill in `grad` although this tensor is no leaf. */
     retain_grad(): void;
     /** Calls `hook` with this tensor's gradient in each backward pass. A tensor that it returns takes the gradient's place. */

@@ -141,7 +141,11 @@ function attend(args: Attending): Tensor {
     // PyTorch adds a batch dimension, which shows in the dimensions that its errors name.
     return attend({ ...args, query: query.unsqueeze(0), key: key.unsqueeze(0), value: value.unsqueeze(0) }).squeeze(0);
   }
-  if (value.numel() === 0) return [query, key, value].reduce((zeros, input) => zeros.add(input.sum().mul(0)), query.new_zeros(query.sizes.with(-1, value.size(-1))));
+  if (value.numel() === 0)
+    return [query, key, value].reduce(
+      (zeros, input) => zeros.add(input.sum().mul(0)),
+      query.new_zeros(query.sizes.with(-1, value.size(-1))),
+    );
   const fused = attendFused(args);
   if (fused !== null) return fused;
   const [result] = attendByOps(args);

@@ -61,9 +61,9 @@ declare module '../../core/tensor.js' {
     /** Always false. */
     is_pinned(): boolean;
     /** The tensor itself. */
-    pin_memory(): this;
+    pin_memory(): Tensor;
     /** The tensor itself, since every tensor is dense. */
-    to_dense(): this;
+    to_dense(): Tensor;
     /** A made-up address of the first element, for telling whether tensors share memory. */
     data_ptr(): number;
     /** The memory behind the tensor. */

@@ -18,6 +18,7 @@ import { type Definition, type Sig, aten, op, python, savingLater } from '../../
 import {
   type NormGradients,
   affine,
+  applyStatistics,
   asTuple,
   parameterType,
   perChannel,
@@ -68,17 +69,16 @@ function batchNorm(args: BatchNorm): Results {
   }
   const [weight, bias, givenMean, givenVariance] = parameters.map((parameter) => alongChannels(input, parameter));
   if (!training && givenMean && givenVariance) {
-    const scale = affine(givenVariance.add(eps).rsqrt(), weight, null);
-    const shift = affine(givenMean.neg(), scale, bias);
+    const given = { mean: givenMean, rstd: givenVariance.add(eps).rsqrt() };
     const none = (): Tensor => input.new_empty([0], { dtype });
-    return [affine(widened(input), scale, shift).to(input.dtype), none(), none()];
+    return [applyStatistics(input, given, weight, bias), none(), none()];
   }
-  const { mean, centered, variance, rstd } = statisticsOf(widened(input), otherDims(input), eps);
+  const { mean, variance, rstd } = statisticsOf(widened(input), otherDims(input), eps);
   // Through `data`, since PyTorch's update does not count as an in-place change either.
   running_mean?.data.mul_(1 - momentum).add_(mean.flatten(), { alpha: momentum });
   running_var?.data.mul_(1 - momentum).add_(variance.flatten().mul(count / (count - 1)), { alpha: momentum });
-  const out = affine(centered, affine(rstd, weight, null), bias);
-  return [out.to(input.dtype), mean.flatten().to(dtype), rstd.flatten().to(dtype)];
+  const out = applyStatistics(input, { mean, rstd }, weight, bias);
+  return [out, mean.flatten().to(dtype), rstd.flatten().to(dtype)];
 }
 
 type Step = Pick<BatchNorm, 'input' | 'weight' | 'running_mean' | 'running_var' | 'training' | 'eps'>;
@@ -235,7 +235,9 @@ function instanceNorm(args: Omit<BatchNorm, 'training'> & { use_input_stats: boo
   );
   const [batch, channels] = [input.size(0), input.size(1)];
   const { dtype } = args.weight ?? input;
-  const running = [args.running_mean, args.running_var].map((values) => values && (args.running_mean?.dtype === dtype ? values : values.to(dtype)));
+  const running = [args.running_mean, args.running_var].map(
+    (values) => values && (args.running_mean?.dtype === dtype ? values : values.to(dtype)),
+  );
   const [weight, bias, running_mean, running_var] = [args.weight, args.bias, ...running].map(
     (values) => values && values.repeat([batch]),
   );

@@ -6,7 +6,7 @@ import { normalizeRows } from './layer.js';
 import {
   type NormGradients,
   type Statistics,
-  affine,
+  applyStatistics,
   asTuple,
   parameterType,
   perChannel,
@@ -61,10 +61,18 @@ function groupNormBackward(
 }
 
 /** The input's gradient through the means and the reciprocal deviations, where those results are used too. */
-function throughStatistics({ input, mean, rstd, N, C, HxW, group }: Grouping & Statistics, ofMean: Tensor, ofRstd: Tensor): Tensor {
+function throughStatistics(
+  { input, mean, rstd, N, C, HxW, group }: Grouping & Statistics,
+  ofMean: Tensor,
+  ofRstd: Tensor,
+): Tensor {
   const count = (C / group) * HxW;
   const centered = input.reshape(N, group, count).sub(mean.unsqueeze(2));
-  return ofMean.unsqueeze(2).sub(centered.mul(ofRstd.mul(rstd.pow(3)).unsqueeze(2))).div(count).view(input.sizes);
+  return ofMean
+    .unsqueeze(2)
+    .sub(centered.mul(ofRstd.mul(rstd.pow(3)).unsqueeze(2)))
+    .div(count)
+    .view(input.sizes);
 }
 
 /** `group_norm`, with the means and reciprocal deviations that it found. */
@@ -76,9 +84,11 @@ export const native_group_norm: Sig.native_group_norm = op(
         const { input, weight, bias, N, C, HxW, group, eps } = args;
         checkGrouping(args, bias);
         const dtype = parameterType(input, N === 0 ? [weight] : [weight, bias], 'GroupNormKernelImpl');
-        const [rows, mean, rstd] = normalizeRows(input.reshape(N * group, (C / group) * HxW), null, null, eps);
-        const out = affine(rows.view(N, C, HxW), weight?.unsqueeze(1), bias?.unsqueeze(1));
-        return [out.view(input.sizes).to(input.dtype), mean.view(N, group).to(dtype), rstd.view(N, group).to(dtype)];
+        const [, mean, rstd] = normalizeRows(input.reshape(N * group, (C / group) * HxW), null, null, eps);
+        const statistics = { mean: mean.view(N, group, 1, 1), rstd: rstd.view(N, group, 1, 1) };
+        const [scale, shift] = [weight, bias].map((parameter) => parameter?.reshape(group, C / group, 1));
+        const out = applyStatistics(input.reshape(N, group, C / group, HxW), statistics, scale, shift);
+        return [out.reshape(input.sizes), mean.view(N, group).to(dtype), rstd.view(N, group).to(dtype)];
       },
       backward: savingLater(['input', 'weight', 'result'], ([g, ofMean, ofRstd], { result: [, mean, rstd], ...rest }, needs) => {
         const step = { ...rest, mean, rstd };

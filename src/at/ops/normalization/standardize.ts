@@ -43,17 +43,23 @@ export function statisticsOf(
   input: Tensor,
   dims: Shape,
   eps: number,
-): Statistics & { centered: Tensor; variance: Tensor } {
+): Statistics & { variance: Tensor } {
   const mean = input.mean(dims, true);
   const centered = input.sub(mean);
   const variance = centered.mul(centered).mean(dims, true);
-  return { mean, centered, variance, rstd: variance.add(eps).rsqrt() };
+  return { mean, variance, rstd: variance.add(eps).rsqrt() };
 }
 
 /** `input * weight + bias`, either of which may be missing. */
 export function affine(input: Tensor, weight: Tensor | null | undefined, bias: Tensor | null | undefined): Tensor {
   if (weight && bias) return bias.addcmul(input, weight);
   return weight ? input.mul(weight) : bias ? input.add(bias) : input;
+}
+
+/** Standardises, scales and shifts in one pass over the input, as PyTorch does where the parameters are per channel. */
+export function applyStatistics(input: Tensor, { mean, rstd }: Statistics, weight?: Tensor | null, bias?: Tensor | null): Tensor {
+  const scale = affine(rstd, weight, null);
+  return affine(widened(input), scale, affine(mean.neg(), scale, bias)).to(input.dtype);
 }
 
 /** A forward step, with every tensor shaped to broadcast against the input. */

@@ -37,7 +37,11 @@ declare module '../../core/tensor.js' {
     index(text: TemplateStringsArray, ...holes: IndexItem[]): Tensor;
     index(subscript: Subscript): Tensor;
     /** Python's `x[…] = value`, as in `x.index_put_(':, 0', value)`. With `accumulate`, adds at index tensors instead. */
-    index_put_(subscript: Subscript, value: Tensor | ScalarLike, accumulate?: boolean | { accumulate?: boolean }): this;
+    index_put_(
+      subscript: Subscript,
+      value: Tensor | ScalarLike,
+      accumulate?: boolean | { accumulate?: boolean },
+    ): Tensor;
     /** Iterates over views along the first dimension. */
     [Symbol.iterator](): Iterator<Tensor>;
   }
