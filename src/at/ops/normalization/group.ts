@@ -90,12 +90,15 @@ export const native_group_norm: Sig.native_group_norm = op(
         const out = applyStatistics(input.reshape(N, group, C / group, HxW), statistics, scale, shift);
         return [out.reshape(input.sizes), mean.view(N, group).to(dtype), rstd.view(N, group).to(dtype)];
       },
-      backward: savingLater(['input', 'weight', 'result'], ([g, ofMean, ofRstd], { result: [, mean, rstd], ...rest }, needs) => {
-        const step = { ...rest, mean, rstd };
-        const found = groupNormBackward(g, step, step.eps, needs.input);
-        if (found.input === null || (isAbsent(ofMean) && isAbsent(ofRstd))) return found;
-        return { ...found, input: found.input.add(throughStatistics(step, ofMean, ofRstd)) };
-      }),
+      backward: savingLater(
+        ['input', 'weight', 'result'],
+        ([g, ofMean, ofRstd], { result: [, mean, rstd], ...rest }, needs) => {
+          const step = { ...rest, mean, rstd };
+          const found = groupNormBackward(g, step, step.eps, needs.input);
+          if (found.input === null || (isAbsent(ofMean) && isAbsent(ofRstd))) return found;
+          return { ...found, input: found.input.add(throughStatistics(step, ofMean, ofRstd)) };
+        },
+      ),
     },
   ),
 );
