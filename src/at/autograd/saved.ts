@@ -7,7 +7,10 @@ export class SavedTensor {
   private readonly version: number;
 
   /** `producer` is the step that saves its own result. */
-  constructor(readonly tensor: Tensor, private readonly producer?: Node) {
+  constructor(
+    readonly tensor: Tensor,
+    private readonly producer?: Node,
+  ) {
     this.version = tensor.counter.version;
   }
 

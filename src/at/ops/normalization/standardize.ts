@@ -39,11 +39,7 @@ export interface Statistics {
   readonly rstd: Tensor;
 }
 
-export function statisticsOf(
-  input: Tensor,
-  dims: Shape,
-  eps: number,
-): Statistics & { variance: Tensor } {
+export function statisticsOf(input: Tensor, dims: Shape, eps: number): Statistics & { variance: Tensor } {
   const mean = input.mean(dims, true);
   const centered = input.sub(mean);
   const variance = centered.mul(centered).mean(dims, true);
@@ -57,7 +53,12 @@ export function affine(input: Tensor, weight: Tensor | null | undefined, bias: T
 }
 
 /** Standardises, scales and shifts in one pass over the input, as PyTorch does where the parameters are per channel. */
-export function applyStatistics(input: Tensor, { mean, rstd }: Statistics, weight?: Tensor | null, bias?: Tensor | null): Tensor {
+export function applyStatistics(
+  input: Tensor,
+  { mean, rstd }: Statistics,
+  weight?: Tensor | null,
+  bias?: Tensor | null,
+): Tensor {
   const scale = affine(rstd, weight, null);
   return affine(widened(input), scale, affine(mean.neg(), scale, bias)).to(input.dtype);
 }
