@@ -75,7 +75,8 @@ class GPT(nn.Module):
         return self.head(self.norm(x))
 
     def encode(self, text: str) -> list[int]:
-        return [self.config.vocabulary.index(character) for character in text]
+        ids = {character: i for i, character in enumerate(self.config.vocabulary)}
+        return [ids[character] for character in text]
 
     def generate(self, prompt: str, length: int, temperature: float = 0.8) -> Iterator[str]:
         """Samples `length` characters that follow `prompt`, one at a time."""

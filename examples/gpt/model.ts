@@ -101,10 +101,10 @@ export class GPT extends nn.Module {
   }
 
   encode(text: string): number[] {
-    const vocabulary = [...this.config.vocabulary];
+    const ids = new Map(Array.from(this.config.vocabulary, (character, i) => [character, i]));
     return Array.from(text, (character) => {
-      const id = vocabulary.indexOf(character);
-      if (id < 0) throw new torch.ValueError(`${JSON.stringify(character)} is not in the model's vocabulary`);
+      const id = ids.get(character);
+      if (id === undefined) throw new torch.KeyError(`${JSON.stringify(character)} is not in the model's vocabulary`);
       return id;
     });
   }

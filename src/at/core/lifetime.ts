@@ -65,7 +65,8 @@ export function hold<Held extends Tensor>(tensor: Held, holder?: Tensor): Held {
 }
 
 /** Undoes `hold` for a tensor that is being replaced: it ends with the scope that is open, or else with the next. */
-export function letGo({ storage }: Tensor): void {
+export function letGo(tensor: Tensor): void {
+  const { storage } = tensor;
   const holders = held.get(storage) ?? 0;
   if (holders > 1) held.set(storage, holders - 1);
   else if (held.delete(storage)) storage.moveTo(lifetimes.block ?? lifetimes.next);
