@@ -162,6 +162,19 @@ describe('memory that a scope frees is reused', () => {
     expect([ours.mean().item(), tf.mean(theirs).dataSync()[0]]).toEqual([3, 5]);
   });
 
+  test('as is that of a backward pass, apart from the gradients that the user sees', () => {
+    const x = at.full([SIZE], 0.5, { requires_grad: true });
+    const hidden = x.mul(2);
+    let seen;
+    hidden.register_hook((grad) => void (seen = grad));
+    const shared = hidden.mul(3);
+    const loss = shared.add(shared.view(2, -1).t().t().flatten()).mul(shared).sum();
+    const [atShared] = at.autograd.grad(loss, [shared], { retain_graph: true });
+    loss.backward();
+    for (let i = 0; i < 8; i++) at.ones([SIZE]).neg();
+    expect([atShared, seen, x.grad].map((grad) => grad.mean().item())).toEqual([12, 36, 72]);
+  });
+
   test('and never shows through a later tensor', () => {
     at.scope(() => void at.ones([SIZE]).add(1).add(1));
     const [added, padded] = [at.zeros([SIZE]).add_(1), at.nn.functional.pad(at.ones([SIZE / 2]), [0, SIZE / 2])];

@@ -12,6 +12,8 @@ import { withoutNames } from '../dispatch/names.js';
 import { AccumulateGrad, accumulate } from './accumulate.js';
 import { withGradMode } from './grad-mode.js';
 import type { Described, Edge, Node } from './node.js';
+import { OpNode } from './op-node.js';
+import { PassMemory, asScratch } from './pass-memory.js';
 
 export interface Pass {
   readonly roots: readonly Edge[];
@@ -73,7 +75,8 @@ function runHooks(node: Node, grads: (Tensor | null)[], accumulates: boolean): v
   }
 }
 
-function propagate({ roots, grads, targets, accumulates, retainGraph, createGraph }: Pass): (Tensor | null)[] {
+function propagate(pass: Pass, memory: PassMemory): (Tensor | null)[] {
+  const { roots, grads, targets, accumulates, retainGraph, createGraph } = pass;
   const nodes = schedule(roots);
   const useful = targets && leadingTo(targets, nodes);
   const targetNodes = new Set(targets?.map(({ node }) => node));
@@ -81,7 +84,10 @@ function propagate({ roots, grads, targets, accumulates, retainGraph, createGrap
   const send = ({ node, index }: Edge, grad: Tensor): void => {
     let arrived = pending.get(node);
     if (arrived === undefined) pending.set(node, (arrived = node.outputs.map(() => null)));
-    arrived[index] = arrived[index]?.add(grad) ?? grad;
+    const earlier = arrived[index];
+    arrived[index] = earlier === null ? grad : asScratch(() => earlier.add(grad));
+    memory.count([arrived[index]], 1);
+    memory.count([earlier], -1);
   };
   roots.forEach((root, position) => send(root, fitted(grads[position], outputAt(root), root.node, position)));
 
@@ -89,6 +95,9 @@ function propagate({ roots, grads, targets, accumulates, retainGraph, createGrap
     const arrived = pending.get(node);
     if (arrived === undefined || useful?.has(node) === false) continue;
     if (!targetNodes.has(node)) pending.delete(node);
+    const isBuiltIn = node instanceof OpNode || node instanceof AccumulateGrad;
+    if (!isBuiltIn || node.hooks !== null || targetNodes.has(node)) memory.expose(arrived);
+    const received = [...arrived];
     runHooks(node, arrived, accumulates);
     const needed = node.edges.map((edge) => edge !== null && (useful?.has(edge.node) ?? true));
     if (node instanceof AccumulateGrad ? !accumulates : !needed.includes(true)) continue;
@@ -97,6 +106,8 @@ function propagate({ roots, grads, targets, accumulates, retainGraph, createGrap
       if (edge !== null && needed[position] && grad !== null) send(edge, fitted(grad, outputAt(edge), node, position));
     });
     if (!retainGraph) node.release();
+    memory.count(received, -1);
+    memory.freeUnused();
   }
   return (targets ?? []).map(({ node, index }) => {
     const grad = pending.get(node)?.[index] ?? null;
@@ -109,5 +120,6 @@ const outputAt = ({ node, index }: Edge): Described => node.outputs[index] as De
 /** Runs a backward pass, and returns the gradient at each target. */
 export function runBackward(pass: Pass): (Tensor | null)[] {
   // Hooks are the user's code, so what they make is no temporary of the `backward` op.
-  return withLifetime(lifetimes.block, () => withoutNames(() => withGradMode(pass.createGraph, () => propagate(pass))));
+  const run = (): (Tensor | null)[] => PassMemory.during((memory) => propagate(pass, memory));
+  return withLifetime(lifetimes.block, () => withoutNames(() => withGradMode(pass.createGraph, run)));
 }

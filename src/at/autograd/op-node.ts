@@ -2,6 +2,7 @@ import { NotImplementedError, Tensor, isFloatingOrComplex } from '../core/index.
 import { type Backward, type Derivative, absentGradient } from './derivative.js';
 import { edgeOf, setGradFn } from './history.js';
 import { type Edge, type Gradients, Node, describe } from './node.js';
+import { asScratch } from './pass-memory.js';
 import { SavedTensor, freedError } from './saved.js';
 
 type Scope = Record<string, unknown>;
@@ -106,9 +107,14 @@ export class OpNode extends Node {
   }
 
   apply(grads: Gradients, needed: readonly boolean[]): Gradients {
-    const { backward, inputs, scope } = this;
+    const { scope } = this;
     if (scope === null) throw freedError();
     for (const saved of this.saved) saved.unpack();
+    return asScratch(() => this.differentiate(grads, needed, scope));
+  }
+
+  private differentiate(grads: Gradients, needed: readonly boolean[], scope: Scope): Gradients {
+    const { backward, inputs } = this;
     const grad = this.returnsList
       ? this.outputs.map((output, index) => grads[index] ?? (output && absentGradient(output)))
       : grads[0];

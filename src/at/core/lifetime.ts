@@ -36,9 +36,17 @@ interface Lifetimes {
   next: Lifetime;
   /** Whether results go to a heap that the garbage collector cannot see. The adapter replaces this. */
   hasOwnHeap(): boolean;
+  /** Told of each storage whose array would be reused if it were freed. */
+  onReusable: ((storage: Storage) => void) | null;
 }
 
-export const lifetimes: Lifetimes = { current: null, block: null, next: new Lifetime(1), hasOwnHeap: () => false };
+export const lifetimes: Lifetimes = {
+  current: null,
+  block: null,
+  next: new Lifetime(1),
+  hasOwnHeap: () => false,
+  onReusable: null,
+};
 
 /** Storages that were made in a scope and outlive it only because they are held, with the number of holders. */
 const held = new WeakMap<Storage, number>();

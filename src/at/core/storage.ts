@@ -135,6 +135,7 @@ export class Storage implements VersionCounter {
   whenFreed(reuse: () => void): void {
     this.onFree = reuse;
     this.lifetime?.enlistIfRoom(this);
+    lifetimes.onReusable?.(this);
   }
 
   free(): void {

@@ -7,6 +7,7 @@ import { Storage } from '../../../at/core/storage.js';
 import { isContiguous } from '../../../at/core/strides.js';
 import { Tensor } from '../../../at/core/tensor.js';
 import type { ThreadPool } from '../../../at/core/threads.js';
+import { narrowed } from '../views.js';
 import { MAX_FEATURES, attention } from './attention.js';
 import { conv, convInputGrad, convWeightGrad, windowOf } from './conv.js';
 import { copy, elementwise } from './elementwise.js';
@@ -61,11 +62,18 @@ export function withSimd(plain: Primitives, threshold = 512): Primitives {
     paysToPlan(input, input.numel() && out.numel() * numelOf(window.kernel) * channels) &&
     spanOfWindow(window) <= BLOCK;
 
+  const copyEitherWay: Primitives['copy'] = (out, source) =>
+    (paysToPlan(out) && source.dtype === float32 ? copy : plain.copy)(out, source);
+
   return {
     ...plain,
-    copy(out, source) {
-      const fits = paysToPlan(out) && source.dtype === float32;
-      (fits ? copy : plain.copy)(out, source);
+    copy: copyEitherWay,
+    concat(out, inputs, dim) {
+      let start = 0;
+      for (const input of inputs) {
+        copyEitherWay(narrowed(out, dim, start, input.sizes[dim]), input);
+        start += input.sizes[dim];
+      }
     },
     unary(out, op, input) {
       if (pays(input, out.numel()) && op in FORMULAS) elementwise(out, op, [input]);

@@ -10,7 +10,7 @@ export interface Axis {
   to: number;
 }
 
-const SINGLE: Axis = { size: 1, from: 0, to: 0 };
+export const SINGLE: Axis = { size: 1, from: 0, to: 0 };
 
 /** Sorts axes from the fastest on one side, with repeated ones last, and joins those that continue each other. */
 export function merged(axes: readonly Axis[], side: 'from' | 'to'): Axis[] {

@@ -1,24 +1,35 @@
 /** Moves blocks of any layout into the heap and out of it. A block has at most `BLOCK` elements. */
-import type { Shape } from '../../../at/core/shape.js';
+import { type Shape, numelOf } from '../../../at/core/shape.js';
 import { contiguousStrides } from '../../../at/core/strides.js';
 import { STAGING, heap, heapBytes } from './heap.js';
-import { type Axis, merged, rearrange, walk } from './rearrange.js';
+import { type Axis, SINGLE, merged, rearrange, walk } from './rearrange.js';
 import { LONG_RUN, type View, restrided } from './view.js';
 
 type Data = View['data'];
 
 /** From this length on, `set` beats a loop. */
-const SHORT_RUN = 40;
+const SHORT_RUN = 32;
+
+function copyPlane(target: Data, to: number, source: Data, from: number, rows: Axis, run: Axis): void {
+  const { size, from: fromStep, to: toStep } = run;
+  const isBulk = fromStep === 1 && toStep === 1 && size >= SHORT_RUN;
+  for (let row = 0; row < rows.size; row++, from += rows.from, to += rows.to) {
+    if (isBulk) target.set(source.subarray(from, from + size), to);
+    else for (let i = 0, j = to, k = from; i < size; i++, j += toStep, k += fromStep) target[j] = source[k];
+  }
+}
 
 export function copyRuns(target: Data, targetAt: number, source: Data, sourceAt: number, axes: readonly Axis[]): void {
-  const { size, from: fromStep, to: toStep } = axes[0];
-  if (fromStep === 1 && toStep === 1 && size >= SHORT_RUN) {
-    walk(axes, 1, sourceAt, targetAt, (from, to) => target.set(source.subarray(from, from + size), to));
-    return;
+  walk(axes, 2, sourceAt, targetAt, (from, to) => copyPlane(target, to, source, from, axes[1] ?? SINGLE, axes[0]));
+}
+
+/** Whether both sides are the same single run, as most blocks are. */
+function isOneRun({ data, sizes, strides }: View, heapStrides: Shape | undefined): boolean {
+  for (let dim = sizes.length - 1, run = 1; dim >= 0; run *= sizes[dim--]) {
+    if (sizes[dim] > 1 && (strides[dim] !== run || (heapStrides !== undefined && heapStrides[dim] !== run)))
+      return false;
   }
-  walk(axes, 1, sourceAt, targetAt, (from, to) => {
-    for (let i = 0; i < size; i++) target[to + i * toStep] = source[from + i * fromStep];
-  });
+  return data instanceof Float32Array;
 }
 
 /** The axes of a copy from `view` to the heap. */
@@ -54,8 +65,11 @@ function throughStaging(axes: readonly Axis[]): [outside: Axis[], inside: Axis[]
   return [merged(outside, 'from'), inside];
 }
 
-export function load(at: number, view: View, heapStrides: Shape = contiguousStrides(view.sizes)): void {
+/** `layout` gives the block's strides in the heap, where it is not row-major. */
+export function load(at: number, view: View, layout?: Shape): void {
   const { data, offset } = view;
+  if (isOneRun(view, layout)) return heap.set(data.subarray(offset, offset + numelOf(view.sizes)), at);
+  const heapStrides = layout ?? contiguousStrides(view.sizes);
   const backwards = view.strides.findIndex((stride) => stride < 0);
   if (backwards >= 0) {
     // Runs are copied forwards, so the heap's side takes over the reversal.
@@ -71,9 +85,10 @@ export function load(at: number, view: View, heapStrides: Shape = contiguousStri
   rearrange(at, STAGING, inside);
 }
 
-export function store(view: View, at: number, heapStrides: Shape = contiguousStrides(view.sizes)): void {
+export function store(view: View, at: number, layout?: Shape): void {
   const { data, offset } = view;
-  const axes = axesOf(view, heapStrides);
+  if (isOneRun(view, layout)) return data.set(heap.subarray(at, at + numelOf(view.sizes)), offset);
+  const axes = axesOf(view, layout ?? contiguousStrides(view.sizes));
   if (data instanceof Uint8Array) return copyRuns(data, offset, heapBytes, 4 * at, reversed(axes));
   if (!needsStaging(axes)) return copyRuns(data, offset, heap, at, reversed(axes));
   const [outside, inside] = throughStaging(axes);

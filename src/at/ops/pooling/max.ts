@@ -47,7 +47,10 @@ export type MayGiveIndices<Plain> = ((
 
 export function checkMaxIndices(indices: Tensor, image: Shape): void {
   const area = numelOf(image);
-  const invalid = numbersOf(indices).findLast((index) => index < 0 || index >= area);
+  const positions = numbersOf(indices);
+  let last = positions.length - 1;
+  while (last >= 0 && positions[last] >= 0 && positions[last] < area) last--;
+  const invalid = last < 0 ? undefined : positions[last];
   check(
     invalid === undefined,
     () => `Found an invalid max index: ${invalid} (output volumes are of size ${image.join('x')})`,
