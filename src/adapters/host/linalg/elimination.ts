@@ -2,15 +2,36 @@
 import type { Complex } from '../../../at/core/index.js';
 import { type Matrix, abs, abs1, complex, conj, div, mul, neg, sub } from './matrix.js';
 
-export function lu(a: Matrix, pivots: Matrix, info: Matrix): void {
-  for (let j = 0; j < a.columns; j++) {
-    for (let k = 0; k < Math.min(j, a.rows); k++) a.addColumn(j, neg(a.get(k, j)), a, k, k + 1);
-    if (j >= a.rows) continue;
+/**
+ * Rounding decides whether a singular matrix leaves an exact zero, and so whether an op throws. A small real matrix is
+ * therefore rounded as PyTorch's LAPACK rounds it, which multiplies by a pivot's reciprocal, except at the end of the
+ * smallest squares.
+ */
+export function lu(a: Matrix, pivots: Matrix, info: Matrix, isSingle: boolean): void {
+  const { rows, columns, data } = a;
+  const isSmall = a.width === 1 && Math.max(rows, columns) <= 16;
+  const round = (value: number): number => (isSingle ? Math.fround(value) : value);
+  function eliminate(j: number, k: number): void {
+    if (!isSmall) return a.addColumn(j, neg(a.get(k, j)), a, k, k + 1);
+    for (let i = k + 1; i < rows; i++)
+      data[j * rows + i] = round(data[j * rows + i] - round(data[k * rows + i] * data[j * rows + k]));
+  }
+  function scaleBelow(j: number): void {
+    if (!isSmall) return a.divideColumn(j, a.get(j, j), j + 1);
+    const pivot = data[j * rows + j];
+    const reciprocal = round(1 / pivot);
+    const divides = !Number.isFinite(reciprocal) || (rows === columns && rows <= 4 && j === rows - 2);
+    for (let at = j * rows + j + 1; at < (j + 1) * rows; at++)
+      data[at] = round(divides ? data[at] / pivot : data[at] * reciprocal);
+  }
+  for (let j = 0; j < columns; j++) {
+    for (let k = 0; k < Math.min(j, rows); k++) eliminate(j, k);
+    if (j >= rows) continue;
     const pivot = a.largestRow(j, j);
     pivots.data[j] = pivot + 1;
     a.swapRows(j, pivot);
     if (abs1(a.get(j, j)) === 0) info.data[0] ||= j + 1;
-    else a.divideColumn(j, a.get(j, j), j + 1);
+    else scaleBelow(j);
   }
 }
 

@@ -7,8 +7,8 @@ import type { Tensor } from '../tensor.js';
  * one that is only read may be broadcast. A vector is one column and `info` is 1 by 1. Outputs start as zeros.
  */
 export interface LinalgPrimitives {
-  /** `getrf`: LU with row pivoting. */
-  lu(a: Tensor, pivots: Tensor, info: Tensor): void;
+  /** `getrf`: LU with row pivoting. `isSingle` says that the elements came from single precision. */
+  lu(a: Tensor, pivots: Tensor, info: Tensor, isSingle: boolean): void;
   /** Row `i` of the pivoted matrix is row `order[i]`, from 0, of the original. */
   pivotOrder(order: Tensor, pivots: Tensor): void;
   /** `potrf` on the lower triangle. */

@@ -1,4 +1,13 @@
-import { type Shape, type Tensor, check, checkImplemented, floatingType, range, wrapDim } from '../../core/index.js';
+import {
+  type Shape,
+  type Tensor,
+  check,
+  checkImplemented,
+  checkType,
+  floatingType,
+  range,
+  wrapDim,
+} from '../../core/index.js';
 import { type Overload, type Sig, atenOf, op } from '../../dispatch/index.js';
 import { isLapackType } from '../linalg/checks.js';
 import { resized } from '../linalg/matrices.js';
@@ -52,7 +61,7 @@ function run({ kind, isForward }: Transform, input: Tensor, dims: Shape, lengths
   return isForward ? spectrum : spectrum.conj_physical();
 }
 
-/** The length of the signal whose half spectrum has `size` frequencies, unless that is given. */
+/** The even length of a signal whose half spectrum has `size` frequencies. */
 const signalLength = (size: number): number => 2 * (size - 1);
 
 function overOne(name: Name): Overload {
@@ -63,7 +72,7 @@ function overOne(name: Name): Overload {
       forms: ['function', 'out'],
       castsToOut: true,
       forward({ self, n, dim, norm }) {
-        check(
+        checkType(
           transform.kind !== 'r2c' || !self.dtype.is_complex,
           `${name} expects a real input tensor, but got ${self.dtype.scalarName}`,
         );
@@ -85,7 +94,7 @@ function overSeveral(name: Name, suffix: '2' | 'n'): Overload {
       castsToOut: true,
       forward({ self, s, dim, norm }) {
         const { ndim, dtype } = self;
-        check(
+        checkType(
           name !== 'rfft' || !dtype.is_complex,
           `rfftn expects a real-valued input tensor, but got ${dtype.scalarName}`,
         );

@@ -1,5 +1,4 @@
 import {
-  type DType,
   type DTypeSet,
   LinAlgError,
   RuntimeError,
@@ -91,8 +90,3 @@ export function checkInfo(
 
 export const notInvertible = (code: number): string =>
   `The diagonal element ${code} is zero, the inversion could not be completed because the input matrix is singular.`;
-
-/** The error of a kernel that reads a tensor as another one's dtype. */
-export function checkScalarType({ dtype }: Tensor, expected: DType): void {
-  check(dtype === expected, () => `expected scalar type ${expected.scalarName} but found ${dtype.scalarName}`);
-}

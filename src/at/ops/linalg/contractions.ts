@@ -3,6 +3,7 @@ import {
   Tensor,
   check,
   checkKernel,
+  checkScalarType,
   checkValue,
   formatShape,
   infer_size,
@@ -15,7 +16,7 @@ import {
 } from '../../core/index.js';
 import { type Sig, aten, op, python } from '../../dispatch/index.js';
 import { cat, stack } from '../shapes/join.js';
-import { checkFloating, checkSameDType, checkScalarType, isLapackType } from './checks.js';
+import { checkFloating, checkSameDType, isLapackType } from './checks.js';
 
 function contractDims(a: Tensor, b: Tensor, dimsA: Shape, dimsB: Shape): Tensor {
   check(dimsA.length === dimsB.length, 'both dimension lists should have same length');
@@ -46,7 +47,8 @@ function contractDims(a: Tensor, b: Tensor, dimsA: Shape, dimsB: Shape): Tensor 
 export const tensordot: Sig.tensordot = op(
   python('tensordot(Tensor a, Tensor b, int|int[][]|Tensor dims=2) -> Tensor', {
     forms: ['function', 'out'],
-    forward({ a, b, dims }) {
+    forward({ a, b, dims: given }) {
+      const dims = given instanceof Tensor && given.numel() === 1 ? numbersOf(given)[0] : given;
       if (typeof dims === 'number') {
         check(dims >= 0, `tensordot expects dims >= 0, but got dims=${dims}`);
         check(dims <= Math.min(a.ndim, b.ndim), `tensordot expects dims < ndim_a or ndim_b, but got dims=${dims}`);
@@ -96,7 +98,7 @@ export const linalg_cross: Sig.linalg_cross = op(
       );
       infer_size(self.sizes, other.sizes);
       checkKernel('cross', self.dtype, isNumber);
-      checkScalarType(other, self.dtype);
+      checkScalarType(other.dtype, self.dtype);
       const [a, b] = [self.unbind(dim), other.unbind(dim)];
       const minor = (i: number, j: number): Tensor => a[i].mul(b[j]).sub(a[j].mul(b[i]));
       return stack([minor(1, 2), minor(2, 0), minor(0, 1)], dim);

@@ -3,6 +3,7 @@ import {
   type Tensor,
   check,
   checkKernel,
+  checkScalarType,
   checkValue,
   formatDouble,
   infer_size,
@@ -15,7 +16,7 @@ import {
 } from '../../core/index.js';
 import { type Sig, alias, aten, op, python, saving } from '../../dispatch/index.js';
 import { cat } from '../shapes/join.js';
-import { checkScalarType, isLapackType } from './checks.js';
+import { isLapackType } from './checks.js';
 import { broadcastBatch, expandBatch } from './matrices.js';
 import { atenNorm, linalg_vector_norm, normGradient, pNorm } from './vector-norms.js';
 
@@ -92,7 +93,7 @@ export const _cdist_forward: Sig._cdist_forward = op(
       const sizes = [...broadcastBatch(x1, x2), x1.size(-2), x2.size(-2)];
       if (numelOf(sizes) * x1.size(-1) === 0) return newTensor(sizes, x1.dtype);
       checkKernel('cdist', x1.dtype, isLapackType);
-      checkScalarType(x2, x1.dtype);
+      checkScalarType(x2.dtype, x1.dtype);
       return mapDifferences(x1, x2, (differences) => pNorm(differences, p, [sizes.length], false));
     },
     backward: {

@@ -83,8 +83,14 @@ function evaluate(equation: string, tensors: readonly Tensor[], path: Shape | nu
   const summed = range(all.length).slice(output.length);
   const operands = tensors.map((tensor, i) => aligned(tensor, inputs[i], all));
   if (operands.length === 1) return summed.length > 0 ? operands[0].sum(summed) : operands[0];
+  // With mixed dtypes the order decides between promotion and an error, so it stays PyTorch's.
+  const mayReorder = tensors.length > 2 && tensors.every(({ dtype }) => dtype === tensors[0].dtype);
   for (let step = 0; operands.length > 1; step++) {
-    const [i, j] = path ? pairOnPath(path, step, operands.length) : cheapestPair(operands, summed);
+    const [i, j] = path
+      ? pairOnPath(path, step, operands.length)
+      : mayReorder
+        ? cheapestPair(operands, summed)
+        : [0, 1];
     const product = contract(operands[i], operands[j], finishedBy(operands, i, j, summed));
     operands.splice(j, 1);
     operands.splice(i, 1);

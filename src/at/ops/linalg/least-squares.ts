@@ -6,6 +6,7 @@ import {
   checkKernel,
   float64,
   formatShape,
+  infer_size,
   int64,
   newTensor,
   scalarTensor,
@@ -13,7 +14,7 @@ import {
 import { type Definition, type Sig, aten, atenOf, op, saving } from '../../dispatch/index.js';
 import { checkInfo, checkIsMatrix, isLapackType } from './checks.js';
 import { linalg_eigh, linalg_eigvalsh } from './eigen.js';
-import { batchOf, broadcastBatch, epsilonOf, isVectorSide, omitted, wideType } from './matrices.js';
+import { batchOf, epsilonOf, isVectorSide, omitted, realPart, wideType } from './matrices.js';
 import { linalg_qr } from './qr.js';
 import { recompose } from './spectra.js';
 import { linalg_svd, linalg_svdvals } from './svd.js';
@@ -194,7 +195,8 @@ export const linalg_lstsq: Sig.linalg_lstsq = op(
         );
         const given = rcond ?? roundingError(self);
         const [a, sides] = [self, isVector ? b.unsqueeze(-1) : b].map((matrices) => matrices.to(wideType(dtype)));
-        broadcastBatch(a, sides);
+        // PyTorch lines the shapes up from the left here, which matters only where `b` has one dimension less.
+        infer_size(batchOf(a), sides.sizes.slice(0, ndim - 2));
         checkKernel('linalg_lstsq_cpu', dtype, isLapackType);
 
         const rtol = given < 0 ? epsilonOf(dtype) / 2 : given;
@@ -205,7 +207,9 @@ export const linalg_lstsq: Sig.linalg_lstsq = op(
         const real = dtype.to_real();
         return [
           (isVector ? x.squeeze(-1) : x).to(dtype),
-          hasResiduals ? a.matmul(x).sub(sides).abs().square().sum(-2).to(real) : omitted(real),
+          (hasResiduals ? a.matmul(x).sub(sides).abs().square().sum(-2) : realPart(x).flatten().narrow(0, 0, 0)).to(
+            real,
+          ),
           rank ?? omitted(int64),
           values && method !== 'gelsy' ? values.to(real) : omitted(real),
         ];

@@ -49,7 +49,7 @@ function checkHasMatrices({ sizes }: Tensor, caller: string): void {
 export function factorLU(a: Tensor): [factors: Tensor, pivots: Tensor, info: Tensor] {
   checkKernel('lu_cpu', a.dtype, isLapackType);
   const [factors, pivots, info] = [workingCopy(a), blank(batchOf(a), shorterSide(a)), blank(batchOf(a), 1)];
-  prims.lu(factors, pivots, info);
+  prims.lu(factors, pivots, info, a.dtype !== factors.dtype);
   return [factors, castTo(pivots, int32).squeeze(-1), infoCodes(info)];
 }
 
@@ -139,7 +139,10 @@ export const linalg_lu_factor: Sig.linalg_lu_factor = op(
 export const lu: Sig.lu = op(
   python('lu(Tensor A, bool pivot=True, bool get_infos=False) -> Tensor[]', {
     forms: ['function', 'method', 'out'],
-    forward: ({ A, pivot, get_infos }) => linalg_lu_factor_ex(A, pivot).slice(0, get_infos ? 3 : 2),
+    forward({ A, pivot, get_infos }) {
+      const result = linalg_lu_factor_ex(A, pivot);
+      return get_infos ? result : result.slice(0, 2);
+    },
   }),
 );
 

@@ -71,7 +71,7 @@ function analyse(args: Analysis): Tensor {
   checkImplemented(isFloatingOrComplex(self.dtype), expected('a tensor of floating point or complex values'));
   check(self.ndim === 1 || self.ndim === 2, expected('a 1D or 2D tensor'));
   const [length, hop, width] = [self.size(-1), hopOf(args), win_length ?? n_fft];
-  check(n_fft > 0 && n_fft <= length, expected(`0 < n_fft < ${length}, but got n_fft=${n_fft}`));
+  check(n_fft > 0 && n_fft <= length, expected(`0 < n_fft < ${length}, but got n_fft=${width}`));
   check(hop > 0, expected(`hop_length > 0, but got hop_length=${hop}`));
   check(width > 0 && width <= n_fft, expected(`0 < win_length <= n_fft, but got win_length=${width}`));
   if (window !== null) {
