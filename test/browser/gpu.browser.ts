@@ -28,11 +28,12 @@ describe.each(['webgl', 'webgpu'])('on %s', (backend) => {
   afterAll(() => page?.close());
 
   test('every lowering agrees with the host', async () => {
-    const failures = [];
+    const faults = [];
     for (const kind of Object.keys(CALLS).filter((one) => !TRUST[backend].untrusted[one])) {
-      failures.push(...(await probe(page, 'compareWithHost', kind, RUNS)).failures);
+      const { lowered, failures } = await probe(page, 'compareWithHost', kind, RUNS);
+      faults.push(...(lowered > 0 ? failures : [`${kind} was never lowered`]));
     }
-    expect(failures).toEqual([]);
+    expect(faults).toEqual([]);
   });
 
   test.each(recordingsIn('test/cases'))('%s answers as PyTorch does', async (family) => {

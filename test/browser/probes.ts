@@ -42,7 +42,7 @@ globalThis.probes = {
     const before = tf.memory().numTensors;
     const { result, read_backs } = at.backend_report(() =>
       tf.tidy(() => [
-        tf.grad((t) => tf.sum(overTfjs.mm(t, overTfjs.t(t))))(x),
+        tf.grad((t) => overTfjs.sum(overTfjs.mm(t, overTfjs.t(t))))(x),
         overTfjs.t(relabelled),
         overTfjs.argmax(x, 1),
         overTfjs.gt(x, 2),

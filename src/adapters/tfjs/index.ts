@@ -49,7 +49,11 @@ function checkOperands(name: PrimitiveName, tensors: readonly Tensor[], { memory
       'single numbers stay on the host',
     );
   }
-  declineUnless(tf.backend().floatPrecision() === 32, 'this GPU computes in float16');
+  // The backend's own `floatPrecision` says 16 whenever float32 is enabled.
+  declineUnless(
+    tf.getBackend() !== 'webgl' || tf.env().getBool('WEBGL_RENDER_FLOAT32_ENABLED'),
+    'this GPU computes in float16',
+  );
   checkRoom(counts.reduce((a, b) => Math.max(a, b)));
 }
 

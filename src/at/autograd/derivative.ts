@@ -47,11 +47,13 @@ export function saving<Scope, Grad, Returned, Kept extends keyof Scope & string>
 }
 
 /** `saving` for a formula that reads an op's later results and not its first, which may then be changed in place. */
-export const savingLater: typeof saving = (names, formula) => {
-  const derivative = saving(names, formula);
+export function savingLater<Scope, Grad, Returned, Kept extends keyof Scope & string>(
+  ...args: Parameters<typeof saving<Scope, Grad, Returned, Kept>>
+): Derivative<Scope, Grad, Returned> {
+  const derivative = saving<Scope, Grad, Returned, Kept>(...args);
   const saves = derivative.saves?.flatMap((name) => (name === 'result' ? ['result[1]', 'result[2]'] : name));
   return Object.assign(derivative, { saves });
-};
+}
 
 /** The derivative of a step function, for an argument that broadcasts to the result. */
 export function zeroGradient(grad: Tensor): Tensor {
