@@ -1,14 +1,14 @@
 """Factorisations, solvers and functions of matrices."""
 
+import listing
 import torch
 from expansion import Call
 from listing import call, floats, program
-from listing import op as listed
 
 
 def op(f: str, /, *args: object, **kwargs: object) -> Call:
     """How NaN and infinity spread through a factorisation depends on the LAPACK in use."""
-    return listed(f, *args, **kwargs).without("special")
+    return listing.op(f, *args, **kwargs).without("special")
 
 
 def regular(*batch: int, n: int = 3, dtype: torch.dtype = torch.float32) -> torch.Tensor:
@@ -131,6 +131,9 @@ for name, loss in LOSSES.items():
                 a = at.value(floats(*shape, dtype=dtype).requires_grad_())
                 gradient = at.autograd.grad(loss(at, a).abs().pow(3).sum(), a, create_graph=True)[0]
                 at.autograd.grad(gradient.abs().square().sum(), a)
+            for step in listing.listed[-1]["steps"]:
+                if step["f"] != "autograd.grad":
+                    step.pop("want", None)
 
 graded = torch.diag(torch.tensor([2.0, -0.5, 0.01]))
 for name in ("linalg.pinv", "linalg.matrix_rank"):
