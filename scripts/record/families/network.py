@@ -30,7 +30,15 @@ op(F + "local_response_norm", floats(1, 4, 2), 3, 0.5)
 op(F + "local_response_norm", floats(1, 3, 2, 2), 2, 0.5).only("grad")
 for training in (False, True):
     for name in ("batch_norm", "instance_norm"):
-        op(F + name, floats(2, 2, 3), None if training else torch.ones(2), None if training else torch.ones(2), floats(2), floats(2), training).without("grad", "complex_grad")
+        op(
+            F + name,
+            floats(2, 2, 3),
+            None if training else torch.ones(2),
+            None if training else torch.ones(2),
+            floats(2),
+            floats(2),
+            training,
+        ).without("grad", "complex_grad")
         with program(name) as at:
             x, weight = at.value(floats(2, 2, 3).requires_grad_()), at.value(floats(2).requires_grad_())
             mean, variance = at.value(floats(2)), at.value(positive(2))
@@ -39,12 +47,26 @@ for training in (False, True):
             at.value([mean, variance])
 op(F + "batch_norm", floats(3, 2), None, None, floats(2), floats(2), True).only("grad")
 op(F + "instance_norm", floats(2, 2, 3), weight=floats(2)).only("grad")
-call(ATEN + "_native_batch_norm_legit_functional.default", floats(3, 2), None, None, floats(2), positive(2), True, 0.1, 1e-5)
+call(
+    ATEN + "_native_batch_norm_legit_functional.default",
+    floats(3, 2),
+    None,
+    None,
+    floats(2),
+    positive(2),
+    True,
+    0.1,
+    1e-5,
+)
 
 ATTENTION = F + "scaled_dot_product_attention"
-op(ATTENTION, floats(2, 2, 3), floats(2, 3, 3), floats(2, 3, 2), is_causal=True).without("special", "dtypes", "mistakes")
+op(ATTENTION, floats(2, 2, 3), floats(2, 3, 3), floats(2, 3, 2), is_causal=True).without(
+    "special", "dtypes", "mistakes"
+)
 op(ATTENTION, floats(1, 4, 2, 2), floats(1, 2, 3, 2), floats(1, 2, 3, 2), floats(2, 3), enable_gqa=True).only("grad")
-op(ATTENTION, floats(2, 3), floats(2, 3), floats(2, 3), torch.tensor([[False, False], [True, False]]), scale=2).only("grad")
+op(ATTENTION, floats(2, 3), floats(2, 3), floats(2, 3), torch.tensor([[False, False], [True, False]]), scale=2).only(
+    "grad"
+)
 call(ATTENTION, floats(2, 2, 3), floats(2, 3, 3), floats(2, 3, 2), dropout_p=0.5)
 call(ATTENTION, floats(2, 3), floats(2, 3), floats(2, 3), floats(2, 2), is_causal=True)
 call(ATTENTION, floats(2, 3), floats(2, 3).double(), floats(2, 3))
@@ -78,7 +100,7 @@ for reduction in ("mean", "none"):
         listed = op(F + name, *inputs, reduction=reduction, **options)
         if reduction == "none":
             listed.only("grad")
-        elif name == "multilabel_margin_loss":
+        elif name in ("multi_margin_loss", "multilabel_margin_loss"):
             listed.without("empty")  # PyTorch returns uninitialised memory.
 for name in ("nll_loss", "cross_entropy", "multi_margin_loss"):
     call(F + name, floats(3, 3), labels, weight=positive(3))

@@ -112,7 +112,7 @@ function checkRestriction({ restriction, node, outputIndex }: History, change: s
     );
   }
   throw new RuntimeError(
-    `Output ${outputIndex} of ${node?.name().replace(/Backward\d+$/, '')} is a view and ${change}. This view is the output of a function that ` +
+    `Output ${outputIndex} of ${node?.forwardName} is a view and ${change}. This view is the output of a function that ` +
       'returns multiple views. Such functions do not allow the output views to be modified inplace. You should ' +
       'replace the inplace operation by an out-of-place one.',
   );

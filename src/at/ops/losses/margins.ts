@@ -25,8 +25,10 @@ export const margin_ranking_loss: Sig.margin_ranking_loss = op(
   aten(
     'margin_ranking_loss(Tensor input1, Tensor input2, Tensor target, float margin=0.0, int reduction=Mean) -> Tensor',
     {
-      forward: ({ input1, input2, target, margin, reduction }) =>
-        reduced(input1.sub(input2).mul(target.neg()).add(Scalar.float(margin)).clamp_min(0), reduction),
+      forward({ input1, input2, target, margin, reduction }) {
+        const lead = input1.sub(input2);
+        return reduced(target.neg().mul(lead).add(Scalar.float(margin)).clamp_min(0), reduction);
+      },
     },
   ),
 );
