@@ -19,10 +19,23 @@ function keep(array: Float32Array): void {
   while (total > CAPACITY) total -= spares.shift()?.length ?? 0;
 }
 
+let hasWarmedAllocator = false;
+
+/**
+ * glibc hands the memory of each batch of collected results back to the system, and the next batch then takes a page
+ * fault for every 4 kB. Once it has seen a block of just under 32 MB freed, it keeps twice that much. The block is
+ * never touched, so this costs nothing elsewhere.
+ */
+function warmAllocator(): void {
+  hasWarmedAllocator = true;
+  void new ArrayBuffer(2 ** 25 - 2 ** 16);
+}
+
 /** Gives a blank float32 storage its memory. That may hold old values, so the caller must write every element. */
 export function allocateReusable(storage: Storage): void {
   const { length } = storage;
   if (length < MIN_LENGTH || length > CAPACITY) return;
+  if (!hasWarmedAllocator) warmAllocator();
   const found = spares.findLastIndex((array) => array.length === length);
   if (found >= 0) {
     storage.adopt(spares.splice(found, 1)[0]);

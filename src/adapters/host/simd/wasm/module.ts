@@ -3,6 +3,8 @@
 export const ValueType = { i32: 0x7f, f32: 0x7d, v128: 0x7b } as const;
 export type ValueType = (typeof ValueType)[keyof typeof ValueType];
 
+const MAGIC_AND_VERSION = [0x00, 0x61, 0x73, 0x6d, 1, 0, 0, 0];
+
 /** The most 64 kB pages that a kernel's memory may have. */
 export const MAX_PAGES = 8192;
 
@@ -36,7 +38,7 @@ export class FunctionWriter {
     const locals = this.locals.slice(this.parameters.length).map((type) => [1, type]);
     const limits = [sharedMemory ? 3 : 1, 0, ...varint(MAX_PAGES)];
     return Uint8Array.from([
-      ...[0x00, 0x61, 0x73, 0x6d, 1, 0, 0, 0],
+      ...MAGIC_AND_VERSION,
       ...section(1, [0x60, ...sized(this.parameters), 0]),
       ...section(2, [...name('env'), ...name('memory'), 2, ...limits]),
       ...section(3, [0]),
