@@ -40,6 +40,9 @@ export function allocateReusable(storage: Storage): void {
   if (found >= 0) {
     storage.adopt(spares.splice(found, 1)[0]);
     total -= length;
+  } else if (globalThis.Buffer !== undefined) {
+    // Node can skip the zeroing, which is a fifth of the time of a large addition.
+    storage.adopt(new Float32Array(globalThis.Buffer.allocUnsafeSlow(4 * length).buffer));
   }
   const array = storage.read(float32) as Float32Array;
   storage.whenFreed(() => keep(array));
