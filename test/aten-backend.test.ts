@@ -98,7 +98,11 @@ describe('tfjs ops give what stock cpu gives', () => {
       ...[tf.neg, tf.sqrt, tf.rsqrt, tf.exp, tf.log, tf.tanh, tf.sigmoid, tf.square, tf.relu, tf.relu6].map((op) =>
         op(x),
       ),
-      tf.erf(finite), tf.softmax(finite), tf.sum(x, axis), tf.mean(x, [0, 2], true), tf.transpose(x, [2, 0, 1]),
+      tf.erf(finite),
+      tf.softmax(finite),
+      tf.sum(x, axis),
+      tf.mean(x, [0, 2], true),
+      tf.transpose(x, [2, 0, 1]),
       tf.batchNorm(x, row, tf.abs(row), row, row, 0.1),
       tf.add(tf.cast(tf.cast(finite, 'int32'), 'float32'), row),
     ]);

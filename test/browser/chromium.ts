@@ -47,6 +47,7 @@ const TYPES: Record<string, string> = { html: 'text/html', js: 'text/javascript'
 export async function serve(
   files: Record<string, string | Uint8Array>,
   policy = "default-src 'self' 'wasm-unsafe-eval'",
+  headers: Record<string, string> = {},
 ): Promise<Site> {
   const server = createServer(({ url = '' }, response) => {
     const path = url === '/' ? 'index.html' : url.slice(1);
@@ -54,6 +55,7 @@ export async function serve(
     response.writeHead(Object.hasOwn(files, path) ? 200 : 204, {
       'content-type': type,
       'content-security-policy': policy,
+      ...headers,
     });
     response.end(files[path]);
   });

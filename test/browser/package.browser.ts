@@ -24,3 +24,26 @@ test.each([
     site.close();
   }
 });
+
+test.each([
+  [
+    'a cross-origin isolated page',
+    { 'cross-origin-opener-policy': 'same-origin', 'cross-origin-embedder-policy': 'require-corp' },
+    2,
+  ],
+  ['any other page', {}, 1],
+])('set_num_threads(2) on %s', async (_, headers, threads) => {
+  const files = {
+    'index.html': '<!doctype html><body><script type="module" src="main.js"></script>',
+    'main.js': await bundle('test/browser/threads.ts'),
+    'worker.js': await bundle('dist/worker.js'),
+  };
+  const site = await serve(files, undefined, headers);
+  try {
+    const { page, complaints } = await visit(browser, site.url);
+    expect(await page.getByText('threads:').textContent()).toBe(`threads: ${threads}, same: true`);
+    expect([page.workers().length, complaints]).toEqual([threads - 1, []]);
+  } finally {
+    site.close();
+  }
+});
