@@ -139,6 +139,7 @@ graded = torch.diag(torch.tensor([2.0, -0.5, 0.01]))
 for name in ("linalg.pinv", "linalg.matrix_rank"):
     call(name, singular)
     call(name, graded, atol=0.1)
+    call(name, graded[0], atol=0.1)
     call(name, graded, rtol=0.3, hermitian=True)
     call(name, graded.expand(2, 3, 3), atol=torch.tensor([0.1, 1.0]))
     call(name, graded, 0.3)

@@ -82,16 +82,14 @@ const pseudoinverse: Definition<Cutoff, Tensor> = {
   },
 };
 
-/** An overload with numbers for tolerances works out the default before it checks anything. */
-function withNumbers<Result>(definition: Definition<Cutoff, Result>): Definition<Cutoff, Result> {
-  return {
-    ...definition,
-    forward(args) {
-      if (args.rtol === null) roundingError(args.self);
-      return definition.forward(args, undefined);
-    },
-  };
-}
+/** With numbers for tolerances, the default is worked out before anything is checked. */
+const pseudoinverseOfNumbers: Definition<Cutoff, Tensor> = {
+  ...pseudoinverse,
+  forward(args) {
+    if (args.rtol === null) roundingError(args.self);
+    return pseudoinverse.forward(args, undefined);
+  },
+};
 
 const TENSOR_TOLERANCES = '*, Tensor? atol=None, Tensor? rtol=None, bool hermitian=False) -> Tensor';
 const NUMBER_TOLERANCES = TENSOR_TOLERANCES.replaceAll('Tensor?', 'float?');
@@ -105,7 +103,7 @@ const byRcond: Definition<{ self: Tensor; rcond: Tensor | number; hermitian?: bo
 /** The Moore-Penrose pseudoinverse. Singular values up to `max(atol, rtol * largest)` count as zero. */
 export const linalg_pinv: Sig.linalg_pinv = op(
   atenOf(`linalg_pinv.atol_rtol_tensor(Tensor self, ${TENSOR_TOLERANCES}`, pseudoinverse),
-  atenOf(`linalg_pinv.atol_rtol_float(Tensor self, ${NUMBER_TOLERANCES}`, withNumbers(pseudoinverse)),
+  atenOf(`linalg_pinv.atol_rtol_float(Tensor self, ${NUMBER_TOLERANCES}`, pseudoinverseOfNumbers),
   atenOf('linalg_pinv.rcond_tensor(Tensor self, Tensor rcond, bool hermitian=False) -> Tensor', byRcond),
   atenOf('linalg_pinv(Tensor self, float rcond, bool hermitian=False) -> Tensor', byRcond),
 );
@@ -135,10 +133,7 @@ export const linalg_matrix_rank: Sig.linalg_matrix_rank = op(
       forward: (args) => rankOf({ ...args, self: args.input }),
     },
   ),
-  atenOf(
-    `linalg_matrix_rank.atol_rtol_float(Tensor self, ${NUMBER_TOLERANCES}`,
-    withNumbers({ ...ranking, forward: rankOf }),
-  ),
+  atenOf(`linalg_matrix_rank.atol_rtol_float(Tensor self, ${NUMBER_TOLERANCES}`, { ...ranking, forward: rankOf }),
   aten('linalg_matrix_rank.tol_tensor(Tensor input, Tensor tol, bool hermitian=False) -> Tensor', {
     ...ranking,
     forward: ({ input, tol, hermitian }) => rankOf({ self: input, atol: tol, rtol: 0, hermitian }),
