@@ -59,6 +59,14 @@ call(
     1e-5,
 )
 
+
+with program("layouts") as at:
+    for x in (at.value(floats(2, 3, 2)).transpose(1, 2), at.value(floats(2, 3, 3, 2)).permute([0, 3, 1, 2])):
+        at.nn.functional.batch_norm(x, None, None, training=True).stride()
+        at.nn.functional.group_norm(x, 2).stride()
+        at.nn.functional.rms_norm(x, [3]).stride()
+        at.nn.functional.scaled_dot_product_attention(x, x, x).stride()
+
 ATTENTION = F + "scaled_dot_product_attention"
 op(ATTENTION, floats(2, 2, 3), floats(2, 3, 3), floats(2, 3, 2), is_causal=True).without(
     "special", "dtypes", "mistakes"

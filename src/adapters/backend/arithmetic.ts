@@ -9,8 +9,7 @@ import {
 } from '@tensorflow/tfjs-core';
 import type { BinaryOp, UnaryOp } from '../../at/core/primitives/elementwise.js';
 import type { Primitives } from '../../at/core/primitives/index.js';
-import type { Tensor } from '../../at/core/tensor.js';
-import { permuted } from '../host/views.js';
+import { type Tensor, permuted } from '../../at/core/tensor.js';
 import { type FastKernel, floats, scalar } from './kernel.js';
 
 function pointwise(compute: (host: Primitives, out: Tensor, x: Tensor) => void): FastKernel<unknown> {

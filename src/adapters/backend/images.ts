@@ -3,8 +3,8 @@ import { type TensorInfo, backend_util } from '@tensorflow/tfjs-core';
 import { int64 } from '../../at/core/dtype.js';
 import type { Convolution, PoolWindow } from '../../at/core/primitives/network.js';
 import type { Shape } from '../../at/core/shape.js';
-import { type Tensor, newTensor, viewOf } from '../../at/core/tensor.js';
-import { permuted, reshaped } from '../host/views.js';
+import { type Tensor, newTensor, permuted, viewOf } from '../../at/core/tensor.js';
+import { reshaped } from '../host/views.js';
 import { type Call, type FastKernel, floats, fused, scalar } from './kernel.js';
 
 type Info = backend_util.Conv2DInfo;

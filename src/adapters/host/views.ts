@@ -1,7 +1,7 @@
 // Unchecked views, for primitives that are built from other primitives.
 import { type Shape, range } from '../../at/core/shape.js';
 import { contiguousStrides } from '../../at/core/strides.js';
-import { type Tensor, viewOf } from '../../at/core/tensor.js';
+import { type Tensor, permuted, viewOf } from '../../at/core/tensor.js';
 
 export function narrowed(tensor: Tensor, dim: number, start: number, length: number): Tensor {
   return viewOf(tensor, tensor.sizes.with(dim, length), tensor.strides, tensor.offset + start * tensor.strides[dim]);
@@ -11,14 +11,6 @@ export function narrowed(tensor: Tensor, dim: number, start: number, length: num
 export function boxOf(tensor: Tensor, corner: Shape, sizes: Shape): Tensor {
   const offset = corner.reduce((sum, start, dim) => sum + start * tensor.strides[dim], tensor.offset);
   return viewOf(tensor, sizes, tensor.strides, offset);
-}
-
-export function permuted(tensor: Tensor, order: Shape): Tensor {
-  return viewOf(
-    tensor,
-    order.map((dim) => tensor.sizes[dim]),
-    order.map((dim) => tensor.strides[dim]),
-  );
 }
 
 /** Moves `dim` to the end. A 0-d tensor counts as 1-d. */

@@ -2,13 +2,13 @@
 import { computeType, float64, int64 } from '../../at/core/dtype.js';
 import type { Convolution, PoolWindow, Sliding } from '../../at/core/primitives/network.js';
 import { type Shape, numelOf, range } from '../../at/core/shape.js';
-import { type Tensor, newTensor, viewOf } from '../../at/core/tensor.js';
+import { type Tensor, newTensor, permuted, viewOf } from '../../at/core/tensor.js';
 import { indexing } from './indexing.js';
 import { multiply } from './matmul.js';
 import { copy, packedAs, pad, produce } from './movement.js';
 import { keysOf } from './order.js';
 import { accumulate, accumulatorType } from './reduction.js';
-import { boxOf, permuted, reshaped, transposed } from './views.js';
+import { boxOf, reshaped, transposed } from './views.js';
 
 /** How many unfolded elements a convolution holds at a time. */
 const TILE = 2 ** 18;

@@ -9,8 +9,8 @@ import {
   broadcastView,
   firstElement,
   float32,
+  permuted,
 } from '../../at/core/index.js';
-import { permuted } from '../host/views.js';
 import { asFloat } from './buffer.js';
 import { HIGHEST_RANK, expanded, isTrue, load, memoryOrder, select, shaped, store, withoutRepeats } from './layout.js';
 import { POWERS, SLOPES, UNARY, div, maximum, minimum, scaled } from './math.js';

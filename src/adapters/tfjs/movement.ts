@@ -7,9 +7,9 @@ import {
   firstElement,
   isIntegral,
   numelOf,
+  permuted,
   scalarTensor,
 } from '../../at/core/index.js';
-import { permuted } from '../host/views.js';
 import { copy } from './elementwise.js';
 import { load, memoryOrder, shaped, store } from './layout.js';
 import { declineUnless } from './session.js';

@@ -1,6 +1,6 @@
 import * as tf from '@tensorflow/tfjs-core';
-import { type ReductionPrimitives, float32, range } from '../../at/core/index.js';
-import { permuted, withLast } from '../host/views.js';
+import { type ReductionPrimitives, float32, permuted, range } from '../../at/core/index.js';
+import { withLast } from '../host/views.js';
 import { tensorOn } from './buffer.js';
 import { NO_SUCH_OP, ONLY_FLOAT } from './elementwise.js';
 import { expanded, load, positionsOf, select, shaped, store } from './layout.js';

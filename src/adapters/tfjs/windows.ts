@@ -9,9 +9,10 @@ import {
   type Tensor,
   float32,
   numelOf,
+  permuted,
   viewOf,
 } from '../../at/core/index.js';
-import { boxOf, permuted } from '../host/views.js';
+import { boxOf } from '../host/views.js';
 import { tensorOn } from './buffer.js';
 import { ONLY_FLOAT, plus } from './elementwise.js';
 import { expanded, load, pick, select, shaped, store } from './layout.js';

@@ -14,10 +14,13 @@ export function formatDouble(value: number): string {
   return general(value === 0 ? value : Number(value.toPrecision(6)), 6);
 }
 
+/** A float as Python prints it, also where it is whole. */
+export function formatFloat(value: number): string {
+  return general(value, 16).replace(/^-?\d+$/, '$&.0');
+}
+
 /** A real number as Python prints it: `2`, `2.0`, `1e-05` or `True`. */
 export function formatNumber(value: ScalarLike): string {
   if (typeof value === 'boolean') return value ? 'True' : 'False';
-  return categoryOf(value) === Category.integer
-    ? String(value)
-    : general(toNumber(value), 16).replace(/^-?\d+$/, '$&.0');
+  return categoryOf(value) === Category.integer ? String(value) : formatFloat(toNumber(value));
 }

@@ -130,6 +130,15 @@ export function viewOf(base: Tensor, sizes: Shape, strides: Shape, offset = base
   return view;
 }
 
+/** A view with the dimensions in the given order. */
+export function permuted(tensor: Tensor, order: Shape): Tensor {
+  return viewOf(
+    tensor,
+    order.map((dim) => tensor.sizes[dim]),
+    order.map((dim) => tensor.strides[dim]),
+  );
+}
+
 /** The same elements, with no history. */
 export function aliasOf(tensor: Tensor): Tensor {
   return viewOf(tensor, tensor.sizes, tensor.strides);

@@ -1,12 +1,5 @@
 /** Python's text for the settings that modules print. */
-
-/** Python's `repr` of a float. */
-export function formatFloat(value: number): string {
-  if (!Number.isFinite(value)) return Number.isNaN(value) ? 'nan' : value > 0 ? 'inf' : '-inf';
-  const size = Math.abs(value);
-  if (size !== 0 && (size < 1e-4 || size >= 1e16)) return value.toExponential().replace(/(?<=e[+-])\d$/, '0$&');
-  return Number.isInteger(value) ? value.toFixed(1) : String(value);
-}
+import { formatFloat } from '../core/index.js';
 
 /** Python's `str` of a setting, in which a list is a tuple. With `isFloat`, a whole number is a float too. */
 export function formatSetting(value: unknown, isFloat = false): string {

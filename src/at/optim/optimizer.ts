@@ -188,8 +188,9 @@ export class Optimizer<Options extends object = { lr: number }> {
 
   /** The text that PyTorch prints. */
   toString(): string {
-    const groups = this.param_groups.map(({ params: _, ...options }, i) => {
-      const lines = Object.entries(options).map(([name, value]) => `    ${name}: ${formatSetting(value)}\n`);
+    const groups = this.param_groups.map((group, i) => {
+      const options = Object.entries(group).filter(([name]) => name !== 'params');
+      const lines = options.map(([name, value]) => `    ${name}: ${formatSetting(value)}\n`);
       return `\nParameter Group ${i}\n${lines.sort().join('')}`;
     });
     return `${this.constructor.name} (${groups.join('')})`;

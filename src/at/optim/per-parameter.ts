@@ -1,6 +1,5 @@
 import { withGradMode } from '../autograd/grad-mode.js';
 import {
-  Scalar,
   type Shape,
   type Tensor,
   check,
@@ -9,6 +8,7 @@ import {
   firstElement,
   float32,
   float64,
+  formatFloat,
   formatNumber,
   get_default_dtype,
   scalarTensor,
@@ -148,9 +148,6 @@ export function checkPair(name: string, values: readonly unknown[]): void {
 function checkBetas(betas: readonly number[]): void {
   checkPair('betas', betas);
   betas.forEach((beta, i) => {
-    checkValue(
-      beta >= 0 && beta < 1,
-      () => `Invalid beta parameter at index ${i}: ${formatNumber(Scalar.float(beta))}`,
-    );
+    checkValue(beta >= 0 && beta < 1, () => `Invalid beta parameter at index ${i}: ${formatFloat(beta)}`);
   });
 }

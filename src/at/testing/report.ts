@@ -1,7 +1,7 @@
 import {
   type Element,
-  Scalar,
   type Tensor,
+  formatFloat,
   formatNumber,
   formatTuple,
   imagOf,
@@ -15,12 +15,10 @@ export interface Tolerances {
   readonly atol: number;
 }
 
-const asFloat = (value: number): string => formatNumber(Scalar.float(value));
-
 /** An element of a tensor as Python prints it. */
 function shown(value: Element, { dtype }: Tensor): string {
-  if (typeof value !== 'object') return dtype.is_floating_point ? asFloat(value as number) : formatNumber(value);
-  const [real, imag] = [value.real, value.imag].map((part) => asFloat(part).replace(/\.0$/, ''));
+  if (typeof value !== 'object') return dtype.is_floating_point ? formatFloat(value as number) : formatNumber(value);
+  const [real, imag] = [value.real, value.imag].map((part) => formatFloat(part).replace(/\.0$/, ''));
   return real === '0' ? `${imag}j` : `(${real}${imag.startsWith('-') ? '' : '+'}${imag}j)`;
 }
 
@@ -44,8 +42,8 @@ export function scalarReport(actual: Tensor, expected: Tensor, tolerances: Toler
   return report(
     'Scalars',
     `Expected ${shown(wanted, expected)} but got ${shown(got, actual)}.`,
-    `Absolute difference: ${isWhole ? distance : asFloat(distance)}`,
-    `Relative difference: ${asFloat(size === 0 ? Infinity : distance / size)}`,
+    `Absolute difference: ${isWhole ? distance : formatFloat(distance)}`,
+    `Relative difference: ${formatFloat(size === 0 ? Infinity : distance / size)}`,
     tolerances,
   );
 }

@@ -1,9 +1,8 @@
-import { type Tensor, checkAssertion, checkValue } from '../../core/index.js';
+import { type Tensor, checkAssertion, checkValue, formatFloat } from '../../core/index.js';
 import type { Bound } from '../../dispatch/python-signature.js';
 import * as F from '../functional.js';
 import * as init from '../init.js';
 import type { Parameter } from '../parameter.js';
-import { formatFloat } from '../repr.js';
 import { layer, newParameter } from './layer.js';
 
 const Plain = layer('Plain', '');

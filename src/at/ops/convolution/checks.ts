@@ -6,6 +6,7 @@ import {
   type Tensor,
   check,
   checkKernel,
+  checkScalarType,
   float32,
   formatShape,
   inferShape,
@@ -14,7 +15,7 @@ import {
   numelOf,
   typeString,
 } from '../../core/index.js';
-import { DIMENSION_NAMES, allPositive, checkReadsAs, labelled } from '../resampling/images.js';
+import { DIMENSION_NAMES, allPositive, labelled } from '../resampling/images.js';
 
 export interface ConvolutionArguments {
   readonly input: Tensor;
@@ -174,8 +175,8 @@ function checkTransposedKernel(args: ConvolutionArguments, kernel: Shape, places
       `Given input size per channel: (${lifted(input.sizes.slice(2)).join(' x ')}). Calculated output size per channel: (${places.join(' x ')}). Output size is too small`,
   );
   checkKernel(`slow_conv_transpose${kernel.length}d_out_cpu`, input.dtype, isFloatingOrLong);
-  checkReadsAs(weight, input.dtype);
-  if (is3d && bias) checkReadsAs(bias, input.dtype);
+  checkScalarType(weight.dtype, input.dtype);
+  if (is3d && bias) checkScalarType(bias.dtype, input.dtype);
 }
 
 function checkDirectKernel(args: ConvolutionArguments, kernel: Shape): void {
@@ -194,7 +195,7 @@ function checkDirectKernel(args: ConvolutionArguments, kernel: Shape): void {
   const unfolds = is3d && ([...kernel, ...stride, groups].some((value) => value !== 1) || Math.max(...padding) > 0);
   if (isDilated) checkKernel('slow_conv_dilated<>', input.dtype, isFloatingOrLong);
   else checkKernel(unfolds ? 'compute_columns3d' : `slow_conv${kernel.length}d_cpu`, input.dtype, isRealNumber);
-  checkReadsAs(weight, input.dtype);
+  checkScalarType(weight.dtype, input.dtype);
 }
 
 /** Makes every check of a convolution whose settings are expanded, and gives the result's shape. */

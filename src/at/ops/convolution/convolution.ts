@@ -4,6 +4,7 @@ import {
   type Shape,
   type Tensor,
   castTo,
+  checkScalarType,
   contiguous_format,
   newTensor,
   prims,
@@ -12,7 +13,7 @@ import {
   suggestedFormat,
 } from '../../core/index.js';
 import { type Described, type Sig, aten, op, pythonOf, saving } from '../../dispatch/index.js';
-import { checkHasShape, checkReadsAs } from '../resampling/images.js';
+import { checkHasShape } from '../resampling/images.js';
 import { type ConvolutionArguments, checkConvolution, expandSettings, usesMkldnn } from './checks.js';
 
 /**
@@ -143,7 +144,7 @@ export const convolution_backward: Sig.convolution_backward = op(
       forward(args) {
         const { grad_output, input, weight, output_mask } = args;
         checkHasShape(grad_output, checkConvolution({ ...args, ...expandSettings(args, weight.ndim - 2), bias: null }));
-        checkReadsAs(grad_output, input.dtype);
+        checkScalarType(grad_output.dtype, input.dtype);
         const gradients = [inputGradient, weightGradient, biasGradient];
         return gradients.map((gradient, i) => (output_mask[i] ? gradient(grad_output, args) : null)) as [
           Tensor,

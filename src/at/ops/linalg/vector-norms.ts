@@ -136,7 +136,7 @@ export const renorm: Sig.renorm = op(
       const others = range(self.ndim).toSpliced(wrapDim(dim, self.ndim), 1);
       const norm = linalg_vector_norm(self.to(computeType(self.dtype)), p, others, true);
       const factor = norm.add(1e-7).reciprocal().mul(limit).masked_fill(norm.gt(limit).logical_not(), 1);
-      return self.mul(factor.to(self.dtype.to_real()));
+      return self.mul(factor.to(self.dtype.to_real())).contiguous();
     },
   }),
 );

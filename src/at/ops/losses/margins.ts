@@ -5,7 +5,7 @@ import {
   checkKernel,
   checkScalarType,
   checkValue,
-  formatNumber,
+  formatFloat,
   formatShape,
   formatSize,
   int64,
@@ -133,7 +133,7 @@ function tripletLoss(
 }
 
 function checkMargin({ margin }: Triplet): void {
-  checkValue(!(margin <= 0), () => `margin must be greater than 0, got ${formatNumber(Scalar.float(margin))}`);
+  checkValue(!(margin <= 0), () => `margin must be greater than 0, got ${formatFloat(margin)}`);
 }
 
 const byNorm =

@@ -5,8 +5,7 @@ import {
   checkIndex,
   checkKernel,
   checkValue,
-  formatNumber,
-  Scalar,
+  formatFloat,
   formatShape,
   formatSize,
   isFloating,
@@ -20,6 +19,7 @@ import {
   affine,
   applyStatistics,
   asTuple,
+  laidOutFor,
   parameterType,
   perChannel,
   standardizeBackward,
@@ -71,14 +71,14 @@ function batchNorm(args: BatchNorm): Results {
   if (!training && givenMean && givenVariance) {
     const given = { mean: givenMean, rstd: givenVariance.add(eps).rsqrt() };
     const none = (): Tensor => input.new_empty([0], { dtype });
-    return [applyStatistics(input, given, weight, bias), none(), none()];
+    return [laidOutFor(input, applyStatistics(input, given, weight, bias)), none(), none()];
   }
   const { mean, variance, rstd } = statisticsOf(widened(input), otherDims(input), eps);
   // Through `data`, since PyTorch's update does not count as an in-place change either.
   running_mean?.data.mul_(1 - momentum).add_(mean.flatten(), { alpha: momentum });
   running_var?.data.mul_(1 - momentum).add_(variance.flatten().mul(count / (count - 1)), { alpha: momentum });
   const out = applyStatistics(input, { mean, rstd }, weight, bias);
-  return [out, mean.flatten().to(dtype), rstd.flatten().to(dtype)];
+  return [laidOutFor(input, out), mean.flatten().to(dtype), rstd.flatten().to(dtype)];
 }
 
 type Step = Pick<BatchNorm, 'input' | 'weight' | 'running_mean' | 'running_var' | 'training' | 'eps'>;
@@ -214,12 +214,9 @@ export const nn_batch_norm: Sig.nn_batch_norm = op(
             numelOf(input.sizes.toSpliced(1, 1)) !== 1,
             () => `Expected more than 1 value per channel when training, got input size ${formatSize(input.sizes)}`,
           );
-          checkValue(
-            !(eps <= 0),
-            () => `batch_norm eps must be positive during training, but got ${formatNumber(Scalar.float(eps))}`,
-          );
+          checkValue(!(eps <= 0), () => `batch_norm eps must be positive during training, but got ${formatFloat(eps)}`);
         }
-        checkValue(!(eps < 0), () => `batch_norm eps must be non-negative, but got ${formatNumber(Scalar.float(eps))}`);
+        checkValue(!(eps < 0), () => `batch_norm eps must be non-negative, but got ${formatFloat(eps)}`);
         return checkedBatchNorm(args);
       },
     },

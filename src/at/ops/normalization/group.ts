@@ -8,6 +8,7 @@ import {
   type Statistics,
   applyStatistics,
   asTuple,
+  laidOutFor,
   parameterType,
   perChannel,
   standardizeBackward,
@@ -88,7 +89,11 @@ export const native_group_norm: Sig.native_group_norm = op(
         const statistics = { mean: mean.view(N, group, 1, 1), rstd: rstd.view(N, group, 1, 1) };
         const [scale, shift] = [weight, bias].map((parameter) => parameter?.reshape(group, C / group, 1));
         const out = applyStatistics(input.reshape(N, group, C / group, HxW), statistics, scale, shift);
-        return [out.reshape(input.sizes), mean.view(N, group).to(dtype), rstd.view(N, group).to(dtype)];
+        return [
+          laidOutFor(input, out.reshape(input.sizes)),
+          mean.view(N, group).to(dtype),
+          rstd.view(N, group).to(dtype),
+        ];
       },
       backward: savingLater(
         ['input', 'weight', 'result'],

@@ -18,7 +18,9 @@ import { type Sig, aten, op, savingLater } from '../../dispatch/index.js';
 import {
   type NormGradients,
   type Statistics,
+  affine,
   asTuple,
+  laidOutFor,
   parameterType,
   standardizeBackward,
   widened,
@@ -139,7 +141,7 @@ export const _fused_rms_norm: Sig._fused_rms_norm = op(
         .add(eps ?? machineEpsilon)
         .rsqrt();
       const normalized = wide.mul(rstd);
-      return [(weight === null ? normalized : normalized.mul(weight)).to(input.dtype), rstd];
+      return [laidOutFor(input, affine(normalized, weight, null).to(input.dtype)), rstd];
     },
   }),
 );

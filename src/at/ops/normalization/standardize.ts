@@ -13,9 +13,13 @@ import {
   isReducedFloat,
   numelOf,
   sameShape,
+  suggestedFormat,
 } from '../../core/index.js';
 
 export const widened = (tensor: Tensor): Tensor => tensor.to(computeType(tensor.dtype));
+
+/** A norm's result is contiguous, unless its input has the channels last. */
+export const laidOutFor = (input: Tensor, result: Tensor): Tensor => result.contiguous(suggestedFormat(input));
 
 /** Checks the dtypes, and returns the one that the statistics get: 16-bit inputs may have float32 parameters. */
 export function parameterType(input: Tensor, optional: readonly (Tensor | null)[], kernel?: string): DType {

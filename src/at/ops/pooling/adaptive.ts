@@ -4,6 +4,7 @@ import {
   type Tensor,
   check,
   checkKernel,
+  checkScalarType,
   checkValue,
   contiguous_format,
   formatShape,
@@ -16,15 +17,7 @@ import {
 } from '../../core/index.js';
 import { type Overload, type Sig, aten, atenOf, op, pythonOf } from '../../dispatch/index.js';
 import { checkSizes } from '../creation/filled.js';
-import {
-  checkFilled,
-  checkHasShape,
-  checkImageKernel,
-  checkReadsAs,
-  formatOf,
-  isImage,
-  laidOut,
-} from '../resampling/images.js';
+import { checkFilled, checkHasShape, checkImageKernel, formatOf, isImage, laidOut } from '../resampling/images.js';
 import { type LinearMap, adjointOf, applyMap, pickMap } from '../resampling/linear-map.js';
 import { separableMap, weightedTaps } from '../resampling/taps.js';
 import { averageMap } from './average.js';
@@ -197,7 +190,7 @@ function backwardOverload(spatial: number): Overload {
       const outputs = grad_output.sizes.slice(-spatial);
       const map = adaptiveAverageMap(spatial, self, outputs);
       checkHasShape(grad_output, pooledShape(self, outputs));
-      checkReadsAs(grad_output, self.dtype);
+      checkScalarType(grad_output.dtype, self.dtype);
       return applyMap(name, adjointOf(map), grad_output);
     },
   });

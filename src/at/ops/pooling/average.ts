@@ -6,8 +6,10 @@ import {
   castTo,
   check,
   checkKernel,
+  checkScalarType,
   checkValue,
   computeType,
+  contiguous_format,
   float32,
   float64,
   fromNumbers,
@@ -20,7 +22,7 @@ import {
   stridesInFormat,
 } from '../../core/index.js';
 import { type Overload, type Sig, aten, atenOf, op, pythonOf } from '../../dispatch/index.js';
-import { batched, checkHasShape, checkImageKernel, checkReadsAs, formatOf } from '../resampling/images.js';
+import { batched, checkHasShape, checkImageKernel, formatOf } from '../resampling/images.js';
 import { type LinearMap, adjointOf, applyMap } from '../resampling/linear-map.js';
 import { maxPool } from './max.js';
 import { type Pooling, type WindowArguments, checkImageRank, liftedWindow, poolingOf, windowOf } from './window.js';
@@ -91,7 +93,8 @@ function checkedAverage(spatial: number, input: Tensor, args: AverageArguments):
     checkKernel('avg_pool3d_out_frame', input.dtype, (dtype) => [float32, float64, int64].includes(dtype));
   else checkImageKernel('avg_pool2d', input, spatial, (dtype) => dtype.is_floating_point || dtype === int64);
   const divisors = divisor_override ?? divisorsOf(input.sizes.slice(-spatial), pooling, count_include_pad);
-  return [averageMap(input.sizes, pooling, divisors, formatOf(input, spatial)), pooling.sizes];
+  const format = spatial === 3 ? contiguous_format : formatOf(input, spatial);
+  return [averageMap(input.sizes, pooling, divisors, format), pooling.sizes];
 }
 
 function averagePool(spatial: number, input: Tensor, args: AverageArguments): Tensor {
@@ -123,7 +126,7 @@ function backwardOverload(spatial: number): Overload {
       forward(args) {
         const [map, sizes] = checkedAverage(spatial, args.self, args);
         checkHasShape(args.grad_output, sizes);
-        checkReadsAs(args.grad_output, args.self.dtype);
+        checkScalarType(args.grad_output.dtype, args.self.dtype);
         return applyMap(name, adjointOf(map), args.grad_output);
       },
     },

@@ -5,6 +5,7 @@ import {
   type Tensor,
   check,
   checkKernel,
+  checkScalarType,
   formatShape,
   int64,
   isFloating,
@@ -16,15 +17,7 @@ import {
   stridesInFormat,
 } from '../../core/index.js';
 import { type Overload, type Sig, atenOf, op, pythonOf } from '../../dispatch/index.js';
-import {
-  batched,
-  checkHasShape,
-  checkImageKernel,
-  checkReadsAs,
-  formatOf,
-  isFilledImage,
-  laidOut,
-} from '../resampling/images.js';
+import { batched, checkHasShape, checkImageKernel, formatOf, isFilledImage, laidOut } from '../resampling/images.js';
 import { type LinearMap, adjointOf, applyMap, isRecording, pickMap, recordMap } from '../resampling/linear-map.js';
 import {
   type Pooling,
@@ -138,7 +131,8 @@ export function maxPool(spatial: number, input: Tensor, args: WindowArguments, w
     if (!wantsIndices) checkPlainLine(input, args);
     const lifted = liftedWindow('max_pool1d', input, args);
     const [values, indices] = maxPool(2, input.unsqueeze(-2), lifted, wantsIndices);
-    return [values.squeeze(-2), indices.squeeze(-2)];
+    const line = values.squeeze(-2);
+    return [wantsIndices || isRecording(input) ? line : line.contiguous(), indices.squeeze(-2)];
   }
   const pooling = checkedPooling(spatial, input, args);
   const [values, indices] = findMaxima(input, pooling, pooling.sizes, wantsIndices || isRecording(input));
@@ -211,8 +205,8 @@ function backwardOverload(spatial: number): Overload {
         const { grad_output, self, indices } = args;
         const { sizes } = checkedPooling(spatial, self, args);
         for (const tensor of [grad_output, indices]) checkHasShape(tensor, sizes);
-        checkReadsAs(grad_output, self.dtype);
-        checkReadsAs(indices, int64);
+        checkScalarType(grad_output.dtype, self.dtype);
+        checkScalarType(indices.dtype, int64);
         return applyMap(name, adjointOf(maximaMap(indices, self.sizes, spatial, formatOf(self, spatial))), grad_output);
       },
     },

@@ -6,6 +6,7 @@ import {
   checkValue,
   contiguous_format,
   formatShape,
+  formatTuple,
   int64,
   isFloating,
   newTensor,
@@ -14,15 +15,7 @@ import {
   checkKernel,
 } from '../../core/index.js';
 import { type Overload, type Sig, aten, op, pythonOf } from '../../dispatch/index.js';
-import {
-  allPositive,
-  checkFilled,
-  checkImageKernel,
-  formatOf,
-  formatTuple,
-  isImage,
-  laidOut,
-} from '../resampling/images.js';
+import { allPositive, checkFilled, checkImageKernel, formatOf, isImage, laidOut } from '../resampling/images.js';
 import { adjointOf, pickMap, recordMap } from '../resampling/linear-map.js';
 import { checkMaxIndices } from './max.js';
 

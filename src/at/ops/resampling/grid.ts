@@ -4,11 +4,13 @@ import {
   check,
   checkImplemented,
   checkKernel,
+  checkScalarType,
   checkValue,
   computeType,
   float64,
   formatShape,
   formatSize,
+  formatTuple,
   fromNumbers,
   int32,
   int64,
@@ -20,7 +22,6 @@ import {
 import { type Overload, type Sig, aten, atenOf, op, python } from '../../dispatch/index.js';
 import { checkSizes } from '../creation/filled.js';
 import { constant_pad_nd } from '../padding/pad.js';
-import { checkReadsAs, formatTuple } from './images.js';
 import { applyMap, pickMap } from './linear-map.js';
 
 /** ATen numbers the modes by their place in these lists. */
@@ -119,7 +120,7 @@ function checkSampling(spatial: number, { input, grid, interpolation_mode, paddi
   );
   if (spatial === 2 && input.numel() * grid.numel() === 0) return;
   checkKernel(spatial === 2 ? 'grid_sampler_2d_cpu_kernel_impl' : 'grid_sampler3d_cpu', input.dtype, isFloating);
-  if (input.numel() * grid.numel() > 0) checkReadsAs(grid, input.dtype);
+  if (input.numel() * grid.numel() > 0) checkScalarType(grid.dtype, input.dtype);
 }
 
 function sampleGrid(spatial: number, sampling: Sampling): Tensor {

@@ -85,16 +85,6 @@ export function checkHasShape(tensor: Tensor, expected: Shape): void {
   });
 }
 
-/** The error of a kernel that reads a tensor as the dtype of another. */
-export function checkReadsAs({ dtype }: Tensor, expected: Tensor['dtype']): void {
-  check(dtype === expected, () => `expected scalar type ${expected.scalarName} but found ${dtype.scalarName}`);
-}
-
 export function checkLength(name: string, values: Shape, length: number): void {
   check(values.length === length, () => `It is expected ${name} equals to ${length}, but got size ${values.length}`);
-}
-
-/** A list as Python prints a tuple. */
-export function formatTuple(values: Shape): string {
-  return `(${values.join(', ')}${values.length === 1 ? ',' : ''})`;
 }

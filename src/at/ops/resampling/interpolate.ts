@@ -5,11 +5,11 @@ import {
   checkImplemented,
   checkValue,
   formatShape,
+  formatTuple,
   warn,
 } from '../../core/index.js';
 import { type Sig, op, python } from '../../dispatch/index.js';
 import { adaptiveAverage } from '../pooling/adaptive.js';
-import { formatTuple } from './images.js';
 import {
   _upsample_bicubic2d_aa,
   _upsample_bilinear2d_aa,

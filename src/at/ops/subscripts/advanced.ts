@@ -17,6 +17,7 @@ import {
   newTensor,
   numbersOf,
   numelOf,
+  permuted,
   prims,
   range,
   uint8,
@@ -79,13 +80,6 @@ function broadcastIndexShape(indices: readonly Tensor[]): Shape {
   );
   return sizes;
 }
-
-const permuted = (tensor: Tensor, order: Shape): Tensor =>
-  viewOf(
-    tensor,
-    order.map((dim) => tensor.sizes[dim]),
-    order.map((dim) => tensor.strides[dim]),
-  );
 
 /** An advanced subscript in the form that `take` and `put` want: the indexed dimensions first. */
 class Selection {

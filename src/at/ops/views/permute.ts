@@ -1,4 +1,14 @@
-import { type Shape, type Tensor, check, formatShape, range, viewOf, warn, wrapDim } from '../../core/index.js';
+import {
+  type Shape,
+  type Tensor,
+  check,
+  formatShape,
+  permuted,
+  range,
+  viewOf,
+  warn,
+  wrapDim,
+} from '../../core/index.js';
 import { type Sig, alias, aten, op, python } from '../../dispatch/index.js';
 
 /** A view with two dimensions swapped. */
@@ -32,11 +42,7 @@ export const permute: Sig.permute = op(
         check(!order.includes(wrapped), 'permute(): duplicate dims are not allowed.');
         order.push(wrapped);
       }
-      return viewOf(
-        self,
-        order.map((dim) => self.sizes[dim]),
-        order.map((dim) => self.strides[dim]),
-      );
+      return permuted(self, order);
     },
     backward: {
       self: (g, { dims }) => g.permute(dims.map((_, dim) => dims.findIndex((from) => wrapDim(from, g.ndim) === dim))),
