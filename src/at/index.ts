@@ -12,6 +12,8 @@ export { enable_grad, is_grad_enabled, no_grad, set_grad_enabled } from './autog
 export * as autograd from './autograd/index.js';
 export * from './environment/index.js';
 export * as indexing from './indexing.js';
+export { load } from './io/load.js';
+export type { FileSource, Progress } from './io/source.js';
 export { keep, scope } from './memory.js';
 export { type BackendReport, type Fallback, backend_report } from './core/backend-report.js';
 export * as nn from './nn/index.js';

@@ -1,0 +1,70 @@
+import { DTYPES, type DTypeName, type Tensor, isPlainObject } from '../core/index.js';
+import { dataViewOf, parseJson, readUint64 } from './bytes.js';
+import { LIMITS, checkIntact, checkLimit, isCount, quote } from './refusal.js';
+import type { ByteSource } from './source.js';
+import { type Contents, blankTensor, checkedSizes, fillStorage, unsupportedDType } from './tensors.js';
+
+const CODES: Partial<Record<DTypeName, string>> = {
+  bool: 'BOOL',
+  uint8: 'U8',
+  int8: 'I8',
+  int16: 'I16',
+  int32: 'I32',
+  int64: 'I64',
+  float16: 'F16',
+  bfloat16: 'BF16',
+  float32: 'F32',
+  float64: 'F64',
+  complex64: 'C64',
+};
+
+interface Placed {
+  readonly name: string;
+  readonly tensor: Tensor;
+  readonly start: number;
+  readonly end: number;
+}
+
+function place(name: string, description: unknown): Placed {
+  const what = `the tensor ${quote(name)}`;
+  checkIntact(isPlainObject(description) && typeof description.dtype === 'string', () => `${what} has no dtype`);
+  const dtype = DTYPES.find((one) => CODES[one.name] === description.dtype);
+  if (dtype === undefined) throw unsupportedDType(quote(description.dtype));
+  const tensor = blankTensor(checkedSizes(description.shape, what), dtype);
+  const [start, end]: unknown[] = Array.isArray(description.data_offsets) ? description.data_offsets : [];
+  checkIntact(
+    isCount(start) && isCount(end) && end - start === tensor.storage.nbytes,
+    () => `the offsets of ${what} do not match its shape`,
+  );
+  return { name, tensor, start, end };
+}
+
+export const isMetadata = (value: unknown): value is Record<string, string> =>
+  isPlainObject(value) && Object.values(value).every((text) => typeof text === 'string');
+
+export async function readSafetensors(source: ByteSource): Promise<Contents> {
+  const headerSize = readUint64(dataViewOf(await source.read(0, 8)), 0);
+  checkLimit(headerSize, LIMITS.header, 'bytes in a header');
+  const header = parseJson(await source.read(8, headerSize), 'its header');
+  checkIntact(isPlainObject(header), 'its header is not an object');
+  const metadata = header.__metadata__ ?? undefined;
+  checkIntact(metadata === undefined || isMetadata(metadata), 'its metadata holds more than strings');
+  const placed = Object.entries(header).flatMap(([name, one]) => (name === '__metadata__' ? [] : [place(name, one)]));
+
+  const inFileOrder = placed.toSorted((a, b) => a.start - b.start || a.end - b.end);
+  let covered = 0;
+  for (const { name, start, end } of inFileOrder) {
+    checkIntact(start === covered, () => `the tensor ${quote(name)} does not start where the one before it ends`);
+    covered = end;
+  }
+  const dataStart = 8 + headerSize;
+  source.checkReaches(dataStart + covered);
+  checkIntact(dataStart + covered === source.size, 'it has bytes after its last tensor');
+  return {
+    value: Object.fromEntries(placed.map(({ name, tensor }) => [name, tensor])),
+    metadata,
+    async fill() {
+      for (const { tensor, start } of inFileOrder) await fillStorage(tensor.storage, source, dataStart + start);
+    },
+  };
+}

@@ -1,0 +1,79 @@
+import { type DType, type Shape, Storage, Tensor, bool, contiguousStrides, spanOf } from '../core/index.js';
+import { bytesOf } from './bytes.js';
+import { LIMITS, Refusal, checkIntact, checkLimit, isCount } from './refusal.js';
+
+/** A file's structure, whose tensors have no memory until `fill` reads their elements. */
+export interface Contents {
+  readonly value: unknown;
+  /** The strings in a safetensors header. */
+  readonly metadata?: Record<string, string>;
+  fill(): Promise<void>;
+}
+
+/** A file or an entry of an archive. */
+export interface Readable {
+  readonly size: number;
+  head(length: number): Promise<Uint8Array>;
+  readInto(target: ArrayBufferView, offset: number): Promise<void>;
+}
+
+export const unsupportedDType = (name: string): Refusal =>
+  new Refusal(`it holds data of type ${name}, which is not supported. Convert it in Python first.`);
+
+/** Sizes from a file. `what` names their tensor. */
+export function checkedSizes(sizes: unknown, what: string): Shape {
+  if (Array.isArray(sizes)) checkLimit(sizes.length, LIMITS.rank, 'dimensions');
+  checkIntact(
+    Array.isArray(sizes) && sizes.every(isCount) && isCount(sizes.reduce((count, size) => count * (size || 1), 1)),
+    () => `${what} has impossible sizes`,
+  );
+  return [...sizes];
+}
+
+/** A view that a file describes, once it is known to lie inside its storage. */
+export function checkedView(
+  storage: Storage,
+  dtype: DType,
+  geometry: { sizes: unknown; strides: unknown; offset: unknown },
+  what = 'a tensor',
+): Tensor {
+  const { strides, offset } = geometry;
+  const sizes = checkedSizes(geometry.sizes, what);
+  checkIntact(
+    Array.isArray(strides) && strides.length === sizes.length && strides.every(isCount) && isCount(offset),
+    () => `${what} has impossible strides or an impossible offset`,
+  );
+  const span = spanOf(sizes, strides);
+  checkIntact(
+    span === 0 || (offset + span) * dtype.itemsize <= storage.nbytes,
+    () => `${what} reaches past the ${storage.nbytes} bytes of its storage`,
+  );
+  return new Tensor(storage, dtype, sizes, [...strides], offset);
+}
+
+/** A dense tensor that has no memory yet. */
+export function blankTensor(sizes: Shape, dtype: DType, strides: Shape = contiguousStrides(sizes)): Tensor {
+  return new Tensor(new Storage(dtype, spanOf(sizes, strides)), dtype, sizes, strides, 0);
+}
+
+/** Turns elements as a file holds them into elements as kernels expect them. */
+export function normalize(elements: ArrayBufferView, dtype: DType, isBigEndian: boolean): void {
+  const width = dtype.ArrayType.BYTES_PER_ELEMENT;
+  if (dtype !== bool && !isBigEndian) return;
+  const bytes = bytesOf(elements);
+  if (dtype === bool) for (let i = 0; i < bytes.length; i++) bytes[i] = Math.min(bytes[i], 1);
+  for (let start = 0; width > 1 && start < bytes.length; start += width) {
+    for (let low = start, high = start + width - 1; low < high; low++, high--) {
+      const byte = bytes[low];
+      bytes[low] = bytes[high];
+      bytes[high] = byte;
+    }
+  }
+}
+
+/** Reads a storage's elements straight into its memory. */
+export async function fillStorage(storage: Storage, from: Readable, offset = 0, isBigEndian = false): Promise<void> {
+  const elements = storage.write(storage.dtype);
+  await from.readInto(elements, offset);
+  normalize(elements, storage.dtype, isBigEndian);
+}
