@@ -43,7 +43,7 @@ if (options.write && !(isWhole && PYTHON)) refuse('--write needs a whole run on 
 /** Runs some workloads on one engine, in a process of their own. */
 function time(engine: string, workloads: string[], threadCount = threads): Record<string, Timing> {
   console.error(`${engine}: ${workloads.join(' ')}`);
-  const job: Job = { engine, workloads, threads: threadCount, rounds, batchMs: 30 };
+  const job: Job = { engine, workloads, threads: threadCount, rounds, batchMs: workloads[0] in JOBS ? 200 : 30 };
   const input = JSON.stringify({ ...job, inputs: mapValues(WORKLOADS, ({ inputs }) => inputs) });
   const [command, ...args] =
     engine === 'pytorch' && PYTHON

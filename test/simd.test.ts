@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { host } from '../src/adapters/host/index.js';
+import { createHeap } from '../src/adapters/host/simd/heap.js';
 import { withSimd } from '../src/adapters/host/simd/index.js';
 import { broadcastStrides } from '../src/at/core/strides.js';
 import { Storage } from '../src/at/core/storage.js';
@@ -58,6 +59,15 @@ describe('matmul', () => {
       [700, 300, 1],
     ];
     checkProduct(random, [], ...random.pick(shapes));
+  });
+
+  test('a cached weight outlasts a change of heap', () => {
+    const { tensor } = chance(1);
+    const [a, b] = [tensor([1, 70]), tensor([70, 70])];
+    for (let call = 0; call < 6; call++) {
+      if (call === 3) createHeap(false);
+      expectAsPlain([tensor([1, 70])], (prims, out) => prims.matmul(out, a, b), 1e-4);
+    }
   });
 
   test('a write to a cached weight shows in the next product', () => {

@@ -3,7 +3,7 @@
  * `a` is read in place. `b` is taken a panel of 16 columns at a time, packed so that it stays in the first cache.
  */
 import { FOLDS, lanesBefore, pairwise } from './fold.js';
-import { COLUMN_TABLE, ROW_TABLE, ZEROS } from './heap.js';
+import { COLUMN_TABLE, ROW_TABLE, ZEROS, roundUp } from './heap.js';
 import { transpose4 } from './rearrange.js';
 import { runTasks } from './threads.js';
 import { loop, loopWithTail, repeat, unrolled, when } from './wasm/control.js';
@@ -96,12 +96,20 @@ const PACKERS: Record<Exclude<Layout, 'packed'>, Packer> = {
   },
 };
 
-/** The sums of `height` rows of `a` times a panel. The order of the loads is worth 20% under V8. */
-function multiplyTile(height: number, a: Pointer, aPitch: Int, panel: Pointer, step: IntLike, depth: Int): Vec[][] {
-  const sums = unrolled(height, () => unrolled(VECTORS, () => vec(0)));
+/** The sums of `height` rows of `a` times `vectors` of a panel. The order of the loads is worth 20% under V8. */
+function multiplyTile(
+  height: number,
+  vectors: number,
+  a: Pointer,
+  aPitch: Int,
+  panel: Pointer,
+  step: IntLike,
+  depth: Int,
+): Vec[][] {
+  const sums = unrolled(height, () => unrolled(vectors, () => vec(0)));
   const [left, right, end] = [a.plus(0), panel.plus(0), a.plus(depth)];
   const accumulate = (k: number): void => {
-    const values = unrolled(VECTORS, (j) =>
+    const values = unrolled(vectors, (j) =>
       typeof step === 'number' ? right.load(k * step + 4 * j) : right.plus(step.mul(k)).load(4 * j),
     );
     sums.forEach((row, i) => {
@@ -121,18 +129,19 @@ function multiplyTile(height: number, a: Pointer, aPitch: Int, panel: Pointer, s
 }
 
 type InKernel = Record<'a' | 'b' | 'c' | 'addend' | 'workspace', Pointer> &
-  Record<'rows' | 'depth' | 'aPitch' | 'bPitch' | 'cPitch' | 'addendPitch', Int> &
+  Record<'panels' | 'columns' | 'rows' | 'depth' | 'aPitch' | 'bPitch' | 'cPitch' | 'addendPitch', Int> &
   Record<'alpha' | 'beta', Vec>;
 
-/** A kernel whose task is to make `share` panels of `c`, each by `makePanel`. */
-function productKernel(makePanel: (product: InKernel, panel: Int) => void): AnyKernel {
+/** A kernel whose task is to make `share` panels of `c`, `step` at a time. */
+function productKernel(makePanel: (product: InKernel, panel: Int) => void, step = 1): AnyKernel {
   return new Kernel(
-    [Int, Pointer, Int, Int, Int, Int, Pointer, Int, Pointer, Int, Pointer, Int, Pointer, Int, Vec, Vec],
+    [Int, Pointer, Int, Int, Int, Int, Int, Pointer, Int, Pointer, Int, Pointer, Int, Pointer, Int, Vec, Vec],
     (
       task,
       workspace,
       share,
       panels,
+      columns,
       rows,
       depth,
       a,
@@ -146,8 +155,24 @@ function productKernel(makePanel: (product: InKernel, panel: Int) => void): AnyK
       alpha,
       beta,
     ) => {
-      const product = { workspace, rows, depth, a, aPitch, b, bPitch, c, cPitch, addend, addendPitch, alpha, beta };
-      loop(task.mul(share), task.add(1).mul(share).min(panels), 1, (panel) => makePanel(product, panel));
+      const product = {
+        workspace,
+        panels,
+        columns,
+        rows,
+        depth,
+        a,
+        aPitch,
+        b,
+        bPitch,
+        c,
+        cPitch,
+        addend,
+        addendPitch,
+        alpha,
+        beta,
+      };
+      loop(task.mul(share), task.add(1).mul(share).min(panels), step, (panel) => makePanel(product, panel));
     },
   );
 }
@@ -166,12 +191,18 @@ const multiplyByTiles = variants((layout: Layout | 'unpacked') =>
       else if (layout === 'unpacked') panel = b.plus(first.mul(bPitch).add(column));
       else PACKERS[layout](panel, b, bPitch, first, count, column);
       const step = layout === 'unpacked' ? bPitch : PANEL;
-      loopWithTail(rows, 2, (row, height) => {
-        multiplyTile(height, a.plus(row.mul(aPitch).add(first)), aPitch, panel, step, count).forEach((sums, i) => {
-          const [from, to] = [addend.plus(row.add(i).mul(addendPitch)), c.plus(row.add(i).mul(cPitch))];
-          sums.forEach((sum, j) => to.store(sum.mul(alpha).add(from.load(4 * j).mul(beta)), 4 * j));
+      const byTiles = (tileRows: number, vectors: number) => (): void =>
+        loopWithTail(rows, tileRows, (row, height) => {
+          multiplyTile(height, vectors, a.plus(row.mul(aPitch).add(first)), aPitch, panel, step, count).forEach(
+            (sums, i) => {
+              const [from, to] = [addend.plus(row.add(i).mul(addendPitch)), c.plus(row.add(i).mul(cPitch))];
+              sums.forEach((sum, j) => to.store(sum.mul(alpha).add(from.load(4 * j).mul(beta)), 4 * j));
+            },
+          );
         });
-      });
+      // Images of 7 by 7 and 14 by 14 leave a last panel of one vector.
+      if (layout === 'tables') when(column.add(4).lt(product.columns), byTiles(2, VECTORS), byTiles(4, 1));
+      else byTiles(2, VECTORS)();
       addend.set(c);
       addendPitch.set(cPitch);
       beta.set(vec(1));
@@ -201,6 +232,31 @@ const multiplyByDots = productKernel((product, panel) => {
   });
 });
 
+/** One row times `packed` waits on main memory, which serves two streams faster than one. An odd last panel goes twice. */
+const multiplyRowByPairs = productKernel(({ panels, depth, a, b, bPitch, c, addend, alpha, beta }, first) => {
+  const pair = [first, first.add(1).min(panels.sub(1))];
+  const sums = pair.map(() => unrolled(VECTORS, () => vec(0)));
+  const streams = pair.map((panel) => b.plus(panel.mul(bPitch)));
+  loop(0, depth, 1, (k) => {
+    const factor = a.plus(k).loadSplat();
+    streams.forEach((stream, i) => {
+      sums[i].forEach((sum, j) => sum.set(sum.add(stream.load(4 * j).mul(factor))));
+      stream.advance(PANEL);
+    });
+  });
+  const results = pair.map((panel, i) =>
+    sums[i].map((sum, j) =>
+      sum.mul(alpha).add(
+        addend
+          .plus(panel.mul(PANEL))
+          .load(4 * j)
+          .mul(beta),
+      ),
+    ),
+  );
+  pair.forEach((panel, i) => results[i].forEach((result, j) => c.plus(panel.mul(PANEL)).store(result, 4 * j)));
+}, 2);
+
 /** Up to this many rows, the right operand is not worth packing. */
 export const FEW_ROWS = 2;
 /** The multiplications in a task: enough to hide the cost of a call, and few enough to share out evenly. */
@@ -210,10 +266,13 @@ export function multiply({ rows, depth, columns, a, b, c, alpha, beta, addend }:
   let kernel = multiplyByTiles(b.layout === 'rows' && rows <= FEW_ROWS ? 'unpacked' : b.layout);
   if (b.layout === 'columns' && rows <= FEW_ROWS) kernel = multiplyByDots;
   const [panels, panelCost] = [Math.ceil(columns / PANEL), Math.max(rows, 4) * depth * PANEL];
-  const share = Math.ceil(TASK_COST / panelCost);
+  const isPaired = b.layout === 'packed' && rows === 1;
+  if (isPaired) kernel = multiplyRowByPairs;
+  const share = roundUp(TASK_COST / panelCost, isPaired ? 2 : 1);
   const args = [
     share,
     panels,
+    columns,
     rows,
     depth,
     a.at,

@@ -42,10 +42,18 @@ function viewMemory(): void {
   heapBytes = new Uint8Array(memory.buffer);
 }
 
+const forgetters: (() => void)[] = [];
+
+/** Calls `forget` when the memory is replaced, so that nothing keeps the old one alive. */
+export function untilNewHeap(forget: () => void): void {
+  forgetters.push(forget);
+}
+
 /** Starts afresh with a new memory. Only threads need a shared one, into which copies are slower. */
 export function createHeap(shared: boolean): void {
   memory = new WebAssembly.Memory({ initial: Math.ceil(SCRATCH_END / PAGE), maximum: MAX_PAGES, shared });
   isShared = shared;
+  for (const forget of forgetters.splice(0)) forget();
   viewMemory();
 }
 

@@ -4,10 +4,10 @@
  */
 import type { Storage } from '../../../at/core/storage.js';
 import type { Geometry } from '../../../at/core/strides.js';
-import { SCRATCH_END, growHeap, memory } from './heap.js';
+import { SCRATCH_END, createHeap, growHeap, heap, isShared, untilNewHeap } from './heap.js';
 
-/** In elements: 256 MB. */
-const CAPACITY = 2 ** 26;
+/** In elements: 512 MB, which holds GPT-2 small. */
+const CAPACITY = 2 ** 27;
 /** Kernels read a little past an operand's end. */
 const SLACK = 2 ** 10;
 const MAX_VIEWS_PER_STORAGE = 1024;
@@ -19,18 +19,28 @@ interface Entry {
   lastUse: number;
 }
 
-/** An entry does not refer to its storage, so it keeps no tensor alive. A dead one is evicted as it ages. */
-let known = new WeakMap<Storage, { writes: number; views: Map<string, Entry> }>();
+/** An entry does not refer to its storage, so it keeps no tensor alive. Without a pause for finalizers, a dead one ages out. */
+const known = new WeakMap<Storage, { writes: number; views: Map<string, Entry> }>();
 /** In order of address. */
 let residents: Entry[] = [];
-let owner: WebAssembly.Memory | undefined;
 let clock = 0;
+let isWatching = false;
+
+function forgetAll(): void {
+  evict(() => true);
+  isWatching = false;
+}
+
+/** A memory never shrinks, so a large one is replaced once the last weight in it has been collected. */
+const collected = new FinalizationRegistry<Entry>((dead) => {
+  evict((entry) => entry === dead);
+  if (residents.length === 0 && heap.length > 2 * SCRATCH_END && !isShared) createHeap(false);
+});
 
 function viewsOf(storage: Storage): Map<string, Entry> {
-  if (owner !== memory) [owner, known, residents] = [memory, new WeakMap(), []];
   const record = known.get(storage);
   if (record?.writes === storage.writes && record.views.size <= MAX_VIEWS_PER_STORAGE) return record.views;
-  for (const stale of record?.views.values() ?? []) if (stale.at !== null) evict((entry) => entry === stale);
+  for (const stale of record?.views.values() ?? []) if (collected.unregister(stale)) evict((entry) => entry === stale);
   const views = new Map<string, Entry>();
   known.set(storage, { writes: storage.writes, views });
   return views;
@@ -51,6 +61,8 @@ function place(entry: Entry): number | null {
     start = at + residents[next].size;
   }
   if (start + entry.size > SCRATCH_END + CAPACITY || !growHeap(start + entry.size + SLACK)) return null;
+  if (!isWatching) untilNewHeap(forgetAll);
+  isWatching = true;
   entry.at = start;
   residents.splice(next, 0, entry);
   return start;
@@ -81,7 +93,11 @@ export function cached(
       evict((other) => other.lastUse < entry.lastUse);
       at = place(entry);
     }
-    if (at !== null) fill(at);
+    if (at !== null) {
+      fill(at);
+      collected.unregister(entry);
+      collected.register(storage, entry, entry);
+    }
   }
   entry.lastUse = ++clock;
   return entry.at;

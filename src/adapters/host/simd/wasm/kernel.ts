@@ -1,4 +1,4 @@
-import { isShared, memory } from '../heap.js';
+import { isShared, memory, untilNewHeap } from '../heap.js';
 import { FunctionWriter } from './module.js';
 import { type Int, type Pointer, type Vec, writeInto } from './values.js';
 
@@ -15,7 +15,6 @@ export interface AnyKernel {
 /** A function over the heap. It is written and compiled when first run, as a small module of its own. */
 export class Kernel<const P extends readonly Parameter[]> {
   private compiled: ((...args: Numbers<P>) => void) | undefined;
-  private compiledFor: WebAssembly.Memory | undefined;
 
   constructor(
     private readonly parameters: P,
@@ -23,10 +22,10 @@ export class Kernel<const P extends readonly Parameter[]> {
   ) {}
 
   get run(): (...args: Numbers<P>) => void {
-    if (this.compiled === undefined || this.compiledFor !== memory) {
+    if (this.compiled === undefined) {
       const instance = new WebAssembly.Instance(new WebAssembly.Module(this.toModule()), { env: { memory } });
       this.compiled = instance.exports.run as (...args: Numbers<P>) => void;
-      this.compiledFor = memory;
+      untilNewHeap(() => (this.compiled = undefined));
     }
     return this.compiled;
   }
