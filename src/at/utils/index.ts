@@ -1,1 +1,2 @@
 export * as backcompat from './backcompat.js';
+export * as data from './data/index.js';

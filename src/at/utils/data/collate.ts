@@ -1,0 +1,83 @@
+import {
+  KeyError,
+  Scalar,
+  type ScalarLike,
+  Tensor,
+  check,
+  checkType,
+  float64,
+  isPlainObject,
+  isPythonInt,
+} from '../../core/index.js';
+import { typeName } from '../../dispatch/signature.js';
+import { as_tensor, stack, tensor } from '../../generated/namespaces/torch.js';
+import { type Samples, Subset, TensorDataset, itemAt, itemsAt } from './datasets.js';
+
+/** The type of a batch of `Item`s. */
+export type Collated<Item> = Item extends Tensor | ScalarLike | ArrayBufferView
+  ? Tensor
+  : Item extends string
+    ? string[]
+    : Item extends ReadonlyMap<infer Key, infer Value>
+      ? Map<Key, Collated<Value>>
+      : Item extends object
+        ? { [Key in keyof Item]: Collated<Item[Key]> }
+        : unknown;
+
+const isFloat = (value: unknown): boolean =>
+  typeof value === 'number' ? !isPythonInt(value) : value instanceof Scalar && !value.isComplex;
+
+function column(batch: readonly unknown[], key: unknown): unknown[] {
+  return batch.map((sample) => {
+    const value = sample instanceof Map ? sample.get(key) : Object(sample)[key as string];
+    if (value === undefined) throw new KeyError(`'${key}'`);
+    return value;
+  });
+}
+
+function collate(batch: readonly unknown[]): unknown {
+  const first = itemAt(batch, 0);
+  if (first instanceof Tensor) return stack(batch as Tensor[]);
+  if (ArrayBuffer.isView(first)) return stack(batch.map((sample) => as_tensor(sample as ArrayBufferView)));
+  if (typeof first === 'string') return batch;
+  if (['number', 'bigint', 'boolean'].includes(typeof first) || first instanceof Scalar) {
+    return tensor(batch as ScalarLike[], { dtype: batch.some(isFloat) ? float64 : null });
+  }
+  if (Array.isArray(first)) {
+    check(
+      batch.every((sample) => Object(sample).length === first.length),
+      'each element in list of batch should be of equal size',
+    );
+    return first.map((_, position) => collate(batch.map((sample) => Object(sample)[position])));
+  }
+  const entry = <Key>(key: Key): [Key, unknown] => [key, collate(column(batch, key))];
+  if (first instanceof Map) return new Map([...first.keys()].map(entry));
+  checkType(
+    isPlainObject(first),
+    `default_collate: batch must contain tensors, numpy arrays, numbers, dicts or lists; found <class '${typeName(first)}'>`,
+  );
+  return Object.fromEntries(Object.keys(first).map(entry));
+}
+
+/** Joins samples into a batch of the same structure, stacking tensors and numbers along a new first dimension. */
+export function default_collate<Item>(batch: readonly Item[]): Collated<Item> {
+  return collate(batch) as Collated<Item>;
+}
+
+/** Whether `dataset` is a `Kind` that reads its samples in `Kind`'s own way. */
+function readsAs<Kind>(dataset: unknown, Kind: abstract new (...args: never[]) => Kind): dataset is Kind {
+  return (
+    dataset instanceof Kind &&
+    ['__getitem__', '__getitems__'].every((name) => Object(dataset)[name] === Kind.prototype[name])
+  );
+}
+
+/** `default_collate` of the samples at `indices`. The rows of a `TensorDataset` are taken in one op for each tensor. */
+export function collateAt(dataset: Samples<unknown>, indices: readonly number[]): unknown {
+  if (readsAs<Subset>(dataset, Subset)) return collateAt(dataset.dataset, itemsAt(dataset.indices, indices));
+  if (!readsAs<TensorDataset>(dataset, TensorDataset) || indices.length === 0 || !indices.every(Number.isInteger)) {
+    return collate(itemsAt(dataset, indices));
+  }
+  const rows = tensor(indices);
+  return dataset.tensors.map((whole) => whole.index([rows]).contiguous());
+}
