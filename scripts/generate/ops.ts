@@ -68,7 +68,9 @@ function packetsFile(declarations: readonly Declaration[]): string[] {
   const packet = (name: string, overloads: readonly Overload[], isInplace: boolean): string[] => {
     if (overloads.length === 0) return [];
     const brief = (one: Overload): string => signatures([one], { isInplace }).join(' ');
-    const members = overloads.flatMap((one) => packetKeys(one).map((key) => `readonly ${key}: { ${brief(one)} };`));
+    const members = overloads.flatMap((one) =>
+      packetKeys(name, one).map((key) => `readonly ${key}: { ${brief(one)} };`),
+    );
     return [`readonly ${name}: {`, ...overloads.map(brief), ...members, '};'];
   };
   const packets = declarations.flatMap(({ overloads }) => {

@@ -11,6 +11,7 @@ export { ops } from './aten.js';
 export { enable_grad, is_grad_enabled, no_grad, set_grad_enabled } from './autograd/grad-mode.js';
 export * as autograd from './autograd/index.js';
 export * from './environment/index.js';
+export * as export from './export/index.js';
 export * as indexing from './indexing.js';
 export { load } from './io/load.js';
 export type { FileSource, Progress } from './io/source.js';

@@ -88,6 +88,19 @@ export function inBlock<Result>(lifetime: Lifetime, body: () => Result): Result 
   }
 }
 
+/** Runs `body` in `own` and ends it, sparing the result. */
+export function freeingAfter<Result>(own: Lifetime, body: () => Result): Result {
+  const outer = lifetimes.current;
+  const firstNode = nodesMade();
+  try {
+    const result = inBlock(own, body);
+    rescue(result, own, outer, firstNode);
+    return result;
+  } finally {
+    own.end();
+  }
+}
+
 /**
  * Runs `body`, then frees every tensor that it made, except those that it returns or passes to `keep`. Parameters,
  * gradients, optimizer state and older tensors written in place all survive. Only the `wasm`, `webgl` and `webgpu`
@@ -98,14 +111,7 @@ export function scope<Result>(body: () => Synchronous<Result>): Result {
     const outer = lifetimes.current;
     const own = outer === null ? lifetimes.next : new Lifetime(outer.depth + 1);
     if (outer === null) lifetimes.next = new Lifetime(1);
-    const firstNode = nodesMade();
-    try {
-      const result = inBlock(own, block);
-      rescue(result, own, outer, firstNode);
-      return result;
-    } finally {
-      own.end();
-    }
+    return freeingAfter(own, block);
   });
 }
 

@@ -2,7 +2,7 @@ import { Tensor, checkType } from '../core/index.js';
 import type { Schemas } from '../generated/schemas.js';
 import { call } from './call.js';
 import { type CallingForm, type Definition, type Form, Overload, parametersOf } from './overload.js';
-import { type OpFunction, atenPackets } from './packets.js';
+import { ATEN_SPELLINGS, type OpFunction, atenPackets } from './packets.js';
 import { type Arguments, Signature, isKeywords, mismatchError } from './signature.js';
 
 type Declared<Text extends keyof Schemas> = Definition<Schemas[Text]['args'], Schemas[Text]['result']>;
@@ -57,7 +57,7 @@ function entryPoint(name: string, overloads: readonly Overload[], form: CallingF
 
 const declared = new WeakMap<object, readonly Overload[]>();
 
-/** The overloads behind a value that `op` returned. */
+/** The overloads behind a value that `op` returned, or behind an overload of `at.ops.aten`. */
 export function overloadsOf(value: unknown): readonly Overload[] | undefined {
   return declared.get(value as object);
 }
@@ -72,9 +72,12 @@ export function callableOverloads(overloads: readonly Overload[]): readonly Over
   return visible.length > 0 ? visible : overloads;
 }
 
-/** The names that an overload has within its packet. */
-export function packetKeys({ overloadName, definition }: Overload): string[] {
-  return [overloadName, ...(definition.also ?? [])];
+/** The names that an overload has within a packet. */
+export function packetKeys(packet: string, { overloadName, definition }: Overload): string[] {
+  return [overloadName, ...(definition.also ?? [])].flatMap((key) => {
+    const spelling = ATEN_SPELLINGS[`${packet}.${key}`];
+    return spelling === undefined ? key : (spelling ?? []);
+  });
 }
 
 function addPacket(name: string, overloads: readonly Overload[], form: CallingForm): void {
@@ -83,7 +86,8 @@ function addPacket(name: string, overloads: readonly Overload[], form: CallingFo
   const packet = entryPoint(name, overloads, form) as (typeof atenPackets)[string];
   for (const overload of overloads) {
     const entry = entryPoint(name, [overload], form);
-    for (const key of packetKeys(overload)) packet[key] = entry;
+    declared.set(entry, [overload]);
+    for (const key of packetKeys(name, overload)) packet[key] = entry;
     if (form === FUNCTION && overload.forms.includes('out')) packet.out = packet;
   }
   atenPackets[name] = packet;
@@ -121,7 +125,7 @@ export function alias<Signatures>(name: string, original: unknown, forms?: reado
   return op(
     ...overloads.map(({ text, definition, isAten, forms: own }) => {
       const kept = own.length > 0 ? (forms ?? own) : own;
-      return new Overload(text, { ...definition, forms: kept }, isAten, name);
+      return new Overload(text, { ...definition, forms: kept }, isAten && !name.startsWith('nn_'), name);
     }),
   );
 }

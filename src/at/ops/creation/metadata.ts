@@ -130,6 +130,24 @@ export const _local_scalar_dense: Sig._local_scalar_dense = op(
   }),
 );
 
+/** The one element. */
+export const item: Sig.item = op(
+  aten('item(Tensor self) -> Scalar', { ...INTERNAL, forward: ({ self }) => self.item() }),
+);
+
+/** Drops a tensor's history. */
+export const detach_: Sig.detach_ = op(
+  aten('detach_(Tensor(a!) self) -> Tensor(a!)', { ...INTERNAL, forward: ({ self }) => self.detach_() }),
+);
+
+/** Sets whether a leaf collects a gradient. */
+export const requires_grad_: Sig.requires_grad_ = op(
+  aten('requires_grad_(Tensor(a!) self, bool requires_grad=True) -> Tensor(a!)', {
+    ...INTERNAL,
+    forward: ({ self, requires_grad }) => self.requires_grad_(requires_grad),
+  }),
+);
+
 const FAILED = 'Assertion is failed';
 
 /** Throws unless the one element is not zero. */

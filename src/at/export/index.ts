@@ -1,0 +1,2 @@
+export type { GraphModule } from './module.js';
+export { ExportedProgram, load } from './program.js';
