@@ -33,3 +33,34 @@ export function parseJson(bytes: Uint8Array, what: string): unknown {
     throw damaged(`${what} is not valid JSON`);
   }
 }
+
+/** Unsigned integers side by side, each of its own width in bytes. */
+export function littleEndian(...fields: readonly (readonly [width: number, value: number])[]): Uint8Array {
+  const bytes: number[] = [];
+  for (const [width, value] of fields) for (let i = 0; i < width; i++) bytes.push(Math.floor(value / 256 ** i) % 256);
+  return new Uint8Array(bytes);
+}
+
+/** A file's bytes in pieces, since the whole may be longer than any array. */
+export type Chunks = readonly Uint8Array[];
+
+export const lengthOf = (chunks: Chunks): number => chunks.reduce((length, chunk) => length + chunk.length, 0);
+
+/** Views of `length` bytes of an array, from its byte `start` on. */
+export function chunksOf({ buffer, byteOffset }: ArrayBufferView, start: number, length: number): Chunks {
+  const step = 2 ** 26;
+  return Array.from(
+    { length: Math.ceil(length / step) },
+    (_, i) => new Uint8Array(buffer, byteOffset + start + i * step, Math.min(step, length - i * step)),
+  );
+}
+
+export function concatenate(chunks: Chunks): Uint8Array<ArrayBuffer> {
+  const whole = new Uint8Array(lengthOf(chunks));
+  let offset = 0;
+  for (const chunk of chunks) {
+    whole.set(chunk, offset);
+    offset += chunk.length;
+  }
+  return whole;
+}

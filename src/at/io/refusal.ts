@@ -4,6 +4,8 @@ import { RuntimeError } from '../core/index.js';
 export const LIMITS = {
   /** Bytes of a JSON header, a shard index or a zip directory. */
   header: 100_000_000,
+  numpyHeader: 2 ** 16,
+  integerBytes: 2 ** 12,
   pickleBytes: 2 ** 28,
   pickleSteps: 10_000_000,
   pickleContainers: 2_000_000,

@@ -1,8 +1,11 @@
-import { DTYPES, type DTypeName, type Tensor, isPlainObject } from '../core/index.js';
-import { dataViewOf, parseJson, readUint64 } from './bytes.js';
+import { DTYPES, type DTypeName, Tensor, TypeError, checkValue, isPlainObject, packed } from '../core/index.js';
+import { typeName } from '../dispatch/signature.js';
+import { scope } from '../memory.js';
+import { type Chunks, chunksOf, dataViewOf, encodeText, littleEndian, parseJson, readUint64 } from './bytes.js';
+import { savingHint } from './pickle.js';
 import { LIMITS, checkIntact, checkLimit, isCount, quote } from './refusal.js';
 import type { ByteSource } from './source.js';
-import { type Contents, blankTensor, checkedSizes, fillStorage, unsupportedDType } from './tensors.js';
+import { type Contents, blankTensor, checkedSizes, fillStorage, snapshot, unsupportedDType } from './tensors.js';
 
 const CODES: Partial<Record<DTypeName, string>> = {
   bool: 'BOOL',
@@ -67,4 +70,43 @@ export async function readSafetensors(source: ByteSource): Promise<Contents> {
       for (const { tensor, start } of inFileOrder) await fillStorage(tensor.storage, source, dataStart + start);
     },
   };
+}
+
+function tensorsByName(value: unknown): [string, Tensor][] {
+  const refuse = (what: string, item: unknown): never => {
+    const hint = savingHint(item) ?? 'a .pt file can hold nested data';
+    throw new TypeError(`safetensors holds only tensors by name, but ${what} is of type ${typeName(item)}`, hint);
+  };
+  if (!isPlainObject(value) && !(value instanceof Map)) return refuse('the value', value);
+  const entries: [unknown, unknown][] = value instanceof Map ? [...value] : Object.entries(value);
+  return entries.map(([name, tensor]) => {
+    if (typeof name !== 'string') return refuse('a key', name);
+    if (!(tensor instanceof Tensor)) return refuse(`'${name}'`, tensor);
+    checkValue(name !== '__metadata__', "safetensors reserves the name '__metadata__'");
+    checkValue(CODES[tensor.dtype.name], `safetensors cannot hold '${name}', which is ${tensor.dtype}`);
+    return [name, tensor];
+  });
+}
+
+async function elementsOf(tensor: Tensor): Promise<Chunks> {
+  const { storage, offset, dtype } = packed(tensor);
+  const length = tensor.numel() * dtype.itemsize;
+  return chunksOf(await snapshot(storage), offset * dtype.itemsize, length);
+}
+
+/** Each name gets its own copy of the elements, so tied weights are written twice. */
+export async function writeSafetensors(value: unknown, metadata: Record<string, string>): Promise<Chunks> {
+  const tensors = tensorsByName(value);
+  // The widest first, so that each tensor starts at a multiple of its width.
+  const inFileOrder = tensors.toSorted(([, a], [, b]) => b.dtype.itemsize - a.dtype.itemsize);
+  const fields = new Map<string, unknown>([['__metadata__', metadata], ...tensors]);
+  let end = 0;
+  for (const [name, tensor] of inFileOrder) {
+    const data_offsets = [end, (end += tensor.numel() * tensor.dtype.itemsize)];
+    fields.set(name, { dtype: CODES[tensor.dtype.name], shape: tensor.sizes, data_offsets });
+  }
+  const header = encodeText(JSON.stringify(Object.fromEntries(fields)));
+  const padding = encodeText(' '.repeat(-header.length & 7));
+  const elements = await Promise.all(scope(() => inFileOrder.map(([, tensor]) => elementsOf(tensor))));
+  return [littleEndian([8, header.length + padding.length]), header, padding, ...elements.flat()];
 }

@@ -1,5 +1,14 @@
-import { type DType, type Shape, Storage, Tensor, bool, contiguousStrides, spanOf } from '../core/index.js';
-import { bytesOf } from './bytes.js';
+import {
+  type DType,
+  type ElementArray,
+  type Shape,
+  Storage,
+  Tensor,
+  bool,
+  contiguousStrides,
+  spanOf,
+} from '../core/index.js';
+import { chunksOf } from './bytes.js';
 import { LIMITS, Refusal, checkIntact, checkLimit, isCount } from './refusal.js';
 
 /** A file's structure, whose tensors have no memory until `fill` reads their elements. */
@@ -56,24 +65,31 @@ export function blankTensor(sizes: Shape, dtype: DType, strides: Shape = contigu
   return new Tensor(new Storage(dtype, spanOf(sizes, strides)), dtype, sizes, strides, 0);
 }
 
-/** Turns elements as a file holds them into elements as kernels expect them. */
-export function normalize(elements: ArrayBufferView, dtype: DType, isBigEndian: boolean): void {
-  const width = dtype.ArrayType.BYTES_PER_ELEMENT;
-  if (dtype !== bool && !isBigEndian) return;
-  const bytes = bytesOf(elements);
-  if (dtype === bool) for (let i = 0; i < bytes.length; i++) bytes[i] = Math.min(bytes[i], 1);
-  for (let start = 0; width > 1 && start < bytes.length; start += width) {
-    for (let low = start, high = start + width - 1; low < high; low++, high--) {
-      const byte = bytes[low];
-      bytes[low] = bytes[high];
-      bytes[high] = byte;
+/** Turns a file's elements into what kernels expect. Each run of `swapWidth` bytes is reversed. */
+export function normalize(elements: ArrayBufferView, dtype: DType, swapWidth: number): void {
+  if (dtype !== bool && swapWidth === 1) return;
+  for (const bytes of chunksOf(elements, 0, elements.byteLength)) {
+    if (dtype === bool) for (let i = 0; i < bytes.length; i++) bytes[i] = Math.min(bytes[i], 1);
+    for (let start = 0; swapWidth > 1 && start < bytes.length; start += swapWidth) {
+      for (let low = start, high = start + swapWidth - 1; low < high; low++, high--) {
+        const byte = bytes[low];
+        bytes[low] = bytes[high];
+        bytes[high] = byte;
+      }
     }
   }
 }
 
 /** Reads a storage's elements straight into its memory. */
 export async function fillStorage(storage: Storage, from: Readable, offset = 0, isBigEndian = false): Promise<void> {
-  const elements = storage.write(storage.dtype);
+  const { dtype } = storage;
+  const elements = storage.write(dtype);
   await from.readInto(elements, offset);
-  normalize(elements, storage.dtype, isBigEndian);
+  normalize(elements, dtype, isBigEndian ? dtype.ArrayType.BYTES_PER_ELEMENT : 1);
+}
+
+/** A storage's present elements. Nothing is copied now: a later write to the storage goes to a copy. */
+export async function snapshot(storage: Storage): Promise<ElementArray> {
+  storage.checkAlive();
+  return storage.isOnHost || storage.device === null ? storage.share() : storage.device.fetch();
 }

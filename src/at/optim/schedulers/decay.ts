@@ -1,5 +1,6 @@
 import { checkType, checkValue } from '../../core/index.js';
 import { type Values, signature } from '../../dispatch/python-signature.js';
+import { standingFor } from '../../io/python-values.js';
 import { typeName } from '../../dispatch/signature.js';
 import { LRScheduler, type Scheduled, type StepFunction, perGroup, ratesOf } from './scheduler.js';
 
@@ -60,7 +61,7 @@ export class MultiStepLR extends FactorScheduler {
 
   constructor(optimizer: Scheduled, ...values: Values<'MultiStepLR'>) {
     const { milestones: listed, gamma, last_epoch } = bindMultiStep(values);
-    const milestones = new Map<number, number>();
+    const milestones = standingFor('collections.Counter', new Map<number, number>());
     for (const step of listed) milestones.set(step, (milestones.get(step) ?? 0) + 1);
     super(optimizer, last_epoch, { milestones, gamma });
   }
