@@ -6,8 +6,13 @@ import { TRUST } from './tfjs/trust.js';
 
 type Primitive = (...args: unknown[]) => unknown;
 
-/** Null while a backend is still starting, when tfjs would throw. */
+const STARTS_LATE = ['wasm', 'webgpu'];
+
+/** Null until the backend has started. */
 function activeBackend(): string | null {
+  const { backendName, registryFactory } = engine();
+  // Asking tfjs would start the best backend, and while one of these starts, even setting another makes tfjs throw.
+  if (!backendName && STARTS_LATE.some((name) => name in registryFactory)) return null;
   try {
     return engine().backend && engine().backendName;
   } catch {

@@ -7,13 +7,14 @@ import {
   contiguousStrides,
   float32,
   float64,
+  isContiguous,
   numelOf,
 } from '../../at/core/index.js';
 import { copyAs, numbersOf } from '../host/movement.js';
 import { isDeviceOnly, tensorOn } from './buffer.js';
 import { NO_SUCH_OP } from './elementwise.js';
 import { load, pick, positionsOf, shaped, store } from './layout.js';
-import { declineUnless } from './session.js';
+import { declineUnless, trust } from './session.js';
 import { LARGEST_EXACT } from './trust.js';
 
 /** Rows of a table, as `base` plus each index, wrapped to its size, times its step. */
@@ -62,6 +63,8 @@ function rowsOf(selection: Selection): tf.Tensor {
 }
 
 function read(out: Tensor, input: Tensor, selection: Selection): void {
+  const isWasteful = trust.memory !== 'gpu' && !isContiguous(input) && 16 * out.numel() < input.numel();
+  declineUnless(!isWasteful, 'tfjs would first pack the whole input');
   store(out, pick(load(input, selection.table), rowsOf(selection)));
 }
 
