@@ -124,6 +124,7 @@ describe('dimension names', () => {
       "matmul: Expected 'N' (index 0 of ['N', 'A', 'B']) to match 'M' (index 0 of ['M', 'B', 'C']) but they do not match.",
     ],
     [() => at.bmm(named('N A B'), named('N B A')), "would produce output tensor with duplicate names ['N', 'A', 'A']."],
+    [() => at.bmm(named('_ B C'), named('B X Y')), "matmul: Cannot match 'B' (index 0 of ['B', 'X', 'Y']) with None"],
     [() => named('A').flip([0]), 'aten::flip is not yet supported with named tensors.'],
   ])('are checked: %#', (call, message) => {
     expect(call).toThrow(message);

@@ -13,7 +13,7 @@ export function namesOf(tensor: Tensor): Names {
   return (tensor.flags & Flag.named && namesByTensor.get(tensor)) || tensor.sizes.map(() => null);
 }
 
-const quoted = (name: string | null): string => (name === null ? 'None' : `'${name}'`);
+export const quoted = (name: string | null): string => (name === null ? 'None' : `'${name}'`);
 
 /** Names as C++ prints them. */
 export function formatNames(names: Names): string {

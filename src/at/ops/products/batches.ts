@@ -9,7 +9,7 @@ import {
   scalarEquals,
 } from '../../core/index.js';
 import { type Sig, aten, op, resize, saving } from '../../dispatch/index.js';
-import { type Names, formatNames, hasDuplicates, namesOf, unifyNames } from '../../dispatch/names.js';
+import { type Names, formatNames, hasDuplicates, namesOf, quoted, unifyNames } from '../../dispatch/names.js';
 import { scaled } from '../pointwise/arithmetic.js';
 import { checkAddmmDTypes, checkMatrixKernel } from './matrices.js';
 import { type Sum, checkExpands, checkInplaceResult, product } from './product.js';
@@ -47,10 +47,17 @@ const resultSizes = (batch1: Tensor, batch2: Tensor): Shape => [batch1.size(0), 
 function productNames(batch1: Tensor, batch2: Tensor): Names {
   checkBatchRanks(batch1, batch2);
   const [first, second] = [namesOf(batch1), namesOf(batch2)];
-  const located = (names: Names): string => `'${names[0]}' (index 0 of ${formatNames(names)})`;
+  const located = (names: Names): string => `${quoted(names[0])} (index 0 of ${formatNames(names)})`;
   check(
     first[0] === null || second[0] === null || first[0] === second[0],
     () => `matmul: Expected ${located(first)} to match ${located(second)} but they do not match.`,
+  );
+  const [named, other] = first[0] === null ? [second, first] : [first, second];
+  check(
+    named[0] === other[0] || !other.includes(named[0]),
+    () =>
+      `matmul: Cannot match ${located(named)} with ${located(other)} because the latter names already have ` +
+      `'${named[0]}'. Are your tensors misaligned?`,
   );
   const names = [first[0] ?? second[0], first[1], second[2]];
   check(
