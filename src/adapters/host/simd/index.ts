@@ -54,10 +54,10 @@ function onesFor(image: Tensor, { kernel }: PoolWindow): Tensor {
 const perChannel = (image: Tensor, window: PoolWindow): Convolution => ({ ...window, groups: image.sizes[1] });
 
 /** `threshold` is the number of elementwise steps from which a kernel repays the copies into the heap and out. */
-export function withSimd(plain: Primitives, threshold = 512): Primitives {
+export function withSimd(plain: Primitives, threshold = 256): Primitives {
   const pays = (input: Tensor, steps: number): boolean => steps > threshold && input.dtype === float32 && hasSimd();
   // Planning a strided pass costs about as much as a few thousand steps.
-  const paysToPlan = (input: Tensor, steps = input.numel()): boolean => pays(input, steps / 4);
+  const paysToPlan = (input: Tensor, steps = input.numel()): boolean => pays(input, steps / 8);
   const paysToSlide = (input: Tensor, out: Tensor, window: PoolWindow, channels = 1): boolean =>
     paysToPlan(input, input.numel() && out.numel() * numelOf(window.kernel) * channels) &&
     spanOfWindow(window) <= BLOCK;
@@ -76,7 +76,7 @@ export function withSimd(plain: Primitives, threshold = 512): Primitives {
       }
     },
     unary(out, op, input) {
-      if (pays(input, out.numel()) && op in FORMULAS) elementwise(out, op, [input]);
+      if (pays(input, 4 * out.numel()) && op in FORMULAS) elementwise(out, op, [input]);
       else plain.unary(out, op, input);
     },
     binary(out, op, a, b) {
@@ -104,8 +104,10 @@ export function withSimd(plain: Primitives, threshold = 512): Primitives {
       (fits ? normalize : plain.normalize)(out, mean, rstd, input, weight, bias, eps);
     },
     matmul(out, a, b, epilogue) {
-      const steps = out.numel() && a.size(-2) * a.size(-1) * b.size(-1);
-      (paysToPlan(a, steps) ? matmul : plain.matmul)(out, a, b, epilogue);
+      const [rows, depth, columns] = [a.size(-2), a.size(-1), b.size(-1)];
+      // The plain loop converts both operands first, and the kernel has a fixed cost for each matrix of a batch.
+      const steps = out.numel() && depth * (rows * columns + 3 * (rows + columns));
+      (pays(a, out.numel() === rows * columns ? steps / 2 : steps / 8) ? matmul : plain.matmul)(out, a, b, epilogue);
     },
     attention(out, query, key, value, how) {
       const steps = out.numel() && query.numel() * key.size(-2);
