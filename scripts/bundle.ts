@@ -11,8 +11,6 @@ const options: BuildOptions = {
   platform: 'neutral',
   target: 'es2022',
   logLevel: 'warning',
-  // The type check reports these.
-  logOverride: { 'import-is-undefined': 'silent' },
 };
 // One file loads several times faster than hundreds of modules. The two entries share it, and so their classes.
 const entryPoints = { index: 'src/index.ts', tfjs: 'src/tfjs/index.ts' };
