@@ -1,7 +1,7 @@
 /** `npm run bench -- [--only a,b] [--engines a,b] [--threads N] [--rounds N] [--write]`. See docs/performance.md. */
 import { execFileSync } from 'node:child_process';
 import { readFileSync, writeFileSync } from 'node:fs';
-import { cpus } from 'node:os';
+import { cpus, loadavg } from 'node:os';
 import { fileURLToPath } from 'node:url';
 import { parseArgs } from 'node:util';
 import { agree, mapValues } from './data.js';
@@ -61,7 +61,8 @@ const timings: Record<string, Record<string, Timing | undefined>> = Object.fromE
   engines.map((engine) => [engine, {}]),
 );
 for (const batch of batches.filter(({ length }) => length > 0)) {
-  for (const engine of engines) Object.assign(timings[engine], time(engine, batch));
+  const able = engines.filter((engine) => engine !== 'jax-js' || batch[0] in OPERATIONS);
+  for (const engine of able) Object.assign(timings[engine], time(engine, batch));
 }
 
 /** NaN where the engine did not run the workload, or where its result differs from the first engine's. */
@@ -130,7 +131,7 @@ const rows = [
   ...batches.slice(1).flat().map(workloadRow),
 ];
 const report = [
-  `${cpus()[0].model}, Node ${process.version}, ${threads === 1 ? 'one thread' : `${threads} threads`}.`,
+  `${cpus()[0].model}, Node ${process.version}, ${threads === 1 ? 'one thread' : `${threads} threads`}, load average ${loadavg()[1].toFixed(1)} on ${cpus().length} cores.`,
   table(['ms per call', ...engines, 'at ÷ best peer', 'at ÷ pytorch'], rows),
   ...(isWhole ? probeTables() : []),
 ].join('\n\n');
