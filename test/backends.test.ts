@@ -4,8 +4,8 @@ import { beforeAll, describe, expect, test } from 'vitest';
 import { at } from '#at';
 import { expectSoundPasses } from './backends/expectations.js';
 import { MODEL_NAMES, measure } from './backends/models.js';
-import { readCases } from './cases.js';
-import { runCase } from './replay/run.js';
+import { groupByOp, readCases, recordingsIn } from './cases.js';
+import { perform, runCase } from './replay/run.js';
 
 tf.enableProdMode();
 
@@ -74,6 +74,35 @@ test('on cpu nobody disposes anything', async () => {
   const before = tensorCount();
   at.randn(3, 3).matmul(at.ones(3, 3)).softmax(0);
   expect(tensorCount()).toBe(before);
+});
+
+test('a full wasm heap leaves the work to the host', async () => {
+  await use('wasm');
+  const { state } = tf.engine();
+  state.numBytes += 2 ** 31;
+  const { result, fallbacks } = at.backend_report(() => at.ones(2).add(1));
+  state.numBytes -= 2 ** 31;
+  expect([result.tolist(), fallbacks[0].reason]).toEqual([[2, 2], expect.stringContaining('heap is full')]);
+});
+
+test('no op or backward pass needs a tensor that the scope of an earlier step has freed', async () => {
+  await use('aten');
+  at.set_warning_handler(() => {});
+  const cases = recordingsIn('test/cases').flatMap((family) => readCases('test/cases', family));
+  const sample = groupByOp(cases.filter(({ id }) => /^(grad|program)/.test(id))).map(([, [first]]) => first);
+  const broken = sample.filter(({ steps }) => {
+    const results = [];
+    for (const step of steps) {
+      try {
+        results.push(at.scope(() => perform(step, results)));
+      } catch (error) {
+        if (error.message.includes(FREED)) return true;
+        results.push(undefined);
+      }
+    }
+    return false;
+  });
+  expect(broken.map(({ op }) => op)).toEqual([]);
 });
 
 test('live tensors and their views stay valid when the backend changes', async () => {

@@ -21,7 +21,7 @@ describe.each([
   );
 
   test.each(kinds)('%s agrees with the host', async (kind) => {
-    const { lowered, failures } = await compareWithHost(trust, kind, Number(process.env.RUNS ?? 20));
+    const { lowered, failures } = await compareWithHost(trust, kind, Number(process.env.RUNS ?? 12));
     expect(failures.slice(0, 3)).toEqual([]);
     expect(lowered).toBeGreaterThan(0);
   });

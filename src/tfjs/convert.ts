@@ -1,7 +1,7 @@
 import * as tf from '@tensorflow/tfjs-core';
 import { exportTensor, importTensor } from '../adapters/tfjs/exchange.js';
 import { Tensor, check, checkType, int32, isPlainObject } from '../at/core/index.js';
-import { scope } from '../at/memory.js';
+import { withoutTemporaries } from '../at/memory.js';
 
 /** `instanceof tf.Tensor` goes by a value's methods, and is not sure to give a boolean. */
 export const isTfjsTensor = (value: unknown): value is tf.Tensor =>
@@ -29,9 +29,7 @@ export function from_tfjs(tensor: tf.Tensor): Tensor {
 export function to_tfjs<Rank extends tf.Rank = tf.Rank>(tensor: Tensor): tf.Tensor<Rank> {
   checkType(tensor instanceof Tensor, 'to_tfjs() takes a tfjs-aten Tensor');
   checkBackendIsReady();
-  let result: tf.Tensor | undefined;
-  scope(() => void (result = exportTensor(tensor)));
-  return result as tf.Tensor<Rank>;
+  return withoutTemporaries(() => exportTensor(tensor)) as tf.Tensor<Rank>;
 }
 
 /** A copy of nested arrays and plain objects, with `change` applied to what they hold. A tuple keeps its field names. */

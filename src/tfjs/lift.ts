@@ -1,7 +1,7 @@
 import * as tf from '@tensorflow/tfjs-core';
 import { no_grad } from '../at/autograd/grad-mode.js';
 import { type DType, type Generator, type Scalar, type Storage, Tensor, checkType, float32 } from '../at/core/index.js';
-import { scope } from '../at/memory.js';
+import { withoutTemporaries } from '../at/memory.js';
 import { Module } from '../at/nn/module.js';
 import { from_tfjs, to_tfjs } from './convert.js';
 import { type Pair, cross } from './crossing.js';
@@ -32,7 +32,7 @@ export class Weight implements Pair {
     this.assign = theirs.assign.bind(theirs);
     theirs.assign = (value) => {
       this.assign(value);
-      scope(() => void no_grad(() => ours.copy_(from_tfjs(theirs))));
+      withoutTemporaries(() => no_grad(() => ours.copy_(from_tfjs(theirs))));
       this.remember();
     };
     this.remember();

@@ -33,7 +33,8 @@ const because = (reason: string, ...primitives: string[]): Record<string, string
   Object.fromEntries(primitives.map((primitive) => [primitive, reason]));
 
 const EVERYWHERE = {
-  ...because('tfjs rounds it differently', 'iota', 'remainder', 'div_floor'),
+  ...because('tf.range drifts, and runs on the CPU anyway', 'iota'),
+  ...because('tfjs rounds it differently', 'remainder', 'div_floor'),
   ...because('tfjs misplaces NaN and ties', 'argSort'),
 };
 

@@ -7,6 +7,7 @@ import {
   checkValue,
   float32,
   float64,
+  fromNumbers,
   formatDouble,
   infer_size,
   int64,
@@ -76,6 +77,15 @@ function rowsOf(weights: Tensor): Float64Array[] {
   );
 }
 
+function roundedQuotient(a: Tensor, b: Tensor): Tensor {
+  const divisors = numbersOf(b);
+  return fromNumbers(
+    numbersOf(a).map((dividend, i) => Math.fround(dividend / divisors[i])),
+    a.sizes,
+    float64,
+  );
+}
+
 /** Each category gets an exponential waiting time at its weight's rate, and the first to arrive win. */
 function race(weights: Tensor, count: number, generator: Generator | null): Tensor {
   const rows = rowsOf(weights);
@@ -87,7 +97,9 @@ function race(weights: Tensor, count: number, generator: Generator | null): Tens
     rows.every((row) => row.some((weight) => weight > 0)),
     NO_WEIGHT,
   );
-  const speeds = weights.div(newLike(weights).exponential_(1, { generator }));
+  const waits = newLike(weights).exponential_(1, { generator });
+  // Through float64 the quotient rounds alike, and stays on the host, so a GPU is waited for only once.
+  const speeds = weights.dtype === float32 ? roundedQuotient(weights, waits) : weights.div(waits);
   return count === 1 ? speeds.argmax(-1, true) : speeds.topk(count)[1];
 }
 
