@@ -3,6 +3,12 @@ import { execFileSync } from 'node:child_process';
 
 const LIBRARY = `const { at } = await import('./dist/index.js');`;
 
+/** Starts a clock. `elapsed()` is the lesser of wall and CPU time, as for the workloads. */
+const CLOCK = `
+  const [start, usage] = [performance.now(), process.cpuUsage()];
+  const cpuMs = ({ user, system }) => (user + system) / 1000;
+  const elapsed = () => Math.min(performance.now() - start, cpuMs(process.cpuUsage(usage)));`;
+
 function probe(script: string): number {
   const cwd = new URL('..', import.meta.url);
   return Number(execFileSync(process.execPath, ['--input-type=module', '-e', script], { cwd, encoding: 'utf8' }));
@@ -13,9 +19,9 @@ export function importTime(): number {
   const script = `
     await import('@tensorflow/tfjs-core');
     await import('@tensorflow/tfjs-backend-cpu');
-    const start = performance.now();
+    ${CLOCK}
     ${LIBRARY}
-    console.log(performance.now() - start);`;
+    console.log(elapsed());`;
   return Math.min(...[1, 2, 3].map(() => probe(script)));
 }
 
@@ -28,18 +34,24 @@ export function peakOfUndisposedAdditions(): number {
     console.log(process.resourceUsage().maxRSS / 1024);`);
 }
 
+/** Ways to make 24 results. Those that are held outlive the young generation, as a model's activations do. */
+export const HABITS: Record<string, string> = {
+  'each result dropped at once': 'for (let i = 0; i < 24; i++) x.add(x);',
+  '24 results held at a time': 'Array.from({ length: 24 }, () => x.add(x));',
+  'the same, inside `at.scope`': 'at.scope(() => void Array.from({ length: 24 }, () => x.add(x)));',
+};
+
 /** Milliseconds for each addition of 4 MB, while the application holds about `heapMb` of small objects. */
-export function additionBesideHeap(heapMb: number, isScoped: boolean): number {
+export function additionBesideHeap(heapMb: number, habit: string): number {
   return probe(`
     ${LIBRARY}
     globalThis.live = Array.from({ length: ${heapMb} * 2 ** 14 }, (_, i) => ({ a: i, b: i, c: i, d: i }));
     const x = at.ones([2 ** 20]);
-    const add = () => void x.add(x);
     const repeat = (count) => {
-      for (let i = 0; i < count; i++) ${isScoped ? 'at.scope(add)' : 'add()'};
+      for (let round = 0; round < count; round++) ${habit}
     };
-    repeat(100);
-    const start = performance.now();
-    repeat(300);
-    console.log((performance.now() - start) / 300);`);
+    repeat(3);
+    ${CLOCK}
+    repeat(10);
+    console.log(elapsed() / 240);`);
 }

@@ -6,7 +6,7 @@ import { fileURLToPath } from 'node:url';
 import { parseArgs } from 'node:util';
 import { agree, mapValues } from './data.js';
 import type { Job, Timing } from './engine.js';
-import { additionBesideHeap, importTime, peakOfUndisposedAdditions } from './probes.js';
+import { HABITS, additionBesideHeap, importTime, peakOfUndisposedAdditions } from './probes.js';
 import { JOBS, OPERATIONS, WORKLOADS } from './workloads.js';
 
 const PEERS = ['tfjs-wasm', 'jax-js', 'onnxruntime-web'];
@@ -103,8 +103,6 @@ function meansRow(rows: string[]): string[] {
 function probeTables(): string[] {
   const block = (threadCount: number): number => time('at', ['block'], threadCount).block.ms;
   const heaps = [0, 30, 200];
-  const additions = (isScoped: boolean): string[] =>
-    heaps.map((heapMb) => figure(additionBesideHeap(heapMb, isScoped)));
   return [
     table(
       ['Other costs', ''],
@@ -116,10 +114,10 @@ function probeTables(): string[] {
     ),
     table(
       ['ms per addition of 4 MB, beside small objects of', ...heaps.map((heapMb) => `${heapMb} MB`)],
-      [
-        ['left to the collector', ...additions(false)],
-        ['inside `at.scope`', ...additions(true)],
-      ],
+      Object.entries(HABITS).map(([label, habit]) => [
+        label,
+        ...heaps.map((heapMb) => figure(additionBesideHeap(heapMb, habit))),
+      ]),
     ),
   ];
 }
