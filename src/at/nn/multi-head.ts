@@ -86,7 +86,7 @@ function intoHeads(
   const [, batch, width] = projected.sizes;
   const [count, size] = [batch * args.num_heads, width / args.num_heads];
   checkAssertion(!bias || !fixed, `bias cannot be added to static ${name}.`);
-  const extended = bias ? torch.cat([projected, bias.expand(1, batch, -1)]) : projected;
+  const extended = bias ? torch.cat([projected, bias.repeat(1, batch, 1)]) : projected;
   const heads = fixed ?? extended.reshape(extended.sizes[0], count, size).transpose(0, 1);
   for (const [dim, wanted] of [
     [0, count],
@@ -179,11 +179,12 @@ function attend(args: Arguments): [output: Tensor, weights: Tensor | null] {
     weights = F.dropout((mask ? scores.add(mask) : scores).softmax(-1), dropout);
   }
   const mixed = weights?.matmul(v) ?? F.scaled_dot_product_attention(q, k, v, mask, dropout, is_causal);
-  const output = F.linear(
-    mixed.permute(2, 0, 1, 3).reshape(length, batch, width),
+  const rows = F.linear(
+    mixed.permute(2, 0, 1, 3).reshape(length * batch, width),
     args.out_proj_weight,
     args.out_proj_bias,
   );
+  const output = rows.view(length, batch, rows.size(1));
   if (weights && args.average_attn_weights) weights = weights.mean(1);
   return isBatched ? [output, weights] : [output.squeeze(1), weights?.squeeze(0) ?? null];
 }
