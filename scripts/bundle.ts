@@ -12,7 +12,7 @@ const options: BuildOptions = {
   target: 'es2022',
   logLevel: 'warning',
 };
-// One file loads several times faster than hundreds of modules. The two entries share it, and so their classes.
-const entryPoints = { index: 'src/index.ts', tfjs: 'src/tfjs/index.ts' };
+// One file loads several times faster than hundreds of modules. The entries share it, and so their classes.
+const entryPoints = { index: 'src/index.ts', tfjs: 'src/tfjs/index.ts', cli: 'src/cli/main.ts' };
 await build({ ...options, entryPoints, splitting: true, chunkNames: 'library' });
 await build({ ...options, entryPoints: ['src/adapters/host/simd/worker.ts'] });

@@ -23,6 +23,7 @@ function checkInstall(source: string, parent: string): void {
   // Without skipLibCheck, so that the package's own declarations are checked too.
   run(resolve('node_modules/.bin/tsc'), ['--strict', '--module', 'nodenext', '--target', 'esnext', 'main.ts'], project);
   assert.equal(run(process.execPath, ['main.js'], project), 'tensor([3., 3.])\n');
+  assert.match(run('npx', ['--no', '--', 'tfjs-aten', '--help'], project), /^Usage:/);
   console.log(`installs and computes: ${source}`);
 }
 

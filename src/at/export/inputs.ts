@@ -16,7 +16,7 @@ import { type Formula, formulaOf } from './evaluate.js';
 import { type Expression, parseExpression, unparse } from './expression.js';
 import { type Argument, type InputSpec, type ProgramJson, Reference, type Unsupported } from './format.js';
 import { SymbolicSize } from './sizes.js';
-import { type Tree, flatten, isKeyed, leafPaths } from './tree.js';
+import { type Tree, flatten, isKeyed, leafPaths, unflatten } from './tree.js';
 
 type Values = readonly unknown[];
 
@@ -200,6 +200,12 @@ export class Inputs {
     this.leaves.forEach((input, i) => checkKind(input, values[i], alsoFloat));
     for (const guard of this.guards) checkAssertion(guard.holds(values), () => `Guard failed: ${guard.text}`);
     return values;
+  }
+
+  /** The arguments whose leaves these are. The empty keywords keep a last dict from being read as keywords. */
+  argumentsFrom(leaves: Values): unknown[] {
+    const remaining = leaves.values();
+    return [...this.trees.map((tree) => unflatten(tree, remaining)), {}];
   }
 
   private byName(args: Values): Map<string, unknown> {

@@ -13,7 +13,7 @@ export class ExportedProgram {
   /** @internal */
   constructor(
     /** @internal */
-    private readonly executable: Executable,
+    readonly executable: Executable,
     /** @internal */
     private readonly tensors: readonly Tensor[],
   ) {}

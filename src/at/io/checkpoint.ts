@@ -30,6 +30,11 @@ function findStorage(storages: Storages, id: unknown): Tensor {
   });
 }
 
+export function unpickle(bytes: Uint8Array): { value: unknown; storages: Storages } {
+  const storages: Storages = new Map();
+  return { value: new Unpickler(bytes, (id) => findStorage(storages, id)).load(), storages };
+}
+
 export async function readCheckpoint(archive: ZipArchive): Promise<Contents> {
   const pickle = await archive.get('data.pkl')?.read(LIMITS.pickleBytes);
   checkIntact(pickle, 'it lacks data.pkl');
@@ -37,8 +42,7 @@ export async function readCheckpoint(archive: ZipArchive): Promise<Contents> {
   const order = orderBytes ? decodeText(orderBytes) : 'little';
   checkIntact(order === 'little' || order === 'big', 'it has an unknown byte order');
 
-  const storages: Storages = new Map();
-  const value = new Unpickler(pickle, (id) => findStorage(storages, id)).load();
+  const { value, storages } = unpickle(pickle);
   const stored = [...storages].map(([key, storage]) => {
     const entry = archive.get(`data/${key}`);
     checkIntact(entry, () => `it lacks the storage ${quote(key)}`);

@@ -1,7 +1,10 @@
 import { Tensor, isPlainObject } from '../core/index.js';
-import { type Identified, identify } from './format.js';
+import { type ProgramDescription, describeProgram } from '../export/describe.js';
+import { identify } from './format.js';
 import { readContents } from './load.js';
+import { LIMITS, checkLimit } from './refusal.js';
 import { type FileSource, withSource } from './source.js';
+import type { ZipArchive } from './zip.js';
 
 export interface TensorSummary {
   /** The keys and positions that lead to the tensor, joined by dots. */
@@ -13,47 +16,66 @@ export interface TensorSummary {
 
 /** What a file holds, as plain data. Its strings come from the file: escape them before you show them. */
 export interface FileSummary {
-  readonly format: Identified['format'];
+  readonly format: 'torch' | 'torch-legacy' | 'safetensors' | 'shard-index' | 'npy' | 'npz' | 'pt2';
+  /** A checkpoint's tensors, or a program's parameters, buffers and constants. */
   readonly tensors: readonly TensorSummary[];
   /** The bytes that the tensors take once loaded, with shared storages counted once. */
   readonly nbytes: number;
   /** The strings in a safetensors header. */
   readonly metadata?: Readonly<Record<string, string>>;
-}
-
-/** The tensors in a loaded value, by their paths. A container that occurs twice is listed once. */
-export function namedTensors(root: unknown): [string, Tensor][] {
-  const found: [string, Tensor][] = [];
-  const seen = new Set<unknown>();
-  const visit = (value: unknown, path: string | null): void => {
-    if (value instanceof Tensor) return void found.push([path ?? '', value]);
-    const isContainer = Array.isArray(value) || value instanceof Map || value instanceof Set || isPlainObject(value);
-    if (!isContainer || seen.has(value)) return;
-    seen.add(value);
-    const items = value instanceof Set ? [...value] : value;
-    for (const [key, item] of items instanceof Map ? items : Object.entries(items)) {
-      const name = Array.isArray(key) ? `(${key.map(labelOf).join(', ')})` : labelOf(key);
-      visit(item, path === null ? name : `${path}.${name}`);
-    }
-  };
-  visit(root, null);
-  return found;
+  readonly program?: Omit<ProgramDescription, 'state'>;
 }
 
 const labelOf = (key: unknown): string => (Object(key) === key ? '…' : String(key));
 
-/** Lists what a file holds. From a path or a Blob, it reads the headers and not the tensors' elements. */
+/** What nested containers hold, by dotted paths. A container that occurs twice is listed once. */
+export function leavesOf(root: unknown): [string, unknown][] {
+  const found: [string, unknown][] = [];
+  const seen = new Set<unknown>();
+  const visit = (value: unknown, path: string | null, depth: number): void => {
+    const isContainer = Array.isArray(value) || value instanceof Map || value instanceof Set || isPlainObject(value);
+    if (!isContainer) return void found.push([path ?? '', value]);
+    if (seen.has(value)) return;
+    seen.add(value);
+    checkLimit(depth, LIMITS.nesting, 'levels of nesting');
+    const items = value instanceof Set ? [...value] : value;
+    for (const [key, item] of isPlainObject(items) ? Object.entries(items) : items.entries()) {
+      const name = Array.isArray(key) ? `(${key.slice(0, 8).map(labelOf).join(', ')})` : labelOf(key);
+      visit(item, path === null ? name : `${path}.${name}`, depth + 1);
+    }
+  };
+  visit(root, null, 1);
+  return found;
+}
+
+const sum = (counts: readonly number[]): number => counts.reduce((total, count) => total + count, 0);
+
+export function summarize(value: unknown): Pick<FileSummary, 'tensors' | 'nbytes'> {
+  const tensors = leavesOf(value).filter((leaf): leaf is [string, Tensor] => leaf[1] instanceof Tensor);
+  const storages = new Set(tensors.map(([, { storage }]) => storage));
+  return {
+    tensors: tensors.map(([name, { dtype, sizes }]) => ({ name, dtype: dtype.name, shape: [...sizes] })),
+    nbytes: sum([...storages].map(({ nbytes }) => nbytes)),
+  };
+}
+
+async function summarizeProgram(archive: ZipArchive): Promise<FileSummary> {
+  const { state, ...program } = await describeProgram(archive);
+  const stored = [...archive].filter(([name]) => /^data\/(weights|constants)\/(?!.*\.json$)/.test(name));
+  return {
+    format: 'pt2',
+    tensors: state.map(({ name, dtype, shape = [] }) => ({ name, dtype, shape: shape.map(Number) })),
+    nbytes: sum(stored.map(([, { size }]) => size)),
+    program,
+  };
+}
+
+/** Lists what a checkpoint or a program holds. From a path or a Blob, it reads only the headers. */
 export function inspect(f: FileSource): Promise<FileSummary> {
   return withSource(f, async (source) => {
     const file = await identify(source);
+    if (file.format === 'pt2') return summarizeProgram(file.archive);
     const { value, metadata } = await readContents(source, file, { withElements: false });
-    const tensors = namedTensors(value);
-    const storages = new Set(tensors.map(([, { storage }]) => storage));
-    return {
-      format: file.format,
-      tensors: tensors.map(([name, { dtype, sizes }]) => ({ name, dtype: dtype.name, shape: [...sizes] })),
-      nbytes: [...storages].reduce((total, { nbytes }) => total + nbytes, 0),
-      ...(metadata && { metadata }),
-    };
+    return { format: file.format, ...summarize(value), ...(metadata && { metadata }) };
   });
 }

@@ -1,8 +1,10 @@
-import { checkType, checkValue } from '../core/index.js';
+import { ValueError, checkType, checkValue } from '../core/index.js';
 import { binderOf } from '../dispatch/python-signature.js';
 import { typeName } from '../dispatch/signature.js';
 import { type Chunks, chunksOf, concatenate, encodeText } from './bytes.js';
+import { unpickle } from './checkpoint.js';
 import { pickle } from './pickle.js';
+import { Refusal } from './refusal.js';
 import { replaceFile } from './replace-file.js';
 import { isMetadata, writeSafetensors } from './safetensors.js';
 import { snapshot } from './tensors.js';
@@ -15,8 +17,20 @@ export interface SaveOptions {
   metadata?: Readonly<Record<string, string>> | null;
 }
 
+/** A file that passes the limits of loading would be of no use, and would replace one that is. */
+function checkLoadable(bytes: Uint8Array): void {
+  try {
+    unpickle(bytes);
+  } catch (error) {
+    throw error instanceof Refusal
+      ? new ValueError(`save(): the file would not load again, as ${error.message}`)
+      : error;
+  }
+}
+
 async function writeCheckpoint(value: unknown): Promise<Chunks> {
   const { bytes, storages } = pickle(value);
+  checkLoadable(bytes);
   const arrays = await Promise.all(storages.map(([storage]) => snapshot(storage)));
   return writeZip([
     ['archive/data.pkl', [bytes]],

@@ -187,7 +187,7 @@ export class Unpickler {
       this.steps += 1 + (Array.isArray(arg) ? arg.length : arg instanceof Map ? arg.size : 0);
     }
     checkLimit(this.steps, LIMITS.pickleSteps, 'steps in a pickle');
-    checkIntact(this.copiedBytes <= 8 * this.position + 2 ** 24, 'its pickle copies the same bytes again and again');
+    checkIntact(this.copiedBytes <= 8 * this.position + 2 ** 20, 'its pickle copies the same bytes again and again');
     return args;
   }
 

@@ -1,0 +1,73 @@
+#!/usr/bin/env node
+import { readFileSync } from 'node:fs';
+import { parseArgs } from 'node:util';
+import { PythonError } from '../at/core/index.js';
+import { at } from '../index.js';
+import { runProgram } from './run.js';
+import { formatSummary, printable, tensorTable, toJson } from './text.js';
+
+const HELP = `Usage:
+  tfjs-aten inspect FILE
+      List a checkpoint's tensors, or a program's inputs, outputs and unsupported ops.
+      FILE is a path or URL: torch.save, safetensors, a shard index, .npy, .npz or .pt2.
+  tfjs-aten run MODEL.pt2 INPUTS -o OUTPUTS
+      Run an exported program. INPUTS is a checkpoint that holds the inputs under the names
+      that inspect shows, or in order: a tuple, or names that count from 0, such as input0.
+
+Options:
+  -o, --output FILE  Where run writes: safetensors if FILE ends so, otherwise as torch.save does.
+      --json         Print the result, or the error, as JSON.
+  -h, --help         Print this text.
+      --version      Print the version.
+
+Exit status: 0 on success, 1 on failure, 2 for wrong usage, 3 if an inspected program has unsupported ops.`;
+
+const Status = { success: 0, failure: 1, usage: 2, unsupported: 3 } as const;
+
+const OPTIONS = {
+  output: { type: 'string', short: 'o' },
+  json: { type: 'boolean' },
+  help: { type: 'boolean', short: 'h' },
+  version: { type: 'boolean' },
+} as const;
+
+class UsageError extends Error {}
+
+const checkUsage: (condition: unknown, message: string) => asserts condition = (condition, message) => {
+  if (!condition) throw new UsageError(message);
+};
+
+async function main(): Promise<number> {
+  const { values, positionals } = parseArgs({ options: OPTIONS, allowPositionals: true });
+  const [command, ...files] = positionals;
+  const { output } = values;
+  if (values.help || values.version) {
+    const { version } = JSON.parse(readFileSync(new URL('../package.json', import.meta.url), 'utf8'));
+    console.log(values.help ? HELP : version);
+    return Status.success;
+  }
+  if (command === 'inspect') {
+    checkUsage(files.length === 1 && output === undefined, 'inspect takes one file, and no --output');
+    const summary = await at.inspect(files[0]);
+    console.log(values.json ? toJson(summary) : formatSummary(summary));
+    return summary.program?.unsupported.length ? Status.unsupported : Status.success;
+  }
+  checkUsage(command === 'run', command === undefined ? 'give a command' : `unknown command '${command}'`);
+  checkUsage(files.length === 2 && output, 'run takes a program, a file of inputs and --output');
+  checkUsage(!/\.np[yz]$/i.test(output), 'run writes .safetensors and .pt files, not NumPy ones');
+  const tensors = await runProgram(files[0], files[1], output);
+  const lines = [`Wrote ${printable(output)}`, ...tensorTable(tensors)];
+  console.log(values.json ? toJson({ output, tensors }) : lines.join('\n'));
+  return Status.success;
+}
+
+function report(error: Error & { code?: unknown }): number {
+  const isUsage = error instanceof UsageError || String(error.code).startsWith('ERR_PARSE_ARGS');
+  const message = error.cause instanceof Error ? `${error.message}: ${error.cause.message}` : error.message;
+  const hint = isUsage ? 'see tfjs-aten --help' : error instanceof PythonError ? error.hint : undefined;
+  if (process.argv.includes('--json')) console.log(toJson({ error: message, hint }));
+  else console.error(`tfjs-aten: ${printable(message)}${hint ? `\nHint: ${printable(hint)}` : ''}`);
+  return isUsage ? Status.usage : Status.failure;
+}
+
+process.exitCode = await main().catch(report);
