@@ -103,10 +103,8 @@ const maxPoolGrad = pooling(({ inputs, backend, host }, info, input) => {
   const [maxima, indices] = [floats(grad.sizes), newTensor(grad.sizes, int64)];
   host.maxPool(maxima, indices, input, windowOf(info));
   if (hasNaN(maxima)) return null;
-  const flat = (image: Tensor): Tensor =>
-    viewOf(image, [image.sizes[0], image.sizes[1], image.sizes[2] * image.sizes[3]], image.strides.toSpliced(2, 1));
   const out = floats(info.inShape);
-  host.scatter(flat(asImage(out, info)), 2, flat(indices), flat(grad), 'sum');
+  host.maxPoolGrad(asImage(out, info), grad, indices, windowOf(info));
   return backend.handOver(out);
 });
 

@@ -2,6 +2,7 @@
 import { computeType, float64, int64 } from '../../at/core/dtype.js';
 import type { Convolution, PoolWindow, Sliding } from '../../at/core/primitives/network.js';
 import { type Shape, numelOf, range } from '../../at/core/shape.js';
+import { isContiguous } from '../../at/core/strides.js';
 import { type Tensor, newTensor, permuted, viewOf } from '../../at/core/tensor.js';
 import { indexing } from './indexing.js';
 import { multiply } from './matmul.js';
@@ -132,9 +133,10 @@ export function sumPool(out: Tensor, input: Tensor, window: PoolWindow): void {
 export function maxPoolGrad(out: Tensor, grad: Tensor, indices: Tensor): void {
   const planes = (image: Tensor): Tensor =>
     reshaped(image, [...image.sizes.slice(0, 2), numelOf(image.sizes.slice(2))]);
-  const sums = newTensor(out.sizes, computeType(out.dtype));
+  const isDirect = out.storage.isBlank && isContiguous(out) && out.dtype === computeType(out.dtype);
+  const sums = isDirect ? out : newTensor(out.sizes, computeType(out.dtype));
   indexing.scatter(planes(sums), 2, planes(packedAs(indices, int64)), planes(packedAs(grad, sums.dtype)), 'sum');
-  copy(out, sums);
+  if (!isDirect) copy(out, sums);
 }
 
 export function sumPoolGrad(out: Tensor, grad: Tensor, window: PoolWindow): void {

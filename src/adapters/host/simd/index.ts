@@ -84,7 +84,7 @@ export function withSimd(plain: Primitives, threshold = 256): Primitives {
       else plain.binary(out, op, a, b);
     },
     fused(out, op, inputs, scale) {
-      if (pays(out, out.numel())) elementwise(out, op, inputs, scale);
+      if (pays(out, out.numel()) && op in FORMULAS) elementwise(out, op, inputs, scale);
       else plain.fused(out, op, inputs, scale);
     },
     where(out, condition, a, b) {
