@@ -41,7 +41,13 @@ export interface Site {
   close(): void;
 }
 
-const TYPES: Record<string, string> = { html: 'text/html', js: 'text/javascript', wasm: 'application/wasm' };
+const TYPES: Record<string, string> = {
+  html: 'text/html',
+  js: 'text/javascript',
+  css: 'text/css',
+  svg: 'image/svg+xml',
+  wasm: 'application/wasm',
+};
 
 /** Serves `files`, by path, under a Content Security Policy that has no `unsafe-eval`. */
 export async function serve(

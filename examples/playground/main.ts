@@ -1,0 +1,3 @@
+import './page/gpt.js';
+import './page/snippets.js';
+import './page/files.js';
