@@ -58,7 +58,7 @@ def answer(module: torch.nn.Module, one: Call) -> Json:
     try:
         result = module(*args, **kwargs)
     except (AssertionError, RuntimeError) as error:
-        return step | {"raises": {"type": type(error).__name__, "message": str(error)}}
+        return step | {"raises": {"type": type(error).__name__.lstrip("_"), "message": str(error)}}
     return step | {"want": literal(result), "after": literal(args)}
 
 

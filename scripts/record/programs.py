@@ -114,6 +114,25 @@ def rows(self: Any, xs: Tensor, y: Tensor) -> Any:
     return map_rows(lambda x, other: x.cos() + other, xs, y), carry, outputs
 
 
+def vectorized(self: Any, xs: Tensor, ys: Tensor) -> Any:
+    inner = torch.vmap(lambda x, y: (x.dot(y), (x * 2).max(0)[0]), (0, 1))
+    return torch.vmap(inner, out_dims=1)(xs, ys), torch.vmap(torch.sin)(xs[:0])
+
+
+def rare(self: Any, x: Tensor, points: Tensor) -> Any:
+    y = x.clone().pow_(2).transpose_(0, 1).ldexp_(torch.tensor(1.0)).float_power(2).float()
+    rows, matrices = points.repeat(1, 2), torch.stack([x, -x]).repeat(1, 2, 2)
+    groups = torch._grouped_mm(rows.bfloat16(), matrices.bfloat16(), torch.tensor([3, 8], dtype=torch.int32))
+    total = torch.add(x, y, out=torch.empty(4, 4))
+    functions = torch.special.xlogy(2, y), torch.special.airy_ai(x), nn.functional.rrelu(x), x.long() << 2
+    return groups, total, functions, self.pair(x, y), torch.lu(x)[0], torch.histogramdd(points[:, :2], [2, 2])[0]
+
+
+def solvers(self: Any, a: Tensor) -> Any:
+    padded = nn.utils.rnn.pad_sequence([a, a[:1]])
+    return torch.linalg.cholesky(a), a.inverse(), torch.linalg.solve(a, a[0]), a.det(), a.logdet(), padded
+
+
 def scalars(self: Any, x: Tensor) -> Any:
     whole = x.long()
     return whole * 2.0, whole * 2, whole + (2**62 + 1), x * 1j, x.clamp(max=math.inf)[1:], torch.full((2,), math.nan)
@@ -153,6 +172,10 @@ def programs() -> Iterator[Json]:
         yield record(f"experts{suffix}", mixture, calls, dynamic_shapes=batch, train=True, decompose=decompose)
         calls = [call(randn(4), torch.tensor(n), torch.tensor(2.0)) for n in (2, 0, 5)]
         yield record(f"prefix{suffix}", Function(prefix), calls, decompose=decompose)
+        mixed = Function(rare, pair=nn.Bilinear(4, 4, 2))
+        yield record(f"rare ops{suffix}", mixed, [call(randn(4, 4), randn(8, 4))], decompose=decompose)
+        calls = [call(torch.eye(2) + 1), call(torch.ones(2, 2))]
+        yield record(f"solvers{suffix}", Function(solvers), calls, decompose=decompose)
         layers = {"gru": nn.GRU(2, 2, batch_first=True), "up": nn.ConvTranspose1d(2, 1, 3, stride=2)}
         calls = [call(randn(1, 2, 2))]
         yield record(f"recurrent{suffix}", Function(recurrent, **layers), calls, train=True, decompose=decompose)
@@ -175,9 +198,11 @@ def programs() -> Iterator[Json]:
     calls = [call(randn(2), torch.tensor(limit)) for limit in (3, 0, 6)]
     yield record("while_loop", Function(loop, step=nn.Linear(2, 2)), calls)
     yield record("map and scan", Function(rows), [call(randn(4, 3), randn(3))])
+    yield record("vmap", Function(vectorized), [call(randn(2, 3, 4), randn(2, 4, 3))])
     yield record("scalars", Function(scalars), [call(randn(3) * 4)])
 
 
 if __name__ == "__main__":
     torch.manual_seed(0)
+    torch.serialization.add_safe_globals([Pair])
     write_cases(pathlib.Path(__file__).resolve().parents[2] / "test" / "export" / "programs.jsonl.gz", list(programs()))

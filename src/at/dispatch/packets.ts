@@ -8,6 +8,13 @@ export const atenPackets: Record<string, OpFunction & Record<string, OpFunction>
  * that is null, none.
  */
 export const ATEN_SPELLINGS: Readonly<Record<string, string | null>> = {
+  '__and__.Scalar_Tensor': null,
+  '__lshift__.Scalar_Tensor': null,
+  '__lshift__.Tensor_Scalar': 'Scalar',
+  '__or__.Scalar_Tensor': null,
+  '__rshift__.Scalar_Tensor': null,
+  '__rshift__.Tensor_Scalar': 'Scalar',
+  '__xor__.Scalar_Tensor': null,
   'bernoulli.float': null,
   'fill_diagonal.default': null,
   'float_power_.Tensor_Scalar': 'Scalar',

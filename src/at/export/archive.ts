@@ -5,7 +5,7 @@ import { Refusal, checkIntact, quote } from '../io/refusal.js';
 import { checkedView, fillStorage } from '../io/tensors.js';
 import type { ZipArchive, ZipEntry } from '../io/zip.js';
 import { Parameter } from '../nn/parameter.js';
-import { type InputSpec, type ProgramJson, Unsupported, payloadsForm, programForm } from './format.js';
+import { type ProgramJson, type StateSpec, Unsupported, payloadsForm, programForm } from './format.js';
 import { type Reader, parseJson } from './json.js';
 
 /** Users' graphs carry a stack trace for each node. */
@@ -40,7 +40,7 @@ export interface Weights {
 }
 
 /** Tensors that shared memory on export share it here, and tied parameters are one `Parameter`. */
-export async function readWeights(archive: ZipArchive, specs: readonly InputSpec[]): Promise<Weights> {
+export async function readWeights(archive: ZipArchive, specs: readonly StateSpec[]): Promise<Weights> {
   const configs = {
     weights: (await readJson(archive, 'data/weights/model_weights_config.json', payloadsForm)).config,
     constants: (await readJson(archive, 'data/constants/model_constants_config.json', payloadsForm)).config,

@@ -10,6 +10,7 @@ import type { Frame } from './frame.js';
 
 /** One argument of a node. */
 export interface Operand {
+  /** Empty for one that goes by its position. */
   readonly name: string;
   readonly isConstant: boolean;
   readonly value?: unknown;
@@ -34,7 +35,9 @@ export function bindAten(target: string, operands: readonly Operand[]): ((frame:
 
   const isInplace = name !== overload.name;
   const parameters = parametersOf(overload, { isMethod: false, isInplace });
-  const given = new Map(operands.map((operand) => [parameterName(overload, operand.name), operand]));
+  const given = new Map(
+    operands.map((operand, i) => [parameterName(overload, operand.name || (parameters[i]?.name ?? '')), operand]),
+  );
   for (const one of given.keys()) {
     checkIntact(
       parameters.some((parameter) => parameter.name === one),

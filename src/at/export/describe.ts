@@ -43,7 +43,7 @@ export async function describeProgram(archive: ZipArchive): Promise<ProgramDescr
     inputs: executable.inputs.leaves.map(describe),
     outputs: executable.describeOutputs().map(describe),
     state: signature.input_specs.flatMap(({ kind, name }, i) =>
-      kind === 'user' ? [] : { kind, ...describe(describeValue(program, graph.inputs[i], name)) },
+      kind === 'user' || kind === 'token' ? [] : { kind, ...describe(describeValue(program, graph.inputs[i], name)) },
     ),
     ranges: Object.fromEntries(ranges),
     unsupported: [...executable.unsupported].sort(),

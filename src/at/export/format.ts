@@ -61,9 +61,11 @@ export class Subgraph {
 /** A `Reference`, a `Subgraph`, an `Unsupported`, a constant as an op takes it, or a list of these. */
 export type Argument = unknown;
 
+export const POSITIONAL = 1;
+
 export interface GraphNode {
   readonly target: string;
-  readonly inputs: readonly { readonly name: string; readonly arg: Argument }[];
+  readonly inputs: readonly { readonly name: string; readonly arg: Argument; readonly kind: number | null }[];
   readonly outputs: readonly Argument[];
 }
 
@@ -126,6 +128,7 @@ const argument: Reader<Argument> = tagged<Argument>(
     as_sym_floats: list(symFloat),
     as_sym_bool: symBool,
     as_sym_bools: list(symBool),
+    as_operator: text,
     as_scalar_type: dtype,
     as_layout: layout,
     as_memory_format: coded('memory format', [
@@ -147,7 +150,13 @@ const argument: Reader<Argument> = tagged<Argument>(
 const GRAPH = {
   inputs: list(argument),
   outputs: list(argument),
-  nodes: list(fields({ target: text, inputs: list(fields({ name: text, arg: argument })), outputs: list(argument) })),
+  nodes: list(
+    fields({
+      target: text,
+      inputs: list(fields({ name: text, arg: argument, kind: optional(integer) })),
+      outputs: list(argument),
+    }),
+  ),
 };
 const subgraph: Reader<Graph> = fields(GRAPH);
 
@@ -158,9 +167,17 @@ const size = tagged<number | string>({
 });
 
 export type StateKind = 'parameter' | 'buffer' | 'temporary buffer' | 'constant';
+export interface StateSpec {
+  readonly kind: StateKind;
+  readonly name: string;
+}
+
+export const isState = (spec: InputSpec): spec is StateSpec => spec.kind !== 'user' && spec.kind !== 'token';
+
 /** What a graph's input is. State has its dotted name; a user's input has its name in the graph. */
 export type InputSpec =
-  | { readonly kind: StateKind; readonly name: string }
+  | StateSpec
+  | { readonly kind: 'token'; readonly name: '' }
   | { readonly kind: 'user'; readonly name: string; readonly arg: Argument };
 
 const userInput = (arg: Argument): InputSpec => ({ kind: 'user', name: arg instanceof Reference ? arg.name : '', arg });
@@ -169,6 +186,7 @@ const inputSpec = tagged<InputSpec>(
   {
     user_input: mapped(fields({ arg: argument }), ({ arg }) => userInput(arg)),
     constant_input: mapped(fields({ value: tagged<Argument>(CONSTANTS) }), ({ value }) => userInput(value)),
+    token: () => ({ kind: 'token', name: '' }),
     parameter: mapped(fields({ parameter_name: text }), (spec) => ({ kind: 'parameter', name: spec.parameter_name })),
     buffer: mapped(fields({ buffer_name: text, persistent: flag }), (spec) => ({
       kind: spec.persistent ? 'buffer' : 'temporary buffer',
@@ -183,8 +201,9 @@ const inputSpec = tagged<InputSpec>(
 );
 
 /** The input that an output is the new value of, or null for one that the caller gets. */
-const outputSpec = tagged<{ isState: boolean; name: string } | Unsupported | null>(
+const outputSpec = tagged<{ isState: boolean; name: string } | Unsupported | 'token' | null>(
   {
+    token: () => 'token',
     user_output: none,
     loss_output: none,
     buffer_mutation: mapped(fields({ buffer_name: text }), (spec) => ({ isState: true, name: spec.buffer_name })),

@@ -4,8 +4,9 @@ import { checkIntact } from '../io/refusal.js';
 import { operationNamed } from './arithmetic.js';
 import { type Operand, bindAten } from './aten.js';
 import { CONTROL_FLOW } from './control.js';
-import { type Argument, type Graph, type GraphNode, Reference, Subgraph, Unsupported } from './format.js';
+import { type Argument, type Graph, type GraphNode, POSITIONAL, Reference, Subgraph, Unsupported } from './format.js';
 import { Frame } from './frame.js';
+import { VMAP_MARKS, VMAP_PREFIX, overExamples } from './vmap.js';
 
 /** Runs a graph on its flat inputs. It frees what it makes as `caller` does. */
 export type Routine = (inputs: readonly unknown[], caller: Pick<Frame, 'lifetime' | 'firstNode'>) => unknown[];
@@ -20,6 +21,14 @@ interface Step {
   /** The slots that no later step reads. */
   readonly released: number[];
 }
+
+/** Ops of other namespaces that are ATen's under another name. */
+const STAND_INS: Readonly<Record<string, string>> = {
+  'torch.ops.prims.scalar_tensor.default': 'scalar_tensor.default',
+  'torch.ops.transformers.grouped_mm_fallback.default': '_grouped_mm.default',
+};
+
+const isMark = ({ target }: GraphNode): boolean => target.startsWith(VMAP_PREFIX);
 
 function readerOf(slot: number, kind: Reference['kind']): Evaluator {
   if (kind === 'float') return ({ values }) => Scalar.float(toNumber((values[slot] ?? NaN) as number));
@@ -46,10 +55,32 @@ function bindArithmetic({ target, outputs }: GraphNode, operands: readonly Opera
   };
 }
 
+function bindMark({ target }: GraphNode, [first, ...numbers]: readonly Operand[]): Evaluator | null {
+  const mark = VMAP_MARKS.get(target.slice(VMAP_PREFIX.length));
+  // A random op draws anew for each example.
+  if (mark === undefined || numbers[0]?.value === 'same') return null;
+  return (frame) => mark(first?.read(frame), ...numbers.map(({ read }) => Number(read(frame))));
+}
+
+/** An op with a side effect takes and gives a token, which orders it. Nodes run in order here anyway. */
+function bindEffect([_token, op, ...operands]: readonly Operand[]): Evaluator | null {
+  const [, name] = /^torch\.ops\.aten\.(.+)$/.exec(typeof op?.value === 'string' ? op.value : '') ?? [];
+  const evaluate = name === undefined ? null : bindAten(name, operands);
+  return evaluate && ((frame) => [null, evaluate(frame)]);
+}
+
 function bindNode(node: GraphNode, operands: readonly Operand[]): Evaluator | null {
+  if (isMark(node)) return bindMark(node, operands);
   const [, namespace, name] = /^torch\.ops\.(\w+)\.(.+)$/.exec(node.target) ?? [];
   if (namespace === undefined) return bindArithmetic(node, operands);
   if (namespace === 'aten') return bindAten(name, operands);
+  if (Object.hasOwn(STAND_INS, node.target)) {
+    return bindAten(
+      STAND_INS[node.target],
+      operands.map((operand, i) => (node.inputs[i].kind === POSITIONAL ? { ...operand, name: '' } : operand)),
+    );
+  }
+  if (node.target === 'torch.ops.higher_order.with_effects') return bindEffect(operands);
   const control = namespace === 'higher_order' ? CONTROL_FLOW.get(name) : undefined;
   // There is no mixed precision to turn on.
   if (control === undefined || (name === 'wrap_with_autocast' && node.inputs[2]?.arg !== false)) return null;
@@ -89,12 +120,23 @@ export function compileGraph(graph: Graph, unsupported: Set<string>): Routine {
     return { name, isConstant: true, value, read: () => value };
   }
 
+  function batched(node: GraphNode, evaluate: Evaluator): Evaluator {
+    const references = node.inputs
+      .map(({ arg }) => arg)
+      .flat(2)
+      .filter((arg) => arg instanceof Reference);
+    const read = references.map(({ name }) => slots.get(name) as number);
+    return (frame) => overExamples(evaluate, read, frame);
+  }
+
+  const hasVmap = graph.nodes.some(isMark);
   const inputs = graph.inputs.map(define);
   const inputCount = lastUses.length;
   for (const node of graph.nodes) {
     const operands = node.inputs.map(({ name, arg }) => operandOf(arg, name));
     const isReadable = !node.inputs.some(({ arg }) => arg instanceof Unsupported);
-    const evaluate = isReadable ? bindNode(node, operands) : null;
+    const bound = isReadable ? bindNode(node, operands) : null;
+    const evaluate = bound !== null && hasVmap && !isMark(node) ? batched(node, bound) : bound;
     if (evaluate === null) unsupported.add(node.target.replace(/^torch\.ops\./, ''));
     const outputs = node.outputs.flat().map(define);
     if (evaluate !== null) steps.push({ target: node.target, evaluate, outputs, released: [] });
@@ -105,7 +147,8 @@ export function compileGraph(graph: Graph, unsupported: Set<string>): Routine {
 
   return (values, { lifetime, firstNode }) => {
     checkIntact(values.length === inputs.length, () => `a graph of ${inputs.length} inputs is given ${values.length}`);
-    const frame = new Frame(lastUses.length, lifetime, firstNode);
+    // A frame cannot count the views inside a batch.
+    const frame = new Frame(lastUses.length, hasVmap ? null : lifetime, firstNode);
     inputs.forEach((slot, i) => frame.store(slot, values[i]));
     for (const step of steps) {
       storeResults(frame, step, step.evaluate(frame));

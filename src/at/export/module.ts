@@ -34,7 +34,7 @@ export class GraphModule<Output = unknown> extends Module {
   constructor(executable: Executable, tensors: readonly Tensor[]) {
     super();
     const paths = executable.state.map(({ name }) => name.split('.'));
-    executable.state.forEach(({ kind }, i) => attach(this, paths[i], kind as StateKind, tensors[i]));
+    executable.state.forEach(({ kind }, i) => attach(this, paths[i], kind, tensors[i]));
     const dtypes = tensors.map(({ dtype }) => dtype);
     // The state is looked up on each call, since `to` and `load_state_dict` may replace it.
     this._run = (module, args) => {

@@ -3,6 +3,7 @@ import { Tensor, check, checkType, checkValue, int64, numbersOf, range } from '.
 import { type Values, signature, withSignature } from '../../dispatch/python-signature.js';
 import { typeName } from '../../dispatch/signature.js';
 import * as torch from '../../generated/namespaces/torch.js';
+import { pad_sequence as padSequences } from '../../ops/padding/sequences.js';
 
 const bindPacked = signature(
   'PackedSequence',
@@ -105,22 +106,7 @@ export const pad_packed_sequence = withSignature(
 export const pad_sequence = withSignature(
   'pad_sequence',
   'Tensor[]|Tensor sequences, bool batch_first=False, float padding_value=0, str padding_side="right"',
-  ({ sequences: given, batch_first, padding_value, padding_side }) => {
-    const sequences = given instanceof Tensor ? given.unbind(0) : given;
-    check(sequences.length > 0, 'received an empty list of sequences');
-    check(
-      padding_side === 'left' || padding_side === 'right',
-      `Expected padding_side to be one of left or right, but got ${padding_side}.`,
-    );
-    const [{ sizes, dtype }] = sequences;
-    const longest = sequences.reduce((most, sequence) => Math.max(most, sequence.size(0)), 0);
-    const padded = sequences.map((sequence) => {
-      const body = sequence.to(dtype).expand([-1, ...sizes.slice(1)]);
-      const padding = body.new_full([longest - sequence.sizes[0], ...sizes.slice(1)], padding_value);
-      return torch.cat(padding_side === 'right' ? [body, padding] : [padding, body]);
-    });
-    return torch.stack(padded, batch_first ? 0 : 1);
-  },
+  ({ sequences, ...options }) => padSequences(sequences instanceof Tensor ? sequences.unbind(0) : sequences, options),
 );
 
 /** Cuts a padded batch into its sequences. */

@@ -43,6 +43,20 @@ export const rrelu_with_noise: Sig.rrelu_with_noise = op(
   ),
 );
 
+/** `rrelu_with_noise` that returns the slopes. */
+export const rrelu_with_noise_functional: Sig.rrelu_with_noise_functional = op(
+  aten(
+    'rrelu_with_noise_functional(Tensor self, Tensor noise, Scalar lower=0.125, Scalar upper=0.3333333333333333, bool training=False, Generator? generator=None) -> (Tensor, Tensor noise_out)',
+    {
+      forms: [],
+      forward({ self, noise, lower, upper, training, generator }) {
+        const slopes = noise.clone();
+        return [rrelu_with_noise(self, slopes, lower, upper, training, generator), slopes];
+      },
+    },
+  ),
+);
+
 /** The gradient of `rrelu_with_noise`. */
 export const rrelu_with_noise_backward: Sig.rrelu_with_noise_backward = op(
   aten(

@@ -88,5 +88,11 @@ export function checkInfo(
   throw new Kind(`${caller}: ${info.ndim > 0 ? `(Batch element ${failed}): ` : ''}${reason(codes[failed])}`);
 }
 
+export const notSolvable = (): string => 'The solver failed because the input matrix is singular.';
+
+export const notDefinite = (order: number): string =>
+  'The factorization could not be completed because the input is not positive-definite ' +
+  `(the leading minor of order ${order} is not positive-definite).`;
+
 export const notInvertible = (code: number): string =>
   `The diagonal element ${code} is zero, the inversion could not be completed because the input matrix is singular.`;

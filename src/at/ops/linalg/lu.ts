@@ -309,3 +309,14 @@ export const linalg_ldl_solve: Sig.linalg_ldl_solve = op(
     backward: {},
   }),
 );
+
+/** `linalg.lu_factor_ex` under its old name. */
+export const _lu_with_info: Sig._lu_with_info = op(
+  aten(
+    '_lu_with_info(Tensor self, bool pivot=True, bool check_errors=True) -> (Tensor LU, Tensor pivots, Tensor info)',
+    {
+      forms: [],
+      forward: ({ self, pivot }) => linalg_lu_factor_ex(self, { pivot }),
+    },
+  ),
+);

@@ -1,10 +1,16 @@
 import { type Shape, type Tensor, check, copyOf, numelOf } from '../../core/index.js';
 import { type Sig, aten, op, saving } from '../../dispatch/index.js';
-import { checkFloating, checkInfo, checkSameDType, checkSquare, checkSystem, notInvertible } from './checks.js';
+import {
+  checkFloating,
+  checkInfo,
+  checkSameDType,
+  checkSquare,
+  checkSystem,
+  notInvertible,
+  notSolvable,
+} from './checks.js';
 import { factorLU, solveLU } from './lu.js';
 import { broadcastBatch, chain, expandBatch, identityLike, isVectorSide } from './matrices.js';
-
-const notSolvable = (): string => 'The solver failed because the input matrix is singular.';
 
 /** `linalg.solve` that reports, instead of throwing, the position of the first zero pivot. */
 export const linalg_solve_ex: Sig.linalg_solve_ex = op(

@@ -8,6 +8,7 @@ import {
   checkSystem,
   checkTwoDims,
   isLapackType,
+  notDefinite,
   notInvertible,
 } from './checks.js';
 import {
@@ -66,10 +67,6 @@ export const triangular_solve: Sig.triangular_solve = op(
     },
   ),
 );
-
-const notDefinite = (order: number): string =>
-  'The factorization could not be completed because the input is not positive-definite ' +
-  `(the leading minor of order ${order} is not positive-definite).`;
 
 /** `linalg.cholesky` that reports, instead of throwing, the order of the first minor that is not positive-definite. */
 export const linalg_cholesky_ex: Sig.linalg_cholesky_ex = op(

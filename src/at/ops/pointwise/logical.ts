@@ -47,7 +47,7 @@ function bitwise<Signatures>(name: BinaryOp): Signatures {
 
 function shift<Signatures>(name: BinaryOp, kernel: string): Signatures {
   const rule: Rule<Binary> = {
-    also: ['Scalar', 'Tensor_Scalar'],
+    also: ['Tensor_Scalar'],
     kernel: [kernel, isIntegral],
     compute: name,
     backward: null,

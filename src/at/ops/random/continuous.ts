@@ -79,3 +79,11 @@ export const normal: Sig.normal = op(
     backward: null,
   }),
 );
+
+/** `normal_` on a new tensor. */
+export const normal_functional: Sig.normal_functional = op(
+  aten(`normal_functional(Tensor self, float mean=0, float std=1, *, ${GENERATOR}) -> Tensor`, {
+    forms: [],
+    forward: ({ self, mean, std, generator }): Tensor => self.clone().normal_(mean, std, { generator }),
+  }),
+);

@@ -212,3 +212,30 @@ export const histogramdd: Sig.histogramdd = op(
     ),
   ),
 );
+
+const BY_COUNTS = 'Tensor self, int[] bins, *, float[]? range=None, Tensor? weight=None, bool density=False';
+const STAGE = { forms: [], backward: null } as const;
+
+/** The edges that `histogramdd` returns. */
+export const _histogramdd_bin_edges: Sig._histogramdd_bin_edges = op(
+  aten(`_histogramdd_bin_edges(${BY_COUNTS}) -> Tensor[]`, {
+    ...STAGE,
+    forward: ({ self, bins, range }) => evenEdges(self, bins, range),
+  }),
+);
+
+/** The counts that `histogramdd` returns for numbers of bins. */
+export const _histogramdd_from_bin_cts: Sig._histogramdd_from_bin_cts = op(
+  aten(`_histogramdd_from_bin_cts(${BY_COUNTS}) -> Tensor`, { ...STAGE, forward: (args) => withEdges(args)[0] }),
+);
+
+/** The counts that `histogramdd` returns for given edges. */
+export const _histogramdd_from_bin_tensors: Sig._histogramdd_from_bin_tensors = op(
+  aten(
+    '_histogramdd_from_bin_tensors(Tensor self, Tensor[] bins, *, Tensor? weight=None, bool density=False) -> Tensor',
+    {
+      ...STAGE,
+      forward: (args) => withEdges(args)[0],
+    },
+  ),
+);
