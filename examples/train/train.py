@@ -22,16 +22,14 @@ SEED = 0
 class Net(nn.Module):
     def __init__(self) -> None:
         super().__init__()
-        self.conv1 = nn.Conv2d(1, 8, 5, stride=2, padding=2)
-        self.conv2 = nn.Conv2d(8, 16, 3, stride=2, padding=1)
+        self.conv = nn.Conv2d(1, 16, 5, stride=2, padding=2)
         self.hidden = nn.Linear(16 * 7 * 7, 64, bias=False)
         self.norm = nn.BatchNorm1d(64)
         self.head = nn.Linear(64, 10)
 
     def forward(self, pixels: torch.Tensor) -> torch.Tensor:
         x = (pixels.unsqueeze(1).float() - 73) / 90
-        x = F.relu(self.conv1(x))
-        x = F.relu(self.conv2(x))
+        x = F.relu(F.max_pool2d(self.conv(x), 2))
         x = F.relu(self.norm(self.hidden(x.flatten(1))))
         return self.head(x)
 

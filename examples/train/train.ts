@@ -15,16 +15,14 @@ const PEAK_RATE = 0.01;
 const SEED = 0;
 
 class Net extends nn.Module {
-  conv1 = new nn.Conv2d(1, 8, 5, { stride: 2, padding: 2 });
-  conv2 = new nn.Conv2d(8, 16, 3, { stride: 2, padding: 1 });
+  conv = new nn.Conv2d(1, 16, 5, { stride: 2, padding: 2 });
   hidden = new nn.Linear(16 * 7 * 7, 64, { bias: false });
   norm = new nn.BatchNorm1d(64);
   head = new nn.Linear(64, 10);
 
   override forward(pixels: torch.Tensor): torch.Tensor {
     let x = pixels.unsqueeze(1).float().sub(73).div(90);
-    x = F.relu(this.conv1(x));
-    x = F.relu(this.conv2(x));
+    x = F.relu(F.max_pool2d(this.conv(x), 2));
     x = F.relu(this.norm(this.hidden(x.flatten(1))));
     return this.head(x);
   }

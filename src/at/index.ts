@@ -8,10 +8,19 @@ export * as linalg from './linalg.js';
 export * as special from './generated/namespaces/special.js';
 
 export { ops } from './aten.js';
-export { enable_grad, is_grad_enabled, no_grad, set_grad_enabled } from './autograd/grad-mode.js';
+export { is_anomaly_check_nan_enabled, is_anomaly_enabled } from './autograd/anomaly.js';
+export {
+  enable_grad,
+  inference_mode,
+  is_grad_enabled,
+  is_inference_mode_enabled,
+  no_grad,
+  set_grad_enabled,
+} from './autograd/grad-mode.js';
 export * as autograd from './autograd/index.js';
 export * from './environment/index.js';
 export * as export from './export/index.js';
+export * as distributions from './distributions/index.js';
 export * as indexing from './indexing.js';
 export { type FileSummary, type TensorSummary, inspect } from './io/inspect.js';
 export { type LoadOptions, load } from './io/load.js';

@@ -1,5 +1,7 @@
 import {
-  type Tensor,
+  Tensor,
+  checkType,
+  typeString,
   aliasOf,
   check,
   formatShape,
@@ -9,6 +11,8 @@ import {
   withLifetime,
 } from '../core/index.js';
 import { withoutNames } from '../dispatch/names.js';
+import { typeName } from '../dispatch/signature.js';
+import { anomaly, applyWatched } from './anomaly.js';
 import { AccumulateGrad, accumulate } from './accumulate.js';
 import { withGradMode } from './grad-mode.js';
 import type { Described, Edge, Node } from './node.js';
@@ -58,17 +62,22 @@ function fitted(grad: Tensor, input: Described, source: Node, index: number): Te
   return (result.dtype.is_complex && !input.dtype.is_complex ? result.real : result).to(input.dtype);
 }
 
-function runHooks(node: Node, grads: (Tensor | null)[], accumulates: boolean): void {
+function runHooks(node: Node, grads: (Tensor | null)[]): void {
   for (const [index, hooks] of node.hooks ?? []) {
     for (const hook of hooks) {
       const grad = grads[index];
       if (grad === null) continue;
       const replacement = hook(grad) ?? grad;
-      check(sameShape(replacement.sizes ?? [], grad.sizes), () => `hook '${hook.name}' has changed the size of value`);
+      checkType(replacement instanceof Tensor, () => `expected Variable, but hook returned '${typeName(replacement)}'`);
+      check(
+        replacement.dtype === grad.dtype,
+        () =>
+          `hook '${hook.name}' has changed the type of value (was ${typeString(grad.dtype)} got ${typeString(replacement.dtype)})`,
+      );
+      check(sameShape(replacement.sizes, grad.sizes), () => `hook '${hook.name}' has changed the size of value`);
       grads[index] = replacement;
     }
   }
-  if (!accumulates) return;
   for (const [index, tensor] of node.retainers ?? []) {
     const grad = grads[index];
     if (grad !== null) accumulate(tensor, grad);
@@ -98,10 +107,13 @@ function propagate(pass: Pass, memory: PassMemory): (Tensor | null)[] {
     const isBuiltIn = node instanceof OpNode || node instanceof AccumulateGrad;
     if (!isBuiltIn || node.hooks !== null || targetNodes.has(node)) memory.expose(arrived);
     const received = [...arrived];
-    runHooks(node, arrived, accumulates);
+    runHooks(node, arrived);
     const needed = node.edges.map((edge) => edge !== null && (useful?.has(edge.node) ?? true));
     if (node instanceof AccumulateGrad ? !accumulates : !needed.includes(true)) continue;
-    node.apply(arrived, needed).forEach((grad, position) => {
+    // As in PyTorch, a target whose own step runs gives its gradient as it was before the hooks.
+    if (targetNodes.has(node)) pending.set(node, received);
+    const found = anomaly.isEnabled ? applyWatched(node, arrived, needed, nodes) : node.apply(arrived, needed);
+    found.forEach((grad, position) => {
       const edge = node.edges[position];
       if (edge !== null && needed[position] && grad !== null) send(edge, fitted(grad, outputAt(edge), node, position));
     });

@@ -1,6 +1,7 @@
 import { TypeError, checkType } from '../core/index.js';
 
 let isEnabled = true;
+let isInference = false;
 
 /** Whether ops are being recorded for `backward`. */
 export function is_grad_enabled(): boolean {
@@ -53,3 +54,27 @@ export function set_grad_enabled(mode: boolean, body?: () => unknown): unknown {
   isEnabled = mode;
   return undefined;
 }
+
+/** Whether this is inside `inference_mode`. */
+export function is_inference_mode_enabled(): boolean {
+  return isInference;
+}
+
+/** Runs `body` without recording ops, not even inside `enable_grad`. A `mode` of false turns recording back on. */
+export function inference_mode<Result>(body: () => Synchronous<Result>): Result;
+export function inference_mode<Result>(mode: boolean, body: () => Synchronous<Result>): Result;
+export function inference_mode(first: boolean | (() => unknown), second?: () => unknown): unknown {
+  const [mode, body] = typeof first === 'boolean' ? [first, second as () => unknown] : [true, first];
+  return runBlock('inference_mode', body, (block) => {
+    const before = isInference;
+    isInference = mode;
+    try {
+      return withGradMode(!mode, block);
+    } finally {
+      isInference = before;
+    }
+  });
+}
+
+/** Whether an op on a tensor that requires a gradient is recorded now. */
+export const isRecording = (): boolean => isEnabled && !isInference;

@@ -18,7 +18,7 @@ declare module '../core/history.js' {
     /** The version at which a view's `node` was right. */
     viewVersion: number;
     /** Why a view's history cannot be rewritten by an in-place op. */
-    restriction: 'madeWithoutGrad' | 'oneOfSeveral' | null;
+    restriction: 'madeWithoutGrad' | 'oneOfSeveral' | 'ofCustomFunction' | null;
   }
 }
 
@@ -112,9 +112,14 @@ function checkRestriction({ restriction, node, outputIndex }: History, change: s
     );
   }
   throw new RuntimeError(
-    `Output ${outputIndex} of ${node?.forwardName} is a view and ${change}. This view is the output of a function that ` +
-      'returns multiple views. Such functions do not allow the output views to be modified inplace. You should ' +
-      'replace the inplace operation by an out-of-place one.',
+    `Output ${outputIndex} of ${node?.forwardName} is a view and ${change}. ` +
+      (restriction === 'oneOfSeveral'
+        ? 'This view is the output of a function that returns multiple views. Such functions do not allow the output ' +
+          'views to be modified inplace. You should replace the inplace operation by an out-of-place one.'
+        : 'This view was created inside a custom Function (or because an input was returned as-is) and the autograd ' +
+          'logic to handle view+inplace would override the custom backward associated with the custom Function, ' +
+          'leading to incorrect gradients. This behavior is forbidden. You can fix this by cloning the output of the ' +
+          'custom Function.'),
   );
 }
 

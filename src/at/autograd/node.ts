@@ -1,4 +1,5 @@
 import { type DType, type Geometry, INSPECT, type Tensor } from '../core/index.js';
+import { type Origin, anomaly, captureOrigin } from './anomaly.js';
 
 /** What autograd remembers of a tensor whose values it does not need. */
 export interface Described extends Geometry {
@@ -39,6 +40,9 @@ export abstract class Node {
   hooks: Map<number, Set<GradientHook>> | null = null;
   /** @internal The outputs that keep their gradient, by index. */
   retainers: Map<number, Tensor> | null = null;
+
+  /** @internal Where the forward step was called, in anomaly mode. */
+  readonly origin: Origin | null = anomaly.isEnabled ? captureOrigin() : null;
 
   /** The name that PyTorch gives the step, such as `AddBackward0`. */
   abstract name(): string;

@@ -1,9 +1,10 @@
 import { NotImplementedError, Tensor, isFloatingOrComplex } from '../core/index.js';
+import { noteResults } from './anomaly.js';
 import { type Backward, type Derivative, absentGradient } from './derivative.js';
 import { edgeOf, setGradFn } from './history.js';
 import { type Edge, type Gradients, Node, describe } from './node.js';
 import { asScratch } from './pass-memory.js';
-import { SavedTensor, freedError } from './saved.js';
+import { type Recomputation, SavedTensor, type Saver, enlistSaver, freedError } from './saved.js';
 
 type Scope = Record<string, unknown>;
 type Formula = Derivative<Scope, unknown, unknown>;
@@ -18,7 +19,8 @@ const isDifferentiable = (value: unknown): value is Tensor =>
   value instanceof Tensor && isFloatingOrComplex(value.dtype);
 
 /** The backward step of a declared op, which runs its derivative formulas. */
-export class OpNode extends Node {
+export class OpNode extends Node implements Saver {
+  recomputation: Recomputation | null = null;
   private readonly backward: Formula | Readonly<Record<string, Formula | null | undefined>>;
   private readonly inputs: readonly Input[];
   private readonly kept: readonly string[];
@@ -91,6 +93,8 @@ export class OpNode extends Node {
   saveResult(result: unknown): void {
     this.returnsList = Array.isArray(result);
     const outputs: unknown[] = Array.isArray(result) ? result : [result];
+    enlistSaver(this);
+    if (this.origin !== null) noteResults(this.origin, outputs);
     this.outputs = outputs.map((output) => (output instanceof Tensor ? describe(output) : null));
     const remembered = outputs.map((output, index) =>
       this.remember(output, this.kept.includes('result') || this.kept.includes(`result[${index}]`), this),
@@ -107,6 +111,7 @@ export class OpNode extends Node {
   }
 
   apply(grads: Gradients, needed: readonly boolean[]): Gradients {
+    this.recomputation?.run();
     const { scope } = this;
     if (scope === null) throw freedError();
     for (const saved of this.saved) saved.unpack();
@@ -132,10 +137,15 @@ export class OpNode extends Node {
   }
 
   override savedTensors(): readonly Tensor[] {
-    return this.saved.map(({ tensor }) => tensor);
+    return this.recomputation?.inputs ?? this.saved.map(({ tensor }) => tensor);
+  }
+
+  adopt(twin: OpNode): void {
+    ({ scope: this.scope, saved: this.saved } = twin);
   }
 
   override release(): void {
+    this.recomputation = null;
     // As in PyTorch, a step that saved no tensor can run again.
     if (this.saved.length === 0) return;
     this.saved = [];

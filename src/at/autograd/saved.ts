@@ -1,4 +1,5 @@
 import { RuntimeError, type Tensor, formatShape, typeString } from '../core/index.js';
+import { anomaly } from './anomaly.js';
 import { gradFnOf } from './history.js';
 import type { Node } from './node.js';
 
@@ -22,8 +23,12 @@ export class SavedTensor {
     throw new RuntimeError(
       'one of the variables needed for gradient computation has been modified by an inplace operation: ' +
         `[${typeString(tensor.dtype)} ${formatShape(tensor.sizes)}]${origin} is at version ` +
-        `${tensor.counter.version}; expected version ${version} instead. Hint: enable anomaly detection to find the ` +
-        'operation that failed to compute its gradient, with torch.autograd.set_detect_anomaly(True, check_nan=False).',
+        `${tensor.counter.version}; expected version ${version} instead. Hint: ` +
+        (anomaly.isEnabled
+          ? 'the backtrace further above shows the operation that failed to compute its gradient. The variable in ' +
+            'question was changed in there or anywhere later. Good luck!'
+          : 'enable anomaly detection to find the operation that failed to compute its gradient, with ' +
+            'torch.autograd.set_detect_anomaly(True, check_nan=False).'),
     );
   }
 }
@@ -35,4 +40,34 @@ export function freedError(): RuntimeError {
       'Specify retain_graph=True if you need to backward through the graph a second time or if you need to access ' +
       'saved tensors after calling backward.',
   );
+}
+
+/** How to get back the saved tensors that a checkpoint let go of. */
+export interface Recomputation {
+  readonly inputs: readonly Tensor[];
+  run(): void;
+}
+
+/** A step that saves tensors. */
+export interface Saver extends Node {
+  recomputation: Recomputation | null;
+  /** Takes the saved tensors of the same step in a second run. */
+  adopt(twin: this): void;
+}
+
+let savers: Saver[] | null = null;
+
+export function enlistSaver(node: Saver): void {
+  savers?.push(node);
+}
+
+/** Runs `body`, and also returns the steps in it that hold saved tensors. */
+export function withSavers<Result>(body: () => Result): [Result, Saver[]] {
+  const outer = savers;
+  const found: Saver[] = (savers = []);
+  try {
+    return [body(), found.filter((node) => node.savedTensors().length > 0)];
+  } finally {
+    savers = outer;
+  }
 }

@@ -159,7 +159,7 @@ extendTensor({
     const byOutput = (edge.node.hooks ??= new Map());
     const hooks: Set<GradientHook> = byOutput.get(edge.index) ?? new Set();
     // Bound, so that a function registered twice runs twice.
-    const entry = hook.bind(undefined);
+    const entry = Object.defineProperty(hook.bind(undefined), 'name', { value: hook.name || '<lambda>' });
     byOutput.set(edge.index, hooks.add(entry));
     return { remove: () => void hooks.delete(entry) };
   },

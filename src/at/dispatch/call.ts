@@ -1,4 +1,4 @@
-import { is_grad_enabled, withGradMode } from '../autograd/grad-mode.js';
+import { isRecording, withGradMode } from '../autograd/grad-mode.js';
 import { markViews, requiresGrad, setRequiresGrad } from '../autograd/history.js';
 import { OpNode } from '../autograd/op-node.js';
 import { Flag, Tensor, aliasOf, get_default_dtype, int64, lifetimes } from '../core/index.js';
@@ -34,7 +34,7 @@ export function call(overload: Overload, args: Arguments, isInplace: boolean): u
   }
   if (found & LAZY && !schema.aliases && !definition.takesLazyViews) return callResolved(overload, args, isInplace);
 
-  const isRecorded = (found & NEEDS_GRAD) !== 0 && is_grad_enabled();
+  const isRecorded = (found & NEEDS_GRAD) !== 0 && isRecording();
   if (!isRecorded && lifetimes.current === lifetimes.block && lifetimes.hasOwnHeap()) {
     return withoutTemporaries(() => call(overload, args, isInplace));
   }

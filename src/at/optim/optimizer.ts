@@ -120,6 +120,7 @@ export class Optimizer<Options extends object = { lr: number }> {
     }
     const own = Object.entries(options).filter(([, value]) => value !== undefined);
     const group = { params, ...(isNamed && { param_names: names }), ...this.defaults, ...Object.fromEntries(own) };
+    settleRates(this.param_groups);
     this.param_groups.push(group as ParamGroup<Options>);
   }
 
@@ -178,6 +179,7 @@ export class Optimizer<Options extends object = { lr: number }> {
         return found ? [[parameter, withGradMode(false, () => copiedState(found, parameter))]] : [];
       }),
     );
+    settleRates(this.param_groups);
     this.param_groups = saved.map((options, i) => {
       const { params, param_names } = this.param_groups[i];
       return { ...this.defaults, ...(param_names && { param_names }), ...options, params } as ParamGroup<Options>;
@@ -201,6 +203,9 @@ export class Optimizer<Options extends object = { lr: number }> {
     return this.toString();
   }
 }
+
+/** Reading a rate makes a scheduler take a first step that it put off, which must come before the groups change. */
+const settleRates = (groups: readonly Record<string, unknown>[]): unknown => groups[0]?.lr;
 
 const pythonType = (value: unknown): string => (value instanceof Tensor ? typeString(value.dtype) : typeName(value));
 

@@ -81,7 +81,8 @@ export abstract class Scheduler {
   protected begin(): void {}
 }
 
-const putOff = new WeakSet<Scheduler>();
+/** The schedulers that owe their first step, each with what makes its groups' rates plain fields again. */
+const putOff = new WeakMap<Scheduler, () => void>();
 
 /** The base of the schedulers that follow a count of steps. A subclass overrides `get_lr`. */
 export class LRScheduler extends Scheduler {
@@ -113,27 +114,29 @@ export class LRScheduler extends Scheduler {
 
   /** A user's subclass cannot set its fields before `super`, so its first step waits until a rate is wanted. */
   private putOffFirstStep(): void {
-    for (const group of this.optimizer.param_groups) {
-      let { lr } = group;
+    const groups = [...this.optimizer.param_groups];
+    const rates = ratesOf(this.optimizer);
+    for (const group of groups) {
       Object.defineProperty(group, 'lr', {
         get: () => {
           this.begin();
-          return lr;
+          return group.lr;
         },
         set: (value: number) => {
           this.begin();
-          lr = value;
+          group.lr = value;
         },
       });
     }
-    putOff.add(this);
+    putOff.set(this, () =>
+      groups.forEach((group, i) => Object.defineProperty(group, 'lr', { value: rates[i], writable: true })),
+    );
   }
 
   /** @internal */
   protected override begin(): void {
+    putOff.get(this)?.();
     if (!putOff.delete(this)) return;
-    for (const group of this.optimizer.param_groups)
-      Object.defineProperty(group, 'lr', { value: group.lr, writable: true });
     this._initial_step();
   }
 

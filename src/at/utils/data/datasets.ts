@@ -13,7 +13,11 @@ import { typeName } from '../../dispatch/signature.js';
 import { randperm } from '../../generated/namespaces/torch.js';
 
 /** What can be read by index: a dataset, an array, or a tensor, whose samples are its rows. */
-export type Samples<Item> = { __getitem__(index: number): Item } | readonly Item[] | (Tensor & Iterable<Item>);
+export type Samples<Item> =
+  | { __getitem__(index: number): Item }
+  | ArrayLike<Item>
+  // Not `Iterable<Item>`, which would infer `unknown` from a subclass of `Dataset` that names no type.
+  | (Tensor & { readonly mT: Item });
 
 const hasMethod = <Name extends string>(
   value: unknown,
@@ -33,10 +37,14 @@ export function lengthOf(value: unknown): number {
 export function itemAt<Item>(samples: Samples<Item>, index: number): Item {
   if (samples instanceof Tensor) return samples.index([index]) as Item;
   if (hasMethod(samples, '__getitem__')) return samples.__getitem__(index) as Item;
-  checkType(Array.isArray(samples), () => `'${typeName(samples)}' object is not subscriptable`);
+  checkType(
+    Array.isArray(samples) || ArrayBuffer.isView(samples),
+    () => `'${typeName(samples)}' object is not subscriptable`,
+  );
   checkType(Number.isInteger(index), () => `list indices must be integers or slices, not ${typeName(index)}`);
-  checkIndex(index >= -samples.length && index < samples.length, 'list index out of range');
-  return samples.at(index);
+  const list = samples as ArrayLike<Item>;
+  checkIndex(index >= -list.length && index < list.length, 'list index out of range');
+  return list[index < 0 ? index + list.length : index];
 }
 
 /** Several samples, in one call where the dataset has `__getitems__`. */
