@@ -7,9 +7,8 @@ from collections.abc import Sequence
 from typing import Any
 
 import torch
-from torch.utils._pytree import tree_map_only
-
 from program import Json, encode, pack, tensors_in
+from torch.utils._pytree import tree_map_only
 
 Call = tuple[tuple[Any, ...], dict[str, Any]]
 

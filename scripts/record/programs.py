@@ -8,14 +8,13 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 import torch
+from exporting import call, record
+from output import write_cases
+from program import Json
 from torch import Tensor, nn, randn
 from torch._higher_order_ops import map as map_rows
 from torch._higher_order_ops import scan
 from torch.export import Dim
-
-from exporting import call, record
-from output import write_cases
-from program import Json
 
 Pair = collections.namedtuple("Pair", ["low", "high"])
 torch.utils._pytree._register_namedtuple(Pair, serialized_type_name="programs.Pair")
@@ -115,8 +114,8 @@ def rows(self: Any, xs: Tensor, y: Tensor) -> Any:
 
 
 def vectorized(self: Any, xs: Tensor, ys: Tensor) -> Any:
-    inner = torch.vmap(lambda x, y: (x.dot(y), (x * 2).max(0)[0]), (0, 1))
-    return torch.vmap(inner, out_dims=1)(xs, ys), torch.vmap(torch.sin)(xs[:0])
+    inner = torch.vmap(lambda x, y: (x.dot(y), (x * 2).max(0)[0]), (None, 1))
+    return torch.vmap(inner, (0, None))(xs, ys), torch.vmap(torch.sin)(xs[:0])
 
 
 def rare(self: Any, x: Tensor, points: Tensor) -> Any:
@@ -198,7 +197,7 @@ def programs() -> Iterator[Json]:
     calls = [call(randn(2), torch.tensor(limit)) for limit in (3, 0, 6)]
     yield record("while_loop", Function(loop, step=nn.Linear(2, 2)), calls)
     yield record("map and scan", Function(rows), [call(randn(4, 3), randn(3))])
-    yield record("vmap", Function(vectorized), [call(randn(2, 3, 4), randn(2, 4, 3))])
+    yield record("vmap", Function(vectorized), [call(randn(2, 3), randn(3, 4))])
     yield record("scalars", Function(scalars), [call(randn(3) * 4)])
 
 

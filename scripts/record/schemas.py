@@ -3,7 +3,6 @@
 import pathlib
 
 import torch
-
 from output import write_cases
 from program import Json
 

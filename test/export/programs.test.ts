@@ -99,6 +99,18 @@ describe('at.export.load', () => {
     await expect(moduleOf(withGuard(guard))).rejects.toThrow(reason);
   });
 
+  it.each([
+    ["2 <= L['x'].size()[0] <= 8", true],
+    ["2 <= L['x'].size()[0] <= 7", false],
+    ["(-L['count']) // 2 == -2 and -7 % L['count'] == 2", true],
+    ["not max(L['count'], 2) ** 2 > 8 or math.floor(-0.5) == 0", false],
+    ["(1 if L['x'].stride()[0] == 1 else 0) == round(0.5) + 1", true],
+  ])('reads %s as Python does', async (guard, holds) => {
+    const module = await moduleOf(withGuard(guard));
+    if (holds) expect(module(at.ones(8), 3)).toBeInstanceOf(at.Tensor);
+    else expect(() => module(at.ones(8), 3)).toThrow('Guard failed');
+  });
+
   it.each(['__proto__.weight', 'first.__proto__', 'forward.weight'])('refuses the name %s', async (name) => {
     const rename = (text: string) => text.replaceAll('"first.weight"', `"${name}"`);
     const program = edited(edited(named('modes'), rename), rename, 'weights_config.json');

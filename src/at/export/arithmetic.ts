@@ -1,5 +1,5 @@
 /** Python's arithmetic on sizes, for a graph's nodes and for its guards. Booleans count as 0 and 1. */
-import { check } from '../core/index.js';
+import { check, checkImplemented } from '../core/index.js';
 
 export type Operation = (...operands: number[]) => number | boolean;
 
@@ -45,7 +45,10 @@ const OPERATIONS: Readonly<Record<string, Operation>> = {
   lshift: (a, b) => a * 2 ** b,
   rshift: (a, b) => Math.floor(a / 2 ** b),
   ite: (condition, a, b) => (condition ? a : b),
-  round: (a) => (Math.abs(a % 1) === 0.5 ? 2 * Math.round(a / 2) : Math.round(a)),
+  round(a, digits = 0) {
+    checkImplemented(digits === 0, 'rounding a size to decimal places is not implemented in tfjs-aten');
+    return Math.abs(a % 1) === 0.5 ? 2 * Math.round(a / 2) : Math.round(a);
+  },
 };
 
 const OF_MATH = /^(abs|min|max|floor|ceil|trunc|sqrt|exp|log2?|a?(sin|cos|tan)h?)$/;
@@ -55,7 +58,7 @@ const SYNONYMS: Readonly<Record<string, string>> = {
   int: 'trunc',
   float: 'pos',
   integer: 'pos',
-  sum: 'add',
+  cast_symbool_to_symint_guardless: 'pos',
   pythonmod: 'mod',
   cleandiv: 'floordiv',
   powbynatural: 'pow',

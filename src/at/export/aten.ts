@@ -20,7 +20,7 @@ export interface Operand {
 /** A few ops that share a definition differ in what ATen calls their first tensor. */
 export function parameterName({ schema }: Overload, atenName: string): string {
   const isOwn = schema.parameters.some(({ name }) => name === atenName);
-  return !isOwn && (atenName === 'self' || atenName === 'x') ? schema.selfName : atenName;
+  return !isOwn && (atenName === 'self' || atenName === 'x') ? (schema.selfName ?? atenName) : atenName;
 }
 
 /** `target` is such as `add.Tensor`. Gives null where there is no such overload. */

@@ -73,6 +73,7 @@ export function parseExpression(source: string): Expression {
     let left: Expression = prefix
       ? { kind: 'operator', text: prefix, operands: [operation(prefixLevel(prefix), depth)] }
       : primary(depth);
+    let compared: Expression | null = null;
     for (let text = tokens[position]; levelOf(text) >= loosest; text = tokens[position]) {
       position++;
       const operands: Expression[] = [left, operation(text === '**' ? levelOf('sign') : levelOf(text) + 1, depth)];
@@ -80,7 +81,12 @@ export function parseExpression(source: string): Expression {
         expect(take('else'));
         operands.push(operation(0, depth));
       }
-      left = { kind: 'operator', text, operands };
+      const isComparison = levelOf(text) === levelOf('==');
+      // `a < b < c` means `a < b and b < c`.
+      const link: Expression[] | null =
+        isComparison && compared ? [left, { kind: 'operator', text, operands: [compared, operands[1]] }] : null;
+      left = link ? { kind: 'operator', text: 'and', operands: link } : { kind: 'operator', text, operands };
+      compared = isComparison ? operands[1] : null;
     }
     return left;
   }
