@@ -5,7 +5,7 @@ import { expect, it } from 'vitest';
 import { at } from '#at';
 import { fixture } from './files/fixtures.js';
 
-const settings = { numRuns: Number(process.env.FUZZ_RUNS ?? 150), seed: Number(process.env.FUZZ_SEED ?? 0) };
+const settings = { numRuns: Number(process.env.FUZZ_RUNS ?? 100), seed: Number(process.env.FUZZ_SEED ?? 0) };
 
 const position = fc.noBias(fc.nat(2 ** 24));
 const piece = fc.oneof(

@@ -98,6 +98,8 @@ describe('bad files', () => {
     ['version https://git-lfs.github.com/spec/v1\noid sha256:00\n', 'Git LFS pointer'],
     ['\ufeff\n <!DOCTYPE html><html></html>', 'HTML page'],
     ['<?xml version="1.0"?><Error/>', "server's error"],
+    ['<a href="/login">Found</a>', 'HTML page'],
+    ['{"weight_map": {"a": "a.b', 'truncated'],
     ['{"error": "Entry not found"}', 'not a shard index'],
     ['{"weight_map": {"a": "a.bin"}}', 'by its path or URL'],
     ['some other kind of file', 'it is not a torch.save checkpoint'],
@@ -126,7 +128,7 @@ describe('bad files', () => {
 
   it.each([
     ['bad.json', 'it is a shard index, where a shard was expected'],
-    ['two.bin', 'which lacks it'],
+    ['./two.bin', 'which lacks it'],
   ])('cannot have %s as a shard without its tensor', async (shard, cause) => {
     fs.writeFileSync(pathOf('bad.json'), JSON.stringify({ weight_map: { a: shard } }));
     await expect(at.load(pathOf('bad.json'))).rejects.toThrow(cause);

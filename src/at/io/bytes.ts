@@ -30,7 +30,7 @@ export function parseJson(bytes: Uint8Array, what: string): unknown {
   try {
     return JSON.parse(new TextDecoder().decode(bytes));
   } catch {
-    throw damaged(`${what} is not valid JSON`);
+    throw damaged(`${what} is truncated or not valid JSON`);
   }
 }
 

@@ -20,7 +20,7 @@ const MISTAKES: readonly (readonly [RegExp, string])[] = [
     'it is a Git LFS pointer, not the file itself. Run `git lfs pull`, or download the file from its host.',
   ],
   [
-    /^\s*<(!doctype html|html|head|body|meta|title|script|!--)/i,
+    /^\s*(<[a-z!]|<\?xml[^]*<(!doctype )?html)/i,
     'it is an HTML page, not a checkpoint. Download the raw file, not the page that shows it, and check that it needs no login.',
   ],
   [/^\s*<\?xml/, "it is XML, most likely a server's error message. Check the address, and download the file again."],
@@ -31,7 +31,7 @@ const MISTAKES: readonly (readonly [RegExp, string])[] = [
 async function identifyZip(source: ByteSource): Promise<Identified> {
   const whole = await openZip(source);
   const archive = belowTopFolder(whole);
-  if (archive.has('constants.pkl')) {
+  if (archive.has('constants.pkl') || (archive.has('model.json') && archive.has('version'))) {
     throw new Refusal(
       'it is a TorchScript archive, whose code cannot run here. For its weights, run ' +
         'torch.save(torch.jit.load(file).state_dict(), path) in Python; to run it, save the original module with torch.export.',

@@ -5,7 +5,10 @@ import type { ByteSource, FileSource } from './source.js';
 
 /** A relative path that cannot climb, on any system. */
 const staysInFolder = (file: string): boolean =>
-  file.split('/').every((part) => /[^. ]/.test(part) && !/[\\:\p{Cc}\p{Cs}]/u.test(part));
+  file
+    .replace(/^\.\//, '')
+    .split('/')
+    .every((part) => /[^. ]/.test(part) && !/[\\:\p{Cc}\p{Cs}]/u.test(part));
 
 /** Joins the state dicts that an index such as `model.safetensors.index.json` lists. */
 export async function readShards(
@@ -13,7 +16,7 @@ export async function readShards(
   readShard: (shard: FileSource) => Promise<unknown>,
 ): Promise<Record<string, unknown>> {
   checkLimit(source.size, LIMITS.header, 'bytes in a shard index');
-  const index = parseJson(await source.read(0, source.size), 'it');
+  const index = parseJson(await source.read(0, source.size), 'the index');
   if (!isPlainObject(index) || !isPlainObject(index.weight_map)) {
     throw new Refusal('it is JSON, but not a shard index: it has no "weight_map".');
   }
