@@ -1,8 +1,10 @@
 // Compares each lowering with the host primitive, on random layouts and awkward values. Uses nothing from Node.
+import * as tf from '@tensorflow/tfjs-core';
 import { host } from '../../src/adapters/host/index.js';
 import { copyAs, numbersOf } from '../../src/adapters/host/movement.js';
 import { TfjsBuffer, tensorOn } from '../../src/adapters/tfjs/buffer.js';
 import { lower } from '../../src/adapters/tfjs/index.js';
+import { memoryOrder } from '../../src/adapters/tfjs/layout.js';
 import { SLOPES, UNARY } from '../../src/adapters/tfjs/math.js';
 import { offTape } from '../../src/adapters/tfjs/session.js';
 import {
@@ -34,7 +36,7 @@ function choices(seed) {
   const rarely = () => (int(0, 15) ? plain() : pick([NaN, Infinity, -Infinity]));
   /** Contiguous, or a transposed slice of a larger tensor, or at strides that no slice gives. */
   const tensor = (sizes, dtype = float32, value = plain) => {
-    const kind = int(0, 3);
+    const kind = pick([0, 0, 1, 2, 3]);
     const strides = contiguousStrides(sizes);
     let [length, offset] = [spanOf(sizes, strides), 0];
     if (kind > 0) {
@@ -325,7 +327,24 @@ const wholeOf = ({ storage, dtype }) => new Tensor(storage, dtype, [storage.leng
 
 function moveToDevice(tensor) {
   const own = Float32Array.from(tensor.storage.read(tensor.dtype), Number);
-  offTape(() => tensor.storage.adoptDevice(new TfjsBuffer(tensorOn(own), tensor.dtype)));
+  const shape =
+    tensor.numel() === own.length && tensor.ndim <= 4
+      ? memoryOrder(tensor).map((dim) => tensor.sizes[dim])
+      : [own.length];
+  offTape(() => {
+    // Zeros, which on webgl leave junk in the unused parts of texels, as many kernels do.
+    const junk = tf.mul(
+      tf.sub(
+        tensorOn(
+          own.map(() => 1),
+          shape,
+        ),
+        1,
+      ),
+      1e6,
+    );
+    tensor.storage.adoptDevice(new TfjsBuffer(tf.add(tensorOn(own, shape), junk), tensor.dtype));
+  });
 }
 
 /** Functions of one element must be right in proportion, however small. The rest may cancel. */

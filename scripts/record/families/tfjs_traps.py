@@ -34,6 +34,17 @@ with program("mm") as at:
     weight.fill_(5)
     at.mm(floats(1, 2), weight)
 
+# On webgl, an elementwise result of odd size has junk beside its elements, which other kernels then add in.
+with program("addmm") as at:
+    rows = at.sub(floats(3, 3), 5)
+    at.mm(rows, rows)
+    at.mm(rows, rows.mT)
+    at.bmm(rows.view(3, 1, 3).add(1), rows.view(3, 3, 1).add(1))
+    at.zeros(2, 3).index_add(0, index(1, 1, 0), rows)
+    pixels = at.sub(floats(1, 3, 3, 3), 5).permute(0, 3, 1, 2)
+    at.conv2d(pixels, at.sub(floats(1, 1, 3, 3), 5).permute(3, 2, 0, 1))
+    at.conv2d(pixels, at.sub(floats(3, 3, 3, 1), 5).permute(2, 3, 0, 1), groups=3)
+
 # Movement: bools, integers, high ranks and empty tensors.
 with program("flip") as at:
     flags, neighbour = at.gt(floats(64), 0), at.mul(floats(64), 2)

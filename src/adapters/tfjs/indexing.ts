@@ -13,7 +13,7 @@ import {
 import { copyAs, numbersOf } from '../host/movement.js';
 import { isDeviceOnly, tensorOn } from './buffer.js';
 import { NO_SUCH_OP } from './elementwise.js';
-import { load, pick, positionsOf, shaped, store } from './layout.js';
+import { load, pick, positionsOf, shaped, store, withCleanEdges } from './layout.js';
 import { declineUnless, trust } from './session.js';
 import { LARGEST_EXACT } from './trust.js';
 
@@ -73,7 +73,10 @@ function write(target: Tensor, selection: Selection, values: Tensor, combine: Co
   declineUnless(combine === 'replace' || (combine === 'sum' && target.dtype === float32), NO_SUCH_OP);
   const [before, updates] = [load(target, [rows, width]), load(values, [count, width])];
   if (combine === 'sum') {
-    return store(target, tf.add(before, tf.scatterND(shaped(rowsOf(selection), [count, 1]), updates, [rows, width])));
+    return store(
+      target,
+      tf.add(before, tf.scatterND(shaped(rowsOf(selection), [count, 1]), withCleanEdges(updates), [rows, width])),
+    );
   }
   // `tf.tensorScatterUpdate` adds duplicates or races on them, so the host picks the winners.
   const sources = positionsOf({ sizes: [rows], strides: [1], offset: 0 });

@@ -17,7 +17,7 @@ import {
 } from '../../at/core/index.js';
 import { copy, copyAs, numbersOf } from '../host/movement.js';
 import { TfjsBuffer, bufferOf, tensorOn, upload } from './buffer.js';
-import { checkRoom, declineUnless, trust } from './session.js';
+import { checkRoom, declineUnless, has, trust } from './session.js';
 import { LARGEST_EXACT } from './trust.js';
 
 /** Some kernels fail, and some give garbage, above this rank. */
@@ -25,6 +25,11 @@ export const HIGHEST_RANK = 4;
 
 export function shaped(tensor: tf.Tensor, shape: Shape): tf.Tensor {
   return sameShape(tensor.shape, shape) ? tensor : tf.reshape(tensor, [...shape]);
+}
+
+/** A tensor that is safe to sum products over. Division is one of the few kernels that clear a texel's unused part. */
+export function withCleanEdges(tensor: tf.Tensor, edges: Shape = tensor.shape.slice(-2)): tf.Tensor {
+  return has('dirtyEdges') && edges.some((size) => size % 2 === 1) ? tf.div(tensor, 1) : tensor;
 }
 
 /** The same elements in as few dimensions as can be, and at least one. */

@@ -3,7 +3,7 @@ import { type NetworkPrimitives, type Tensor, float32, numelOf, viewOf } from '.
 import { transposed, withLast } from '../host/views.js';
 import { asFloat } from './buffer.js';
 import { ONLY_FLOAT, plus } from './elementwise.js';
-import { expanded, isTrue, load, select, shaped, store } from './layout.js';
+import { expanded, isTrue, load, select, shaped, store, withCleanEdges } from './layout.js';
 import { exp, log, scaled } from './math.js';
 import { countingRow, rowExtremes, rowSums } from './reduction.js';
 import { checkRoom, declineUnless, has } from './session.js';
@@ -33,7 +33,10 @@ export function product(a: Factor, b: Factor): tf.Tensor {
   const [batch, rows, inner] = a.stack.shape;
   const isSingle = b.stack.shape[0] === 1 && (batch === 1 || !a.isTransposed);
   const left = isSingle && batch > 1 ? shaped(a.stack, [1, batch * rows, inner]) : a.stack;
-  if (!isSingle || !has('cachesWeights')) return tf.matMul(left, b.stack, a.isTransposed, b.isTransposed);
+  if (!isSingle || !has('cachesWeights')) {
+    const terms = [a.isTransposed ? rows : inner];
+    return tf.matMul(withCleanEdges(left, terms), withCleanEdges(b.stack, terms), a.isTransposed, b.isTransposed);
+  }
   // The right factor is always new. For a layer's weights, that one is the input, which is the smaller.
   if (b.isTransposed) return flipped(tf.matMul(b.stack, tf.clone(a.isTransposed ? left : flipped(left))));
   return tf.matMul(a.isTransposed ? flipped(left) : left, tf.clone(b.stack));

@@ -4,6 +4,8 @@ export type Flaw =
   | 'divisionShortcut'
   /** `max` and `min` start from ∓1e20. */
   | 'boundedExtremes'
+  /** Texels hold 2×2 elements. Past an odd edge some kernels leave junk, and products and scatters add it in. */
+  | 'dirtyEdges'
   /** `maximum` and `minimum` drop a NaN on the right. */
   | 'extremesDropNaN'
   /** `exp`, `log` and `sigmoid` give finite numbers for NaN, zero or infinity. */
@@ -69,7 +71,7 @@ export const TRUST: Readonly<Partial<Record<string, Trust>>> = {
   },
   webgl: {
     memory: 'gpu',
-    flaws: ['divisionShortcut', 'boundedExtremes', 'finiteMath', 'cancelsNearZero'],
+    flaws: ['divisionShortcut', 'boundedExtremes', 'dirtyEdges', 'finiteMath', 'cancelsNearZero'],
     longestSum: Infinity,
     longestScan: Infinity,
     untrusted: SHADERS,

@@ -15,7 +15,7 @@ import {
 import { boxOf } from '../host/views.js';
 import { tensorOn } from './buffer.js';
 import { ONLY_FLOAT, plus } from './elementwise.js';
-import { expanded, load, pick, select, shaped, store } from './layout.js';
+import { expanded, load, pick, select, shaped, store, withCleanEdges } from './layout.js';
 import { product } from './network.js';
 import { countingRow, leastLabel, rowExtremes, rowSums } from './reduction.js';
 import { checkRoom, declineUnless, has } from './session.js';
@@ -163,8 +163,15 @@ function plainConvolution(out: Tensor, input: Tensor, weight: Tensor, how: Convo
     channels,
     weight.sizes[0] / how.groups,
   ]);
-  const filter = (has('cachesWeights') ? tf.clone(loaded) : loaded) as tf.Tensor4D;
-  return (how.groups === 1 ? tf.conv2d : tf.depthwiseConv2d)(image, filter, stride, 'valid', 'NHWC', dilation);
+  const filter = (has('cachesWeights') ? tf.clone(loaded) : withCleanEdges(loaded)) as tf.Tensor4D;
+  return (how.groups === 1 ? tf.conv2d : tf.depthwiseConv2d)(
+    withCleanEdges(image) as tf.Tensor4D,
+    filter,
+    stride,
+    'valid',
+    'NHWC',
+    dilation,
+  );
 }
 
 export const windows: Omit<NetworkPrimitives, 'matmul' | 'softmax' | 'normalize' | 'attention'> = {
