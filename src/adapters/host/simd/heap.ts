@@ -61,7 +61,8 @@ export function createHeap(shared: boolean): void {
 export function growHeap(end: number): boolean {
   if (end <= heap.length) return true;
   try {
-    memory.grow(Math.ceil((end - heap.length) / PAGE));
+    // Growing can set off a full collection, and pages cost nothing until touched, so it takes large steps.
+    memory.grow(Math.min(roundUp(end, 2 ** 25) / PAGE, MAX_PAGES) - heap.length / PAGE);
   } catch (error) {
     if (error instanceof RangeError) return false;
     throw error;
