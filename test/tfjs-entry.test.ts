@@ -96,7 +96,7 @@ describe.each(['aten', 'cpu', 'wasm'])('on %s', (backend) => {
       ]);
       expect(
         tf
-          .grad(lift((t) => t.relu_().mul_(2)))(x)
+          .grad(lift((t) => t.mul_(2).relu_()))(x)
           .arraySync(),
       ).toEqual([
         [2, 0, 2],

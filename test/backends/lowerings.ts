@@ -41,7 +41,8 @@ function choices(seed) {
     let [length, offset] = [spanOf(sizes, strides), 0];
     if (kind > 0) {
       length = kind === 1 ? 1 : int(1, 2);
-      for (const dim of range(sizes.length).sort(() => int(-3, 1))) {
+      const keys = sizes.map((_, dim) => 3 * real() - dim);
+      for (const dim of range(sizes.length).sort((a, b) => keys[a] - keys[b])) {
         const gap = kind === 1 ? 0 : int(0, 1);
         strides[dim] = length;
         offset += length * int(0, gap);
