@@ -9,6 +9,7 @@ import re
 import sys
 
 import torch
+from exporting import archive_of
 
 ROOT = pathlib.Path(__file__).resolve().parents[2]
 # Files that a block writes stay here, for the TypeScript blocks that read them.
@@ -16,6 +17,7 @@ FOLDER = ROOT / "test" / "docs"
 
 
 def printed_by(source: str) -> str:
+    torch.manual_seed(0)
     with contextlib.redirect_stdout(io.StringIO()) as output:
         exec(source, {"torch": torch, "nn": torch.nn, "F": torch.nn.functional, "__name__": "__main__"})
     return output.getvalue()
@@ -26,6 +28,8 @@ def main() -> None:
     sys.path.insert(0, str(ROOT / "python"))
     text = "".join((ROOT / name).read_text() for name in ("README.md", "MIGRATION.md"))
     recorded = {source: printed_by(source) for source in re.findall(r"^```python\n(.*?)^```", text, re.M | re.S)}
+    for path in FOLDER.glob("*.pt2"):
+        path.write_bytes(archive_of(torch.export.load(path)))  # Without the paths of this machine.
     (FOLDER / "python.json").write_text(json.dumps(recorded, indent=2) + "\n")
 
 
