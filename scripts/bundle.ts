@@ -10,6 +10,10 @@ const options: BuildOptions = {
   format: 'esm',
   platform: 'neutral',
   target: 'es2022',
+  // Parsing is most of the time that importing takes. Names stay, for stack traces.
+  minifyWhitespace: true,
+  minifySyntax: true,
+  lineLimit: 200,
   logLevel: 'warning',
 };
 // One file loads several times faster than hundreds of modules. The entries share it, and so their classes.

@@ -96,6 +96,8 @@ ${totals(outcomes)}
 
 ## Failing cases
 
+[differences.md](differences.md) gives each op's reason.
+
 ${failures.length ? table(['Op', 'Case', 'Why'], failures) : 'None.'}
 
 ## Each op

@@ -80,28 +80,33 @@ export function packetKeys(packet: string, { overloadName, definition }: Overloa
   });
 }
 
-function addPacket(name: string, overloads: readonly Overload[], form: CallingForm): void {
-  if (overloads.length === 0) return;
-  if (name in atenPackets) throw new SyntaxError(`aten::${name} is declared twice`);
-  const packet = entryPoint(name, overloads, form) as (typeof atenPackets)[string];
+type Packet = (typeof atenPackets)[string];
+
+function packetOf(name: string, overloads: readonly Overload[], form: CallingForm): Packet {
+  const packet = entryPoint(name, overloads, form) as Packet;
   for (const overload of overloads) {
     const entry = entryPoint(name, [overload], form);
     declared.set(entry, [overload]);
     for (const key of packetKeys(name, overload)) packet[key] = entry;
     if (form === FUNCTION && overload.forms.includes('out')) packet.out = packet;
   }
-  atenPackets[name] = packet;
+  return packet;
+}
+
+/** Few programs use `at.ops.aten`, so a packet is made when it is first read. */
+function addPacket(name: string, overloads: readonly Overload[], form: CallingForm): void {
+  if (overloads.length === 0) return;
+  if (name in atenPackets) throw new SyntaxError(`aten::${name} is declared twice`);
+  let packet: Packet | undefined;
+  Object.defineProperty(atenPackets, name, { enumerable: true, get: () => (packet ??= packetOf(name, overloads, form)) });
 }
 
 function addMember(name: string, overloads: readonly Overload[], form: CallingForm, kind: 'value' | 'get'): void {
   if (overloads.length === 0) return;
   if (Object.hasOwn(Tensor.prototype, name)) throw new SyntaxError(`Tensor.${name} is declared twice`);
-  const access = kind === 'value' ? { writable: true } : {};
-  Object.defineProperty(Tensor.prototype, name, {
-    [kind]: entryPoint(name, overloads, form),
-    configurable: true,
-    ...access,
-  });
+  const entry = entryPoint(name, overloads, form);
+  const member = kind === 'get' ? { get: entry, configurable: true } : { value: entry, writable: true, configurable: true };
+  Object.defineProperty(Tensor.prototype, name, member);
 }
 
 /** Declares an op from its overloads, which are tried in order. Adds its methods to `Tensor` and returns its function. */

@@ -51,22 +51,30 @@ export interface Definition<Args, Result> {
   names?(args: Args): Names;
 }
 
+const nameIn = (schema: string): string => schema.slice(0, schema.search(/[.(]/));
+
 /** One schema with its definition. The schema is parsed on first use, to keep importing fast. */
 export class Overload {
   readonly forms: readonly Form[];
-  /** The op's name in the schema. An alias has another `name`. */
-  readonly schemaName: string;
-  readonly overloadName: string;
   private parsed: ParsedOverload | null = null;
+  private label: string | null = null;
 
   constructor(
     readonly text: string,
     readonly definition: Definition<Arguments, unknown>,
     readonly isAten: boolean,
-    readonly name: string = text.slice(0, text.search(/[.(]/)),
+    readonly name: string = nameIn(text),
   ) {
     this.forms = definition.forms ?? ['function'];
-    [this.schemaName, this.overloadName = 'default'] = text.slice(0, text.indexOf('(')).split('.');
+    }
+
+  /** The op's name in the schema. An alias has another `name`. */
+  get schemaName(): string {
+    return nameIn(this.text);
+  }
+
+  get overloadName(): string {
+    return /^\w+\.(\w+)/.exec(this.text)?.[1] ?? 'default';
   }
 
   get schema(): ParsedOverload {
@@ -74,8 +82,8 @@ export class Overload {
   }
 
   get nodeName(): string {
-    const pascal = this.schemaName.replace(/(?:^_*|_+)([a-z\d])/g, (_, letter: string) => letter.toUpperCase());
-    return this.definition.node ?? `${pascal}Backward0`;
+    const pascal = (): string => this.schemaName.replace(/(?:^_*|_+)([a-z\d])/g, (_, letter: string) => letter.toUpperCase());
+    return (this.label ??= this.definition.node ?? `${pascal()}Backward0`);
   }
 }
 

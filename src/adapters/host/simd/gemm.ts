@@ -232,18 +232,27 @@ const multiplyByDots = productKernel((product, panel) => {
   });
 });
 
-/** One row times `packed` waits on main memory, which serves two streams faster than one. An odd last panel goes twice. */
+const STRETCHES = 2;
+
+/**
+ * One row times `packed` waits on main memory, which serves many streams faster than one: so two panels are read at
+ * once, each at several depths. An odd last panel goes twice.
+ */
 const multiplyRowByPairs = productKernel(({ panels, depth, a, b, bPitch, c, addend, alpha, beta }, first) => {
   const pair = [first, first.add(1).min(panels.sub(1))];
   const sums = pair.map(() => unrolled(VECTORS, () => vec(0)));
   const streams = pair.map((panel) => b.plus(panel.mul(bPitch)));
-  loop(0, depth, 1, (k) => {
+  const accumulate = (k: Int): void => {
     const factor = a.plus(k).loadSplat();
     streams.forEach((stream, i) => {
-      sums[i].forEach((sum, j) => sum.set(sum.add(stream.load(4 * j).mul(factor))));
-      stream.advance(PANEL);
+      const row = stream.plus(k.mul(PANEL));
+      sums[i].forEach((sum, j) => sum.set(sum.add(row.load(4 * j).mul(factor))));
     });
-  });
+  };
+  const whole = depth.floorTo(STRETCHES);
+  const stretch = depth.dividedBy(STRETCHES);
+  loop(0, stretch, 1, (k) => unrolled(STRETCHES, (i) => accumulate(k.add(stretch.mul(i)))));
+  loop(whole, depth, 1, accumulate);
   const results = pair.map((panel, i) =>
     sums[i].map((sum, j) =>
       sum.mul(alpha).add(

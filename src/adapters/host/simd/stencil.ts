@@ -94,7 +94,7 @@ export function stencil(
   const { run } = stencilKernel(JSON.stringify([kind, numelOf(lines), kernel.at(-1), stride.at(-1), dilation.at(-1)]));
   const { sizes } = outs[0];
   // Channels that are interleaved in memory need many neighbours to be read in runs.
-  const budget = Math.min(image.strides[1] === 1 ? 4 * CHUNK : CHUNK, 4096 * numelOf(sizes.slice(2)));
+  const budget = Math.min(image.strides[1] === 1 ? 4 * CHUNK : CHUNK / 2, 4096 * numelOf(sizes.slice(2)));
   forEachBox(sizes, tileOfPlaces(sizes, window, 1, budget), (starts, box) => {
     const strides = loadWindows(IMAGE, image, window, starts, box, weights ? 0 : -Infinity);
     if (weights) load(WEIGHTS, boxOf(weights, [starts[1]], [box[1], ...kernel]));
