@@ -98,14 +98,18 @@ function addPacket(name: string, overloads: readonly Overload[], form: CallingFo
   if (overloads.length === 0) return;
   if (name in atenPackets) throw new SyntaxError(`aten::${name} is declared twice`);
   let packet: Packet | undefined;
-  Object.defineProperty(atenPackets, name, { enumerable: true, get: () => (packet ??= packetOf(name, overloads, form)) });
+  Object.defineProperty(atenPackets, name, {
+    enumerable: true,
+    get: () => (packet ??= packetOf(name, overloads, form)),
+  });
 }
 
 function addMember(name: string, overloads: readonly Overload[], form: CallingForm, kind: 'value' | 'get'): void {
   if (overloads.length === 0) return;
   if (Object.hasOwn(Tensor.prototype, name)) throw new SyntaxError(`Tensor.${name} is declared twice`);
   const entry = entryPoint(name, overloads, form);
-  const member = kind === 'get' ? { get: entry, configurable: true } : { value: entry, writable: true, configurable: true };
+  const member =
+    kind === 'get' ? { get: entry, configurable: true } : { value: entry, writable: true, configurable: true };
   Object.defineProperty(Tensor.prototype, name, member);
 }
 

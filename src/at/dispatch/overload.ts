@@ -66,7 +66,7 @@ export class Overload {
     readonly name: string = nameIn(text),
   ) {
     this.forms = definition.forms ?? ['function'];
-    }
+  }
 
   /** The op's name in the schema. An alias has another `name`. */
   get schemaName(): string {
@@ -82,7 +82,8 @@ export class Overload {
   }
 
   get nodeName(): string {
-    const pascal = (): string => this.schemaName.replace(/(?:^_*|_+)([a-z\d])/g, (_, letter: string) => letter.toUpperCase());
+    const pascal = (): string =>
+      this.schemaName.replace(/(?:^_*|_+)([a-z\d])/g, (_, letter: string) => letter.toUpperCase());
     return (this.label ??= this.definition.node ?? `${pascal()}Backward0`);
   }
 }
