@@ -232,27 +232,18 @@ const multiplyByDots = productKernel((product, panel) => {
   });
 });
 
-const STRETCHES = 2;
-
-/**
- * One row times `packed` waits on main memory, which serves many streams faster than one: so two panels are read at
- * once, each at several depths. An odd last panel goes twice.
- */
+/** One row times `packed` waits on main memory, which serves two streams faster than one. An odd last panel goes twice. */
 const multiplyRowByPairs = productKernel(({ panels, depth, a, b, bPitch, c, addend, alpha, beta }, first) => {
   const pair = [first, first.add(1).min(panels.sub(1))];
   const sums = pair.map(() => unrolled(VECTORS, () => vec(0)));
   const streams = pair.map((panel) => b.plus(panel.mul(bPitch)));
-  const accumulate = (k: Int): void => {
+  loop(0, depth, 1, (k) => {
     const factor = a.plus(k).loadSplat();
     streams.forEach((stream, i) => {
-      const row = stream.plus(k.mul(PANEL));
-      sums[i].forEach((sum, j) => sum.set(sum.add(row.load(4 * j).mul(factor))));
+      sums[i].forEach((sum, j) => sum.set(sum.add(stream.load(4 * j).mul(factor))));
+      stream.advance(PANEL);
     });
-  };
-  const whole = depth.floorTo(STRETCHES);
-  const stretch = depth.dividedBy(STRETCHES);
-  loop(0, stretch, 1, (k) => unrolled(STRETCHES, (i) => accumulate(k.add(stretch.mul(i)))));
-  loop(whole, depth, 1, accumulate);
+  });
   const results = pair.map((panel, i) =>
     sums[i].map((sum, j) =>
       sum.mul(alpha).add(

@@ -45,8 +45,6 @@ export class Int extends Value {
   add = (other: IntLike): Int => this.binary(0x6a, other);
   sub = (other: IntLike): Int => this.binary(0x6b, other);
   mul = (other: IntLike): Int => this.binary(0x6c, other);
-  /** Rounds toward zero. */
-  dividedBy = (other: IntLike): Int => this.binary(0x6d, other);
   and = (other: IntLike): Int => this.binary(0x71, other);
   eq = (other: IntLike): Int => this.binary(0x46, other);
   lt = (other: IntLike): Int => this.binary(0x48, other);
