@@ -36,11 +36,19 @@ function gradientsOf(plan, dtype) {
   const result = values.reduce((sum, value) => sum.add(value));
   result.backward(seed, true);
   result.backward(seed);
-  return [result, seed, ...seen, ...values.filter((value) => value.is_leaf || value.retains_grad).map(({ grad }) => grad)];
+  return [
+    result,
+    seed,
+    ...seen,
+    ...values.filter((value) => value.is_leaf || value.retains_grad).map(({ grad }) => grad),
+  ];
 }
 
 test('large float32 graphs give the values and gradients of float64', () => {
-  const plans = fc.array(fc.tuple(fc.nat(STEPS.length - 1), fc.nat(2), fc.nat(8), fc.nat(4)), { minLength: 2, maxLength: 6 });
+  const plans = fc.array(fc.tuple(fc.nat(STEPS.length - 1), fc.nat(2), fc.nat(8), fc.nat(4)), {
+    minLength: 2,
+    maxLength: 6,
+  });
   const property = fc.property(plans, (plan) => {
     const [got, expected] = [gradientsOf(plan, at.float32), gradientsOf(plan, at.float64)];
     expect(got.length).toBe(expected.length);
