@@ -29,7 +29,10 @@ SCHEDULERS = [
     ("PolynomialLR", {"total_iters": 4, "power": 2}),
     ("CosineAnnealingLR", {"T_max": 3, "eta_min": 0.01}),
     ("CosineAnnealingWarmRestarts", {"T_0": 2, "T_mult": 2}),
-    ("CyclicLR", {"base_lr": 0.01, "max_lr": [0.1, 0.2], "step_size_up": 1, "step_size_down": 2, "mode": "triangular2"}),
+    (
+        "CyclicLR",
+        {"base_lr": 0.01, "max_lr": [0.1, 0.2], "step_size_up": 1, "step_size_down": 2, "mode": "triangular2"},
+    ),
     ("OneCycleLR", {"max_lr": 0.2, "total_steps": 7, "three_phase": True, "anneal_strategy": "linear"}),
     ("OneCycleLR", {"max_lr": 0.2, "epochs": 3, "steps_per_epoch": 3}),
 ]
@@ -90,11 +93,17 @@ for name in ("SequentialLR", "ChainedScheduler"):
         parameters, schedules = parameters_of(at), at.optim.lr_scheduler
         optimizer = grouped(at, parameters)
         parts = [schedules.LinearLR(optimizer, 0.1, total_iters=3), schedules.CosineAnnealingLR(optimizer, 6)]
-        whole = schedules.SequentialLR(optimizer, parts, [3]) if name == "SequentialLR" else schedules.ChainedScheduler(parts)
+        whole = (
+            schedules.SequentialLR(optimizer, parts, [3])
+            if name == "SequentialLR"
+            else schedules.ChainedScheduler(parts)
+        )
         follow(at, whole, optimizer, parameters)
 
 with program("optim.lr_scheduler.ReduceLROnPlateau") as at:
-    scheduler = at.optim.lr_scheduler.ReduceLROnPlateau(grouped(at, parameters_of(at)), patience=1, cooldown=1, min_lr=0.002)
+    scheduler = at.optim.lr_scheduler.ReduceLROnPlateau(
+        grouped(at, parameters_of(at)), patience=1, cooldown=1, min_lr=0.002
+    )
     for metric in (3.5, 2.5, 2.5, 2.6, 2.7, 2.8, 2.9, 1.5, 1.5, 1.5):
         scheduler.step(metric)
         scheduler.get_last_lr()

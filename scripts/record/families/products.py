@@ -19,7 +19,14 @@ for name in ("dot", "vdot", "outer", "ger"):
 op("inner", floats(2, 3), floats(2, 1, 3))
 op("matmul", floats(2, 1, 2, 3), floats(2, 3, 2))
 op("linalg.matmul", floats(2, 3), floats(3)).only("grad")
-for a, b in [((3,), (3,)), ((3,), (3, 2)), ((3,), (2, 3, 2)), ((2, 2, 3), (3,)), ((2, 3), (2, 3, 2)), ((2, 2, 3), (3, 2))]:
+for a, b in [
+    ((3,), (3,)),
+    ((3,), (3, 2)),
+    ((3,), (2, 3, 2)),
+    ((2, 2, 3), (3,)),
+    ((2, 3), (2, 3, 2)),
+    ((2, 2, 3), (3, 2)),
+]:
     op("matmul", floats(*a), floats(*b)).only("grad", "strided", "mistakes")
 op(F + "linear", floats(2, 2, 3), floats(4, 3), floats(4))
 op(F + "linear", floats(3), floats(4, 3)).only("grad", "mistakes")
