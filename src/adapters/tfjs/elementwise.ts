@@ -1,4 +1,5 @@
 import * as tf from '@tensorflow/tfjs-core';
+import { withoutRepeats } from '../../at/core/overlap.js';
 import {
   type BinaryOp,
   type ElementwisePrimitives,
@@ -12,7 +13,7 @@ import {
   permuted,
 } from '../../at/core/index.js';
 import { asFloat } from './buffer.js';
-import { HIGHEST_RANK, expanded, isTrue, load, memoryOrder, select, shaped, store, withoutRepeats } from './layout.js';
+import { HIGHEST_RANK, expanded, isTrue, load, memoryOrder, select, shaped, store } from './layout.js';
 import { POWERS, SLOPES, UNARY, div, maximum, minimum, scaled } from './math.js';
 import { declineUnless } from './session.js';
 

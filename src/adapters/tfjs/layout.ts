@@ -1,5 +1,6 @@
 // tfjs tensors are dense and never change. `load` and `store` give them strides, offsets and writes in place.
 import * as tf from '@tensorflow/tfjs-core';
+import { withoutRepeats } from '../../at/core/overlap.js';
 import {
   type Geometry,
   type Shape,
@@ -142,18 +143,6 @@ function elementsOf(view: Tensor): tf.Tensor {
     stored,
     order.map((_, dim) => order.indexOf(dim)),
   );
-}
-
-/** The view with size 1 wherever it is broadcast. */
-export function withoutRepeats(view: Tensor): Tensor {
-  const { sizes, strides } = view;
-  return strides.includes(0)
-    ? viewOf(
-        view,
-        sizes.map((size, dim) => (strides[dim] === 0 ? 1 : size)),
-        strides,
-      )
-    : view;
 }
 
 /** Repeats a tensor that holds the shape `from` along the dimensions in which `to` is larger. */

@@ -1,7 +1,7 @@
 import { check } from './errors.js';
 import { numelOf, sameShape } from './shape.js';
 import { isDense, spanOf } from './strides.js';
-import type { Tensor } from './tensor.js';
+import { type Tensor, viewOf } from './tensor.js';
 
 /** Whether several elements are certainly one memory location, as after `expand`. */
 export function hasInternalOverlap(tensor: Tensor): boolean {
@@ -10,6 +10,17 @@ export function hasInternalOverlap(tensor: Tensor): boolean {
     if (strides[dim] === 0 && sizes[dim] > 1) return numelOf(sizes) > 0;
   }
   return false;
+}
+
+/** Each memory location of a tensor once: a dimension that was expanded gets size 1. */
+export function withoutRepeats(tensor: Tensor): Tensor {
+  if (!hasInternalOverlap(tensor)) return tensor;
+  const { sizes, strides } = tensor;
+  return viewOf(
+    tensor,
+    sizes.map((size, dim) => (strides[dim] === 0 ? 1 : size)),
+    strides,
+  );
 }
 
 function byteRange({ sizes, strides, offset, dtype }: Tensor): [number, number] {

@@ -10,7 +10,6 @@ import {
   checkNoPartialOverlap,
   copyOf,
   float64,
-  hasInternalOverlap,
   isReducedFloat,
   infer_size,
   isSameView,
@@ -21,8 +20,8 @@ import {
   prims,
   sameShape,
   stridesInFormat,
-  viewOf,
   warn,
+  withoutRepeats,
 } from '../../core/index.js';
 import { type Sig, aten, checkResultShape, op, overwrite, zeroGradient } from '../../dispatch/index.js';
 
@@ -75,16 +74,6 @@ export const copy: Sig.copy = op(
     backward: { self: zeroGradient, src: (g) => g },
   }),
 );
-
-/** Each memory location of a tensor once, so that an expanded tensor can be filled. */
-function withoutRepeats(tensor: Tensor): Tensor {
-  if (!hasInternalOverlap(tensor)) return tensor;
-  return viewOf(
-    tensor,
-    tensor.sizes.map((size, dim) => (tensor.strides[dim] === 0 ? 1 : size)),
-    tensor.strides,
-  );
-}
 
 /** Sets every element to a number, or to the value of a 0-d tensor. */
 export const fill: Sig.fill = op(
