@@ -232,43 +232,61 @@ const multiplyByDots = productKernel((product, panel) => {
   });
 });
 
-/** One row times `packed` waits on main memory, which serves two streams faster than one. An odd last panel goes twice. */
-const multiplyRowByPairs = productKernel(({ panels, depth, a, b, bPitch, c, addend, alpha, beta }, first) => {
-  const pair = [first, first.add(1).min(panels.sub(1))];
-  const sums = pair.map(() => unrolled(VECTORS, () => vec(0)));
-  const streams = pair.map((panel) => b.plus(panel.mul(bPitch)));
-  loop(0, depth, 1, (k) => {
-    const factor = a.plus(k).loadSplat();
-    streams.forEach((stream, i) => {
-      sums[i].forEach((sum, j) => sum.set(sum.add(stream.load(4 * j).mul(factor))));
-      stream.advance(PANEL);
+/** Main memory serves several streams faster than one. From eight on, they evict each other from the first cache. */
+const STREAMS = 6;
+
+/** For a few rows times `packed`, which waits on memory. The sums of so many panels stay in the workspace. */
+const multiplyByStreams = variants((rows: number) =>
+  productKernel((product, first) => {
+    const { workspace, depth, a, aPitch, b, bPitch, c, cPitch, addend, addendPitch, alpha, beta } = product;
+    const [column, pitch] = [first.mul(PANEL), STREAMS * PANEL];
+    const width = product.panels.sub(first).min(STREAMS).mul(PANEL);
+    const [panels, end] = [b.plus(first.mul(bPitch)), workspace.plus(width)];
+    loop(0, rows * pitch, 4, (i) => workspace.plus(i).store(vec(0)));
+    loopWithTail(depth, 4, (k, steps) => {
+      const factors = unrolled(rows, (row) =>
+        unrolled(steps, (step) => a.plus(aPitch.mul(row).add(k)).loadSplat(step)),
+      );
+      const [stream, sums] = [panels.plus(k.mul(PANEL)), workspace.plus(0)];
+      repeat(() => {
+        for (let j = 0; j < PANEL; j += 4) {
+          const values = unrolled(steps, (step) => stream.load(step * PANEL + j));
+          factors.forEach((own, row) => {
+            const at = row * pitch + j;
+            const total = values.reduce((sum, value, step) => sum.add(value.mul(own[step])), sums.load(at));
+            sums.store(total, at);
+          });
+        }
+        stream.advance(bPitch);
+        sums.advance(PANEL);
+        return sums.isBefore(end);
+      });
     });
-  });
-  const results = pair.map((panel, i) =>
-    sums[i].map((sum, j) =>
-      sum.mul(alpha).add(
-        addend
-          .plus(panel.mul(PANEL))
-          .load(4 * j)
-          .mul(beta),
-      ),
-    ),
-  );
-  pair.forEach((panel, i) => results[i].forEach((result, j) => c.plus(panel.mul(PANEL)).store(result, 4 * j)));
-}, 2);
+    unrolled(rows, (row) => {
+      const [from, to] = [addend.plus(addendPitch.mul(row).add(column)), c.plus(cPitch.mul(row).add(column))];
+      loop(0, width, 4, (j) => {
+        const sum = workspace.plus(j).load(row * pitch);
+        to.plus(j).store(sum.mul(alpha).add(from.plus(j).load().mul(beta)));
+      });
+    });
+  }, STREAMS),
+);
 
 /** Up to this many rows, the right operand is not worth packing. */
 export const FEW_ROWS = 2;
 /** The multiplications in a task: enough to hide the cost of a call, and few enough to share out evenly. */
 const TASK_COST = 2 ** 18;
 
+function kernelFor(rows: number, layout: Layout): AnyKernel {
+  if (rows > FEW_ROWS || layout === 'tables') return multiplyByTiles(layout);
+  if (layout === 'packed') return multiplyByStreams(rows);
+  return layout === 'columns' ? multiplyByDots : multiplyByTiles('unpacked');
+}
+
 export function multiply({ rows, depth, columns, a, b, c, alpha, beta, addend }: Product): void {
-  let kernel = multiplyByTiles(b.layout === 'rows' && rows <= FEW_ROWS ? 'unpacked' : b.layout);
-  if (b.layout === 'columns' && rows <= FEW_ROWS) kernel = multiplyByDots;
-  const [panels, panelCost] = [Math.ceil(columns / PANEL), Math.max(rows, 4) * depth * PANEL];
-  const isPaired = b.layout === 'packed' && rows === 1;
-  if (isPaired) kernel = multiplyRowByPairs;
-  const share = roundUp(TASK_COST / panelCost, isPaired ? 2 : 1);
+  const panels = Math.ceil(columns / PANEL);
+  const panelCost = Math.max(rows, 4) * depth * PANEL;
+  const share = roundUp(TASK_COST / panelCost, rows <= FEW_ROWS && b.layout === 'packed' ? STREAMS : 1);
   const args = [
     share,
     panels,
@@ -286,7 +304,7 @@ export function multiply({ rows, depth, columns, a, b, c, alpha, beta, addend }:
     alpha,
     beta,
   ];
-  runTasks(kernel, Math.ceil(panels / share), share * panelCost, args);
+  runTasks(kernelFor(rows, b.layout), Math.ceil(panels / share), share * panelCost, args);
 }
 
 const packPanel = variants(

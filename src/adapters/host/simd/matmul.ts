@@ -47,7 +47,7 @@ function packedWeight(storage: Storage, b: View): Rows | null {
   const [depth, columns] = b.sizes;
   if (depth * columns < MIN_CACHED || columns < PANEL) return null;
   const pitch = roundUp(depth, 4) * PANEL;
-  const at = cached(storage, b, 'packed', pitch * Math.ceil(columns / PANEL), (start) => {
+  const at = cached(storage, b, pitch * Math.ceil(columns / PANEL), (start) => {
     forEachBox(b.sizes, [MAX_DEPTH, BLOCK / MAX_DEPTH], (starts, sizes) => {
       const target = packedBlock({ at: start, pitch }, starts[0], starts[1]);
       pack(target, loadRight(SECOND, boxOf(b, starts, sizes)), sizes[0], sizes[1]);
@@ -120,20 +120,28 @@ function multiplyMatrices(
 }
 
 export function matmul(out: Tensor, a: Tensor, b: Tensor, epilogue?: Epilogue): void {
-  const { alpha = 1, beta = 0 } = epilogue ?? {};
-  const addend = beta === 0 ? null : (epilogue?.addend ?? null);
-  const added = addend && { ...reading(addend), sizes: out.sizes, strides: broadcastStrides(addend, out.sizes) };
-  const batch = out.sizes.slice(0, -2);
+  const { sizes } = out;
+  const rank = sizes.length;
+  const alpha = epilogue?.alpha ?? 1;
+  const addend = epilogue?.beta ? epilogue.addend : null;
+  const added = addend && restrided(reading(addend), sizes, broadcastStrides(addend, sizes), addend.offset);
+  const beta = added ? (epilogue as Epilogue).beta : 0;
   // A panel is 16 columns wide, so a narrow product is computed as its transpose.
-  const [rows, columns] = out.sizes.slice(-2);
-  const flip = columns < PANEL && rows > columns;
-  const [left, right] = flip ? [b, a] : [a, b];
+  const flip = sizes[rank - 1] < PANEL && sizes[rank - 2] > sizes[rank - 1];
+  const right = flip ? a : b;
+  const lefts = reading(flip ? b : a);
+  const rights = reading(right);
+  const outs = writing(out);
+  // Planning for a batch would add a tenth to a layer that decodes one token.
+  if (rank === 2 && !flip) {
+    return multiplyMatrices(outs, lefts, rights, packedWeight(b.storage, rights), added, alpha, beta);
+  }
+  const batch = sizes.slice(0, -2);
   const matrix = (view: View, index: Shape): View => (flip ? transposed(matrixAt(view, index)) : matrixAt(view, index));
-  const [lefts, rights, outs] = [reading(left), reading(right), writing(out)];
   const isWeight = batch.every((size, dim) => size === 1 || right.strides[dim] === 0);
   const packed = isWeight ? packedWeight(right.storage, matrix(rights, [])) : null;
   forEachIndex(batch, (index) => {
     const operands = [matrix(outs, index), matrix(lefts, index), matrix(rights, index)] as const;
-    multiplyMatrices(...operands, packed, added && matrix(added, index), alpha, added ? beta : 0);
+    multiplyMatrices(...operands, packed, added && matrix(added, index), alpha, beta);
   });
 }

@@ -2,6 +2,7 @@
  * Room in the heap for operands that come back unchanged, as weights do. An operand is admitted on its second use,
  * so activations, and weights that an optimizer rewrites at every step, never take any.
  */
+import { sameShape } from '../../../at/core/shape.js';
 import type { Storage } from '../../../at/core/storage.js';
 import type { Geometry } from '../../../at/core/strides.js';
 import { SCRATCH_END, createHeap, growHeap, heap, isShared, untilNewHeap } from './heap.js';
@@ -12,7 +13,7 @@ const CAPACITY = 2 ** 27;
 const SLACK = 2 ** 10;
 const MAX_VIEWS_PER_STORAGE = 1024;
 
-interface Entry {
+interface Entry extends Geometry {
   /** Null while the operand has no room. */
   at: number | null;
   size: number;
@@ -20,7 +21,7 @@ interface Entry {
 }
 
 /** An entry does not refer to its storage, so it keeps no tensor alive. Without a pause for finalizers, a dead one ages out. */
-const known = new WeakMap<Storage, { writes: number; views: Map<string, Entry> }>();
+const known = new WeakMap<Storage, { writes: number; views: Entry[] }>();
 /** In order of address. */
 let residents: Entry[] = [];
 let clock = 0;
@@ -37,11 +38,11 @@ const collected = new FinalizationRegistry<Entry>((dead) => {
   if (residents.length === 0 && heap.length > 2 * SCRATCH_END && !isShared) createHeap(false);
 });
 
-function viewsOf(storage: Storage): Map<string, Entry> {
+function viewsOf(storage: Storage): Entry[] {
   const record = known.get(storage);
-  if (record?.writes === storage.writes && record.views.size <= MAX_VIEWS_PER_STORAGE) return record.views;
-  for (const stale of record?.views.values() ?? []) if (collected.unregister(stale)) evict((entry) => entry === stale);
-  const views = new Map<string, Entry>();
+  if (record?.writes === storage.writes && record.views.length <= MAX_VIEWS_PER_STORAGE) return record.views;
+  for (const stale of record?.views ?? []) if (collected.unregister(stale)) evict((entry) => entry === stale);
+  const views: Entry[] = [];
   known.set(storage, { writes: storage.writes, views });
   return views;
 }
@@ -68,22 +69,19 @@ function place(entry: Entry): number | null {
   return start;
 }
 
-/**
- * The address of `size` elements that `fill` has made from a view of `storage`, or null if the view is not cached.
- * `form` tells apart different things made from one view.
- */
+/** The address of `size` elements that `fill` has made from a view of `storage`, or null if the view is not cached. */
 export function cached(
   storage: Storage,
-  view: Geometry,
-  form: string,
+  { offset, sizes, strides }: Geometry,
   size: number,
   fill: (at: number) => void,
 ): number | null {
   const views = viewsOf(storage);
-  const key = `${form} ${view.offset} ${view.sizes} ${view.strides}`;
-  const entry = views.get(key);
+  const entry = views.find(
+    (view) => view.offset === offset && sameShape(view.sizes, sizes) && sameShape(view.strides, strides),
+  );
   if (entry === undefined) {
-    views.set(key, { at: null, size, lastUse: ++clock });
+    views.push({ offset, sizes, strides, at: null, size, lastUse: ++clock });
     return null;
   }
   if (entry.at === null && size <= CAPACITY) {

@@ -5,6 +5,7 @@ import {
   type Tensor,
   check,
   formatShape,
+  is_expandable_to,
   newTensor,
   prims,
   sameShape,
@@ -41,7 +42,7 @@ export function product(a: Tensor, b: Tensor, sum?: Sum): Tensor {
 
 /** Throws `expand`'s error unless the tensor broadcasts to `sizes`. */
 export function checkExpands(tensor: Tensor, sizes: Shape): void {
-  if (!sameShape(tensor.sizes, sizes)) tensor.expand(sizes);
+  if (!is_expandable_to(tensor.sizes, sizes)) tensor.expand(sizes);
 }
 
 /** ATen's checks on the tensor that a structured op writes in place. */
