@@ -203,7 +203,7 @@ describe('windows', () => {
   function windowsOf({ int, pick }, dims = int(1, 3)) {
     const each = (make) => range(dims).map(make);
     const [kernel, stride, dilation] = [
-      each(() => int(1, 3)),
+      each(() => int(1, dims < 3 ? 5 : 3)),
       each(() => pick([1, 1, 2, 3])),
       each(() => pick([1, 1, 2])),
     ];
@@ -234,6 +234,7 @@ describe('windows', () => {
     { side: 2, groups: 1, channels: 240, filters: 515 },
     { side: 160, groups: 1, channels: 2, filters: 3 },
     { side: 260, groups: 2, channels: 1, filters: 1 },
+    { side: 29, groups: 90, channels: 1, filters: 1 },
   ])('a convolution of several blocks: %j', ({ side, groups, channels, filters }) => {
     const window = { kernel: [3, 3], stride: [1, 1], padding: [1, 1], dilation: [1, 1] };
     checkConvolution(chance(5), { window, places: [side, side], image: [side, side] }, 1, groups, channels, filters);

@@ -1,13 +1,13 @@
 /** Windows that stay within one channel: depthwise convolution and pooling. Four neighbouring places make a vector. */
 import { float32 } from '../../../at/core/dtype.js';
 import type { PoolWindow } from '../../../at/core/primitives/network.js';
-import { type Shape, numelOf } from '../../../at/core/shape.js';
+import { type Shape, numelOf, sameShape } from '../../../at/core/shape.js';
 import { contiguousStrides } from '../../../at/core/strides.js';
 import { type Tensor, newTensor } from '../../../at/core/tensor.js';
 import { COLUMN_TABLE, FIRST, FOURTH, RESULT, ROW_TABLE, SECOND, THIRD, ZEROS } from './heap.js';
 import { load, store } from './transfer.js';
 import { CHUNK, type View, boxOf, dot, forEachBox, forEachIndex, reading, writing } from './view.js';
-import { loop, unrolled } from './wasm/control.js';
+import { loop, loopWithTail, unrolled } from './wasm/control.js';
 import { Kernel, variants } from './wasm/kernel.js';
 import { Int, Pointer, type Vec, pointerTo, vec } from './wasm/values.js';
 import { loadWindows, spatialSteps, tileOfPlaces, writeOffsets } from './windows.js';
@@ -17,68 +17,110 @@ export const MAX_TAPS = 128;
 
 const [WEIGHTS, BIASES, IMAGE, TAPS_FOUND] = [FIRST, THIRD, SECOND, FOURTH];
 
-/** Given a channel's weights and bias, a function from each line of taps to the results. */
-type Combiner = (weights: Pointer, bias: Pointer, taps: number) => (lines: Vec[][]) => Vec[];
+/** A window along one dimension. */
+interface Extent {
+  readonly taps: number;
+  readonly stride: number;
+  readonly dilation: number;
+}
+
+/** Four neighbouring windows in each of `height` rows of places. */
+interface Patch {
+  readonly height: number;
+  readonly down: Extent;
+  readonly across: Extent;
+  /** The first window's corner in each plane of taps. Only a 3-D window has several. */
+  readonly corners: readonly Pointer[];
+  readonly pitch: Int;
+}
+
+/** Gives the results for each row of a patch. */
+type Combiner = (patch: Patch, weights: Pointer, bias: Vec) => Vec[][];
+
+function loadEvery(stride: number, source: Pointer, at = 0): Vec {
+  if (stride === 1) return source.load(at);
+  if (stride === 2) return source.load(at).shuffle([0, 2, 4, 6], source.load(at + 4));
+  return [1, 2, 3].reduce((lanes, lane) => source.loadLane(lanes, lane, at + lane * stride), source.loadSplat(at));
+}
+
+/** The taps of a patch's first row. */
+function tapsOf({ down, across, corners, pitch }: Patch): Vec[] {
+  const lines = corners.flatMap((corner) => unrolled(down.taps, (i) => corner.plus(pitch.mul(i * down.dilation))));
+  return lines.flatMap((line) => unrolled(across.taps, (j) => loadEvery(across.stride, line, j * across.dilation)));
+}
 
 const COMBINERS = {
-  weighted(weights, bias, taps) {
-    const [factors, start] = [unrolled(taps, (tap) => weights.loadSplat(tap)), bias.loadSplat()];
-    const sum = (terms: Vec[]): Vec => terms.reduce((total, term) => total.add(term));
-    return (lines) => [
-      sum([start, ...lines.map((line, i) => sum(line.map((x, j) => x.mul(factors[i * line.length + j]))))]),
-    ];
+  /** A column of taps at a time, so that the rows share their loads and all of them fit in registers. */
+  weighted({ height, down, across, corners, pitch }, weights, bias) {
+    const sums = unrolled(height, () => vec(bias));
+    corners.forEach((corner, plane) =>
+      loop(0, across.taps, 1, (j) => {
+        const top = corner.plus(j.mul(across.dilation));
+        const line = variants((i: number) => loadEvery(across.stride, top.plus(pitch.mul(i))));
+        unrolled(down.taps, (i) => {
+          const weight = weights.plus(j).loadSplat((plane * down.taps + i) * across.taps);
+          sums.forEach((sum, row) => sum.set(sum.add(line(row * down.stride + i * down.dilation).mul(weight))));
+        });
+      }),
+    );
+    return sums.map((sum) => [sum]);
   },
-  max: () => (lines) => {
-    const taps = lines.flat();
+  max(patch) {
+    const taps = tapsOf(patch);
     const best = taps.reduce((largest, x) => largest.atLeast(x));
     // A mask of all ones is a NaN.
-    return [taps.reduce((result, x) => result.or(x.ne(x)), best)];
+    return [[taps.reduce((result, x) => result.or(x.ne(x)), best)]];
   },
   /** Also gives the winning tap, or -1 if every tap is -∞. */
-  argMax: () => (lines) =>
-    lines.flat().reduce(
+  argMax: (patch) => [
+    tapsOf(patch).reduce(
       ([best, found], x, tap) => {
         const wins = x.gt(best).or(x.ne(x));
         return [wins.select(x, best), wins.select(tap, found)];
       },
       [vec(-Infinity), vec(-1)],
     ),
+  ],
 } satisfies Record<string, Combiner>;
 
 type Kind = keyof typeof COMBINERS;
 
-function loadEvery(stride: number, source: Pointer, at: number): Vec {
-  if (stride === 1) return source.load(at);
-  if (stride === 2) return source.load(at).shuffle([0, 2, 4, 6], source.load(at + 4));
-  return [1, 2, 3].reduce((lanes, lane) => source.loadLane(lanes, lane, at + lane * stride), source.loadSplat(at));
-}
-
-/** `ROW_TABLE` has the offset of each line of taps, and `COLUMN_TABLE` that of each row of places. */
+/** `ROW_TABLE` has the offset of each plane of taps, and `COLUMN_TABLE` that of each plane of places. */
 const stencilKernel = variants((key: string) => {
-  const [kind, lineCount, lineTaps, stride, dilation] = JSON.parse(key) as [Kind, ...number[]];
-  return new Kernel([Pointer, Int, Int, Int, Int, Int], (biases, images, channels, area, rows, width) => {
+  const [kind, tapPlanes, down, across] = JSON.parse(key) as [Kind, number, Extent, Extent];
+  const parameters = [Pointer, Int, Int, Int, Int, Int, Int, Int] as const;
+  return new Kernel(parameters, (biases, images, channels, volume, planes, rows, width, pitch) => {
     const [image, out] = [pointerTo(IMAGE), pointerTo(0)];
+    const writePlane = (start: Pointer, weights: Pointer, bias: Vec): void =>
+      loopWithTail(rows, kind === 'weighted' ? 4 : 1, (row, height) => {
+        const first = start.plus(row.mul(down.stride).mul(pitch));
+        const lefts = unrolled(tapPlanes, (i) => first.plus(pointerTo(ROW_TABLE).loadInt(i)));
+        loop(0, width, 4, (done) => {
+          // From right to left, since a row's last vector may run over into the next row.
+          const x = width.sub(1).floorTo(4).sub(done);
+          const corners = lefts.map((left) => left.plus(x.mul(across.stride)));
+          COMBINERS[kind]({ height, down, across, corners, pitch }, weights, bias).forEach((results, line) =>
+            results.forEach((result, i) => out.plus(width.mul(line).add(x)).store(result, [RESULT, TAPS_FOUND][i])),
+          );
+        });
+        out.advance(width.mul(height));
+      });
     loop(0, images, 1, () =>
       loop(0, channels, 1, (channel) => {
-        const taps = lineCount * lineTaps;
-        const combine = COMBINERS[kind](pointerTo(WEIGHTS).plus(channel.mul(taps)), biases.plus(channel), taps);
-        loop(0, rows, 1, (row) => {
-          const corner = image.plus(pointerTo(COLUMN_TABLE).plus(row).loadInt());
-          const lines = unrolled(lineCount, (line) => corner.plus(pointerTo(ROW_TABLE).loadInt(line)));
-          loop(0, width, 4, (x) => {
-            const starts = lines.map((line) => line.plus(x.mul(stride)));
-            const results = combine(
-              starts.map((start) => unrolled(lineTaps, (tap) => loadEvery(stride, start, tap * dilation))),
-            );
-            results.forEach((result, i) => out.plus(x).store(result, [RESULT, TAPS_FOUND][i]));
-          });
-          out.advance(width);
-        });
-        image.advance(area);
+        const weights = pointerTo(WEIGHTS).plus(channel.mul(tapPlanes * down.taps * across.taps));
+        const bias = biases.plus(channel).loadSplat();
+        loop(0, planes, 1, (plane) =>
+          writePlane(image.plus(pointerTo(COLUMN_TABLE).plus(plane).loadInt()), weights, bias),
+        );
+        image.advance(volume);
       }),
     );
   });
 });
+
+function extentOf({ kernel, stride, dilation }: PoolWindow, dim: number): Extent {
+  return { taps: kernel.at(dim) ?? 1, stride: stride.at(dim) ?? 1, dilation: dilation.at(dim) ?? 1 };
+}
 
 /** `outs` are [batch, channels, …places], `weights` are [channels, …kernel] and `bias` is [channels]. */
 export function stencil(
@@ -90,19 +132,24 @@ export function stencil(
   bias?: View,
 ): void {
   const { kernel, stride, dilation } = window;
-  const lines = kernel.slice(0, -1);
-  const { run } = stencilKernel(JSON.stringify([kind, numelOf(lines), kernel.at(-1), stride.at(-1), dilation.at(-1)]));
+  const tapPlanes = kernel.slice(0, -2);
+  const { run } = stencilKernel(JSON.stringify([kind, numelOf(tapPlanes), extentOf(window, -2), extentOf(window, -1)]));
   const { sizes } = outs[0];
   // Channels that are interleaved in memory need many neighbours to be read in runs.
   const budget = Math.min(image.strides[1] === 1 ? 4 * CHUNK : CHUNK / 2, 4096 * numelOf(sizes.slice(2)));
-  forEachBox(sizes, tileOfPlaces(sizes, window, 1, budget), (starts, box) => {
-    const strides = loadWindows(IMAGE, image, window, starts, box, weights ? 0 : -Infinity);
+  const tile = tileOfPlaces(sizes, window, 1, budget);
+  let padding: number | null = weights ? 0 : -Infinity;
+  forEachBox(sizes, tile, (starts, box) => {
+    const places = box.slice(2);
+    const strides = loadWindows(IMAGE, image, window, starts, box, padding);
+    // Whole images all fit into the first box's frames.
+    if (sameShape(places, sizes.slice(2))) padding = null;
     if (weights) load(WEIGHTS, boxOf(weights, [starts[1]], [box[1], ...kernel]));
     if (bias) load(BIASES, boxOf(bias, [starts[1]], [box[1]]));
-    const rows = box.slice(2, -1);
-    writeOffsets(ROW_TABLE, lines, spatialSteps(strides, dilation));
-    writeOffsets(COLUMN_TABLE, rows, spatialSteps(strides, stride));
-    run(bias ? BIASES : ZEROS, box[0], box[1], strides[1], numelOf(rows), box[box.length - 1]);
+    const [planes, rows, width] = [places.slice(0, -2), places.at(-2) ?? 1, places[places.length - 1]];
+    writeOffsets(ROW_TABLE, tapPlanes, spatialSteps(strides, dilation));
+    writeOffsets(COLUMN_TABLE, planes, spatialSteps(strides, stride));
+    run(bias ? BIASES : ZEROS, box[0], box[1], strides[1], numelOf(planes), rows, width, strides[strides.length - 2]);
     outs.forEach((out, i) => store(boxOf(out, starts, box), [RESULT, TAPS_FOUND][i]));
   });
 }

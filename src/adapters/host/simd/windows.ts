@@ -30,8 +30,8 @@ export function tileOfPlaces(sizes: Shape, window: PoolWindow, copies: number, b
 }
 
 /**
- * Loads what the windows at a box of [batch, channels, …places] read from `image`, with `padding` around it.
- * Returns its strides in the heap.
+ * Loads what the windows at a box of [batch, channels, …places] read from `image`, with `padding` around it,
+ * unless that is null because it is there already. Returns its strides in the heap.
  */
 export function loadWindows(
   at: number,
@@ -39,7 +39,7 @@ export function loadWindows(
   window: PoolWindow,
   starts: Shape,
   box: Shape,
-  padding: number,
+  padding: number | null,
 ): Shape {
   const sizes = [box[0], box[1], ...reachOf(window, box.slice(2))];
   const strides = contiguousStrides(sizes);
@@ -48,7 +48,7 @@ export function loadWindows(
   );
   const first = corner.map((start) => Math.max(start, 0));
   const inside = first.map((start, dim) => Math.max(0, Math.min(corner[dim] + sizes[dim], image.sizes[dim]) - start));
-  if (numelOf(inside) < numelOf(sizes)) fill(at, numelOf(sizes), padding);
+  if (padding !== null && numelOf(inside) < numelOf(sizes)) fill(at, numelOf(sizes), padding);
   if (numelOf(inside) > 0) load(at + dot(first, strides) - dot(corner, strides), boxOf(image, first, inside), strides);
   return strides;
 }
