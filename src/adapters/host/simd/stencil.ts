@@ -7,7 +7,7 @@ import { type Tensor, newTensor } from '../../../at/core/tensor.js';
 import { COLUMN_TABLE, FIRST, FOURTH, RESULT, ROW_TABLE, SECOND, THIRD, ZEROS } from './heap.js';
 import { load, store } from './transfer.js';
 import { CHUNK, type View, boxOf, dot, forEachBox, forEachIndex, reading, writing } from './view.js';
-import { loop, loopWithTail, unrolled } from './wasm/control.js';
+import { loop, loopWithTail, repeat, unrolled } from './wasm/control.js';
 import { Kernel, variants } from './wasm/kernel.js';
 import { Int, Pointer, type Vec, pointerTo, vec } from './wasm/values.js';
 import { loadWindows, spatialSteps, tileOfPlaces, writeOffsets } from './windows.js';
@@ -31,7 +31,7 @@ interface Patch {
   readonly across: Extent;
   /** The first window's corner in each plane of taps. Only a 3-D window has several. */
   readonly corners: readonly Pointer[];
-  readonly pitch: Int;
+  readonly pitchBytes: Int;
 }
 
 /** Gives the results for each row of a patch. */
@@ -44,25 +44,49 @@ function loadEvery(stride: number, source: Pointer, at = 0): Vec {
 }
 
 /** The taps of a patch's first row. */
-function tapsOf({ down, across, corners, pitch }: Patch): Vec[] {
-  const lines = corners.flatMap((corner) => unrolled(down.taps, (i) => corner.plus(pitch.mul(i * down.dilation))));
+function tapsOf({ down, across, corners, pitchBytes }: Patch): Vec[] {
+  const lines = corners.flatMap((corner) =>
+    unrolled(down.taps, (i) => corner.plusBytes(pitchBytes.mul(i * down.dilation))),
+  );
   return lines.flatMap((line) => unrolled(across.taps, (j) => loadEvery(across.stride, line, j * across.dilation)));
 }
 
+/** Adds one column of taps to each row's sum. The rows share their loads, and `top` is the first row's first tap. */
+function addColumn(
+  sums: readonly Vec[],
+  factors: readonly Vec[],
+  top: Pointer,
+  { down, across, pitchBytes }: Patch,
+): void {
+  const terms = sums
+    .flatMap((sum, row) => factors.map((factor, i) => ({ sum, factor, y: row * down.stride + i * down.dilation })))
+    .sort((a, b) => a.y - b.y);
+  const line = top.plus(0);
+  let [loaded, values] = [0, loadEvery(across.stride, line)];
+  for (const { sum, factor, y } of terms) {
+    if (y > loaded) {
+      line.set(line.plusBytes(pitchBytes.mul(y - loaded)));
+      [loaded, values] = [y, loadEvery(across.stride, line)];
+    }
+    sum.set(sum.add(values.mul(factor)));
+  }
+}
+
 const COMBINERS = {
-  /** A column of taps at a time, so that the rows share their loads and all of them fit in registers. */
-  weighted({ height, down, across, corners, pitch }, weights, bias) {
+  weighted(patch, weights, bias) {
+    const { height, down, across, corners } = patch;
     const sums = unrolled(height, () => vec(bias));
-    corners.forEach((corner, plane) =>
-      loop(0, across.taps, 1, (j) => {
-        const top = corner.plus(j.mul(across.dilation));
-        const line = variants((i: number) => loadEvery(across.stride, top.plus(pitch.mul(i))));
-        unrolled(down.taps, (i) => {
-          const weight = weights.plus(j).loadSplat((plane * down.taps + i) * across.taps);
-          sums.forEach((sum, row) => sum.set(sum.add(line(row * down.stride + i * down.dilation).mul(weight))));
-        });
-      }),
-    );
+    corners.forEach((corner, plane) => {
+      const [top, column, end] = [corner.plus(0), weights.plus(0), weights.plus(across.taps)];
+      // Were the columns unrolled, their loads would not fit in registers.
+      repeat(() => {
+        const factors = unrolled(down.taps, (i) => column.loadSplat((plane * down.taps + i) * across.taps));
+        addColumn(sums, factors, top, patch);
+        top.advance(across.dilation);
+        column.advance(1);
+        return column.isBefore(end);
+      });
+    });
     return sums.map((sum) => [sum]);
   },
   max(patch) {
@@ -90,7 +114,7 @@ const stencilKernel = variants((key: string) => {
   const [kind, tapPlanes, down, across] = JSON.parse(key) as [Kind, number, Extent, Extent];
   const parameters = [Pointer, Int, Int, Int, Int, Int, Int, Int] as const;
   return new Kernel(parameters, (biases, images, channels, volume, planes, rows, width, pitch) => {
-    const [image, out] = [pointerTo(IMAGE), pointerTo(0)];
+    const [image, out, pitchBytes] = [pointerTo(IMAGE), pointerTo(0), pitch.mul(4)];
     const writePlane = (start: Pointer, weights: Pointer, bias: Vec): void =>
       loopWithTail(rows, kind === 'weighted' ? 4 : 1, (row, height) => {
         const first = start.plus(row.mul(down.stride).mul(pitch));
@@ -99,7 +123,7 @@ const stencilKernel = variants((key: string) => {
           // From right to left, since a row's last vector may run over into the next row.
           const x = width.sub(1).floorTo(4).sub(done);
           const corners = lefts.map((left) => left.plus(x.mul(across.stride)));
-          COMBINERS[kind]({ height, down, across, corners, pitch }, weights, bias).forEach((results, line) =>
+          COMBINERS[kind]({ height, down, across, corners, pitchBytes }, weights, bias).forEach((results, line) =>
             results.forEach((result, i) => out.plus(width.mul(line).add(x)).store(result, [RESULT, TAPS_FOUND][i])),
           );
         });
