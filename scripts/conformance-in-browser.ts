@@ -21,10 +21,11 @@ const [suites, ops] = [options.suite, options.op].map((pattern) => new RegExp(`^
 
 const site = await serve(await probeFiles());
 const browser = await launch();
+let renderer: string | undefined;
 
 async function countFailures(cases: Case[]): Promise<number> {
   const { page, complaints } = await visit(browser, site.url);
-  await probe(page, 'useBackend', options.backend);
+  renderer = await probe(page, 'useBackend', options.backend);
   const outcomes = await probe<(Failure | null)[]>(page, 'replay', JSON.stringify(cases));
   await page.close();
   const reports = outcomes.flatMap((failure) => failure?.report ?? []);
@@ -42,7 +43,7 @@ try {
     let passed = cases.length;
     for (let first = 0; first < cases.length; first += BATCH)
       passed -= await countFailures(cases.slice(first, first + BATCH));
-    console.log(`${suite}: ${passed}/${cases.length} on ${options.backend}`);
+    console.log(`${suite}: ${passed}/${cases.length} on ${options.backend}${renderer ? `, ${renderer}` : ''}`);
   }
 } finally {
   await browser.close();

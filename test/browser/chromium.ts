@@ -1,4 +1,5 @@
-// Drives the Chromium on PATH, with pages served from loopback. Both GPU backends run on its software renderer.
+// Drives the Chromium on PATH, with pages served from loopback.
+// Both GPU backends run on its software renderer or, with REAL_GPU=1, on the machine's Vulkan driver.
 import { existsSync } from 'node:fs';
 import { once } from 'node:events';
 import { createServer } from 'node:http';
@@ -9,10 +10,17 @@ import { type Browser, type Page, chromium } from 'playwright-core';
 
 const FLAGS = [
   '--enable-unsafe-webgpu',
-  // Without these three, the first synchronous read on webgpu gives zeros and destroys the device.
+  // Without Vulkan for both, the first synchronous read on webgpu gives zeros and destroys the device.
   '--enable-features=Vulkan',
-  '--use-vulkan=swiftshader',
-  '--use-angle=swiftshader',
+  ...(process.env.REAL_GPU
+    ? [
+        '--use-vulkan=native',
+        '--use-angle=vulkan',
+        '--disable-vulkan-surface',
+        '--ignore-gpu-blocklist',
+        '--enable-gpu',
+      ]
+    : ['--use-vulkan=swiftshader', '--use-angle=swiftshader']),
   '--disable-quic',
   '--disable-gpu-watchdog',
 ];

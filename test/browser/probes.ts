@@ -14,8 +14,12 @@ tf.env().set('WEBGL_CPU_FORWARD', false);
 tf.env().set('WEBGPU_CPU_FORWARD', false);
 
 globalThis.probes = {
+  /** Returns the name of the GPU, if the backend has one. */
   async useBackend(name) {
     if (!(await tf.setBackend(name))) throw new Error(`The ${name} backend did not start`);
+    const { gpgpu, device } = tf.backend();
+    if (device) return `${device.adapterInfo.vendor} ${device.adapterInfo.architecture}`;
+    return gpgpu?.gl.getParameter(gpgpu.gl.getExtension('WEBGL_debug_renderer_info').UNMASKED_RENDERER_WEBGL);
   },
 
   compareWithHost: (kind, runs) => compareWithHost(TRUST[tf.getBackend()], kind, runs),
