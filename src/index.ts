@@ -2,7 +2,9 @@ import { createPrimitives, threadPool } from './adapters/index.js';
 import { installPrimitives } from './at/core/primitives/index.js';
 import { installThreadPool } from './at/core/threads.js';
 
-installPrimitives(createPrimitives());
+// In two steps, since webpack 5.114's minifier turns the nested calls into a syntax error.
+const primitives = createPrimitives();
+installPrimitives(primitives);
 installThreadPool(threadPool);
 
 export * from './at/index.js';

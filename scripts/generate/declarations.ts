@@ -16,7 +16,7 @@ export interface Declaration {
   readonly overloads: readonly Overload[];
 }
 
-export function opModules(): string[] {
+function opModules(): string[] {
   return readdirSync(OPS_FOLDER, { recursive: true, encoding: 'utf8' })
     .filter((file) => file.endsWith('.ts'))
     .map((file) => file.replaceAll('\\', '/').replace(/ts$/, 'js'))

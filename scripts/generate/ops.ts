@@ -1,6 +1,7 @@
-import { callableOverloads, packetKeys, withForm } from '../../src/at/dispatch/declare.js';
+import { callableOverloads, withForm } from '../../src/at/dispatch/declare.js';
 import { type CallingForm, Overload } from '../../src/at/dispatch/overload.js';
-import { type Declaration, opModules } from './declarations.js';
+import { packetKeys } from '../../src/at/dispatch/packets.js';
+import type { Declaration } from './declarations.js';
 import { CORE_TYPES, argumentsType, callSignatures, resultType } from './types.js';
 
 const PREFIXED_NAMESPACES = ['linalg', 'special', 'fft', 'windows', 'autograd', 'nn'];
@@ -13,6 +14,12 @@ function signatures(overloads: readonly Overload[], form: Partial<CallingForm> =
 
 const documented = (doc: string, lines: readonly string[]): string[] => lines.map((line) => `${doc}\n${line}`);
 const inplaceDoc = (doc: string): string => doc.replace(/\s*\*\/$/, ' Works in place. */');
+
+/** Imports the ops, and gives the array literal that lists them. */
+function listed(declarations: readonly Declaration[]): [imports: string[], list: string] {
+  const imports = declarations.map(({ exportName, module }) => `import { ${exportName} } from '../ops/${module}';`);
+  return [imports, `[${declarations.map(({ exportName }) => exportName)}]`];
+}
 
 function schemasFile(declarations: readonly Declaration[]): string[] {
   const entries = declarations.flatMap(({ overloads }) =>
@@ -53,13 +60,18 @@ function methodsFile(declarations: readonly Declaration[]): string[] {
       ),
     ];
   });
+  const [imports, list] = listed(
+    declarations.filter(({ overloads }) => withForm(overloads, 'method', 'inplace', 'property').length > 0),
+  );
   return [
-    ...opModules().map((module) => `import '../ops/${module}';`),
+    "import { addMembers } from '../dispatch/members.js';",
+    ...imports,
     IMPORT_CORE.replace(', Tensor }', ' }'),
     "declare module '../core/tensor.js' {",
     'interface Tensor {',
     ...members,
     '}}',
+    `addMembers(${list});`,
   ];
 }
 
@@ -81,7 +93,16 @@ function packetsFile(declarations: readonly Declaration[]): string[] {
       ...packet(`${name}_`, withForm(ofAten, 'inplace', 'function_', 'nn_', 'aten_'), true),
     ];
   });
-  return [IMPORT_CORE, 'export interface AtenOps {', ...packets, '}'];
+  const [imports, list] = listed(declarations.filter(({ overloads }) => overloads.some(({ isAten }) => isAten)));
+  return [
+    "import { packetsOf } from '../dispatch/packets.js';",
+    ...imports,
+    IMPORT_CORE,
+    'export interface AtenOps {',
+    ...packets,
+    '}',
+    `export const atenPackets: ReturnType<typeof packetsOf> = packetsOf(${list});`,
+  ];
 }
 
 /** The namespace that an op's prefix picks, and its name there. */
@@ -131,7 +152,7 @@ function namespaceFiles(declarations: readonly Declaration[]): [string, string[]
       lines.push(
         `import { ${exportName} } from '../../ops/${module}';`,
         inplaceDoc(doc),
-        `export const ${short}_: Sig.${exportName}_inplace = inplaceFunction(${exportName});`,
+        `export const ${short}_: Sig.${exportName}_inplace = /* @__PURE__ */ inplaceFunction(${exportName});`,
       );
     }
   }

@@ -1,6 +1,14 @@
+// What adds members to `Tensor`. A bundler keeps these only because `sideEffects` in package.json lists them.
 import './generated/methods.js';
 import './autograd/tensor-members.js';
+import './memory.js';
+import './ops/creation/legacy.js';
+import './ops/creation/members.js';
+import './ops/creation/to-data.js';
+import './ops/names.js';
+import './ops/subscripts/subscript.js';
 import './printing/tensor.js';
+import './unsupported.js';
 
 export * from './generated/namespaces/torch.js';
 export * as fft from './generated/namespaces/fft.js';

@@ -2,7 +2,7 @@
 import { describe, expect, it } from 'vitest';
 import '../../src/at/generated/methods.js';
 import { overloadsOf } from '../../src/at/dispatch/declare.js';
-import { atenPackets } from '../../src/at/dispatch/packets.js';
+import { atenPackets } from '../../src/at/generated/packets.js';
 import { type Parameter, parseSchema } from '../../src/at/dispatch/schema.js';
 import { parameterName } from '../../src/at/export/aten.js';
 import { readCases } from '../cases.js';

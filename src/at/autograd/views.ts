@@ -1,8 +1,15 @@
 import { Flag, type Tensor, newTensor } from '../core/index.js';
-import { atenPackets } from '../dispatch/packets.js';
 import { type Described, type Edge, type Gradients, Node, describe } from './node.js';
 
 type Placement = Described & { readonly flags: number };
+
+type Reinterpretation = (tensor: Tensor) => Tensor;
+let asReal: Reinterpretation, asComplex: Reinterpretation;
+
+/** Hands over `view_as_real` and `view_as_complex`, which are no methods, and which this file cannot import. */
+export function installComplexViews(toReal: Reinterpretation, toComplex: Reinterpretation): void {
+  [asReal, asComplex] = [toReal, toComplex];
+}
 
 const withFlags = (tensor: Tensor, flags: number): Tensor => {
   const differing = tensor.flags ^ flags;
@@ -15,12 +22,11 @@ export function replayView(base: Placement, view: Placement, source: Tensor): Te
   const { sizes, strides, dtype } = view;
   const offset = view.offset + ((source.offset - base.offset) * base.dtype.itemsize) / dtype.itemsize;
   const stored = withFlags(source, 0);
-  const { view_as_real, view_as_complex } = atenPackets as Record<string, (tensor: Tensor) => unknown>;
   const picked =
     dtype.is_complex && !base.dtype.is_complex
-      ? view_as_complex(stored.as_strided([...sizes, 2], [...strides.map((stride) => 2 * stride), 1], 2 * offset))
-      : ((dtype === base.dtype ? stored : view_as_real(stored)) as Tensor).as_strided(sizes, strides, offset);
-  return withFlags(picked as Tensor, view.flags);
+      ? asComplex(stored.as_strided([...sizes, 2], [...strides.map((stride) => 2 * stride), 1], 2 * offset))
+      : (dtype === base.dtype ? stored : asReal(stored)).as_strided(sizes, strides, offset);
+  return withFlags(picked, view.flags);
 }
 
 /** The backward step of a base whose view was changed in place: the op's step on that part, and identity elsewhere. */

@@ -1,4 +1,5 @@
 export * from './backend-report.js';
+export * from './class-names.js';
 export * from './constants.js';
 export * from './device.js';
 export * from './dtype.js';

@@ -1,39 +1,43 @@
+// Declaring an op changes nothing else, and says so to bundlers, which then leave out the ops that nothing uses.
 import { Tensor, checkType } from '../core/index.js';
 import type { Schemas } from '../generated/schemas.js';
 import { call } from './call.js';
 import { type CallingForm, type Definition, type Form, Overload, parametersOf } from './overload.js';
-import { ATEN_SPELLINGS, type OpFunction, atenPackets } from './packets.js';
 import { type Arguments, Signature, isKeywords, mismatchError } from './signature.js';
 
 type Declared<Text extends keyof Schemas> = Definition<Schemas[Text]['args'], Schemas[Text]['result']>;
 
 /** An overload of an ATen op. Its argument types are generated from the schema. */
+/* @__NO_SIDE_EFFECTS__ */
 export function aten<Text extends keyof Schemas>(schema: Text, definition: Declared<Text>): Overload {
   return atenOf(schema, definition);
 }
 
 /** `aten` for a family of ops whose schemas are built at run time, and whose argument types are therefore spelled out. */
+/* @__NO_SIDE_EFFECTS__ */
 export function atenOf<Args, Result = Tensor>(schema: string, definition: Definition<Args, Result>): Overload {
   return new Overload(schema, definition as Definition<Arguments, unknown>, true);
 }
 
 /** A signature that PyTorch has in Python alone. It is not in `at.ops.aten`. */
+/* @__NO_SIDE_EFFECTS__ */
 export function python<Text extends keyof Schemas>(schema: Text, definition: Declared<Text>): Overload {
   return pythonOf(schema, definition);
 }
 
 /** `python` for a family, as `atenOf` is to `aten`. */
+/* @__NO_SIDE_EFFECTS__ */
 export function pythonOf<Args, Result = Tensor>(schema: string, definition: Definition<Args, Result>): Overload {
   return new Overload(schema, definition as Definition<Arguments, unknown>, false);
 }
 
-const FUNCTION: CallingForm = { isMethod: false, isInplace: false };
-const INPLACE_FUNCTION: CallingForm = { isMethod: false, isInplace: true };
-const METHOD: CallingForm = { isMethod: true, isInplace: false };
-const INPLACE_METHOD: CallingForm = { isMethod: true, isInplace: true };
+export type OpFunction = (...values: unknown[]) => unknown;
+
+export const FUNCTION: CallingForm = { isMethod: false, isInplace: false };
+export const INPLACE_FUNCTION: CallingForm = { isMethod: false, isInplace: true };
 
 /** A function that picks the first overload to fit its arguments. */
-function entryPoint(name: string, overloads: readonly Overload[], form: CallingForm): OpFunction {
+export function entryPoint(name: string, overloads: readonly Overload[], form: CallingForm): OpFunction {
   const { isMethod, isInplace } = form;
   let signatures: Signature[] | undefined;
   return function (this: unknown, ...values) {
@@ -62,6 +66,11 @@ export function overloadsOf(value: unknown): readonly Overload[] | undefined {
   return declared.get(value as object);
 }
 
+export function standingFor(overloads: readonly Overload[], entry: OpFunction): OpFunction {
+  declared.set(entry, overloads);
+  return entry;
+}
+
 export function withForm(overloads: readonly Overload[], ...wanted: Form[]): Overload[] {
   return overloads.filter(({ forms }) => wanted.some((form) => forms.includes(form)));
 }
@@ -72,62 +81,16 @@ export function callableOverloads(overloads: readonly Overload[]): readonly Over
   return visible.length > 0 ? visible : overloads;
 }
 
-/** The names that an overload has within a packet. */
-export function packetKeys(packet: string, { overloadName, definition }: Overload): string[] {
-  return [overloadName, ...(definition.also ?? [])].flatMap((key) => {
-    const spelling = ATEN_SPELLINGS[`${packet}.${key}`];
-    return spelling === undefined ? key : (spelling ?? []);
-  });
-}
-
-type Packet = (typeof atenPackets)[string];
-
-function packetOf(name: string, overloads: readonly Overload[], form: CallingForm): Packet {
-  const packet = entryPoint(name, overloads, form) as Packet;
-  for (const overload of overloads) {
-    const entry = entryPoint(name, [overload], form);
-    declared.set(entry, [overload]);
-    for (const key of packetKeys(name, overload)) packet[key] = entry;
-    if (form === FUNCTION && overload.forms.includes('out')) packet.out = packet;
-  }
-  return packet;
-}
-
-/** Few programs use `at.ops.aten`, so a packet is made when it is first read. */
-function addPacket(name: string, overloads: readonly Overload[], form: CallingForm): void {
-  if (overloads.length === 0) return;
-  if (name in atenPackets) throw new SyntaxError(`aten::${name} is declared twice`);
-  let packet: Packet | undefined;
-  Object.defineProperty(atenPackets, name, {
-    enumerable: true,
-    get: () => (packet ??= packetOf(name, overloads, form)),
-  });
-}
-
-function addMember(name: string, overloads: readonly Overload[], form: CallingForm, kind: 'value' | 'get'): void {
-  if (overloads.length === 0) return;
-  if (Object.hasOwn(Tensor.prototype, name)) throw new SyntaxError(`Tensor.${name} is declared twice`);
-  const entry = entryPoint(name, overloads, form);
-  const member =
-    kind === 'get' ? { get: entry, configurable: true } : { value: entry, writable: true, configurable: true };
-  Object.defineProperty(Tensor.prototype, name, member);
-}
-
-/** Declares an op from its overloads, which are tried in order. Adds its methods to `Tensor` and returns its function. */
+/** Declares an op from its overloads, which are tried in order. Returns its function. */
+/* @__NO_SIDE_EFFECTS__ */
 export function op<Signatures>(...overloads: Overload[]): Signatures {
   const { name } = overloads[0];
-  const ofAten = overloads.filter(({ isAten }) => isAten);
-  addPacket(name, ofAten, FUNCTION);
-  addPacket(`${name}_`, withForm(ofAten, 'inplace', 'function_', 'nn_', 'aten_'), INPLACE_FUNCTION);
-  addMember(name, withForm(overloads, 'method'), METHOD, 'value');
-  addMember(name, withForm(overloads, 'property'), METHOD, 'get');
-  addMember(`${name}_`, withForm(overloads, 'inplace'), INPLACE_METHOD, 'value');
   const entry = entryPoint(name.replace(/^(nn|windows|autograd)_/, ''), callableOverloads(overloads), FUNCTION);
-  declared.set(entry, overloads);
-  return entry as Signatures;
+  return standingFor(overloads, entry) as Signatures;
 }
 
 /** Declares another name for an op, with its forms or with the given ones. */
+/* @__NO_SIDE_EFFECTS__ */
 export function alias<Signatures>(name: string, original: unknown, forms?: readonly Form[]): Signatures {
   const overloads = overloadsOf(original);
   if (overloads === undefined) throw new SyntaxError(`the op that ${name} stands for is not declared yet`);
@@ -140,6 +103,7 @@ export function alias<Signatures>(name: string, original: unknown, forms?: reado
 }
 
 /** The in-place function of an op, such as `at.relu_`. */
+/* @__NO_SIDE_EFFECTS__ */
 export function inplaceFunction<Signatures>(original: unknown): Signatures {
   const overloads = withForm(overloadsOf(original) ?? [], 'function_', 'nn_');
   return entryPoint(`${overloads[0].name}_`, overloads, INPLACE_FUNCTION) as Signatures;

@@ -1,5 +1,5 @@
 import { withGradMode } from '../autograd/grad-mode.js';
-import type { Tensor } from '../core/index.js';
+import { type Tensor, keepNames } from '../core/index.js';
 import { type Values, signature } from '../dispatch/python-signature.js';
 import { normal, rand } from '../generated/namespaces/torch.js';
 import { type Constraint, greater_than, interval, less_than, positive, real } from './constraints.js';
@@ -154,3 +154,5 @@ export class Uniform extends Distribution {
     return this.width.log();
   }
 }
+
+keepNames({ Normal, Uniform });

@@ -1,5 +1,5 @@
 import { withGradMode } from '../autograd/grad-mode.js';
-import { type Shape, type Tensor, checkValue, numelOf } from '../core/index.js';
+import { type Shape, type Tensor, checkValue, keepNames, numelOf } from '../core/index.js';
 import { type Values, signature } from '../dispatch/python-signature.js';
 import { arange, broadcast_tensors } from '../generated/namespaces/torch.js';
 import { binary_cross_entropy_with_logits } from '../nn/functional.js';
@@ -174,3 +174,5 @@ export class Categorical extends Distribution {
     return enumerated(arange(this.count), this.batch_shape, expand);
   }
 }
+
+keepNames({ Bernoulli, Categorical });

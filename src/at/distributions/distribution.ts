@@ -10,6 +10,7 @@ import {
   formatTuple,
   get_default_dtype,
   hold,
+  keepNames,
   sameShape,
 } from '../core/index.js';
 import { typeName } from '../dispatch/signature.js';
@@ -204,3 +205,5 @@ export class Distribution {
     return (this.known[name] ??= hold(withGradMode(true, compute), Object.values(this.known)[0]));
   }
 }
+
+keepNames({ Distribution });

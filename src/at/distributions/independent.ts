@@ -1,4 +1,4 @@
-import { type Tensor, checkType, checkValue, range } from '../core/index.js';
+import { type Tensor, checkType, checkValue, keepNames, range } from '../core/index.js';
 import { type Values, signature } from '../dispatch/python-signature.js';
 import { typeName } from '../dispatch/signature.js';
 import { type Constraint, independent } from './constraints.js';
@@ -75,3 +75,5 @@ export class Independent<Base extends Distribution = Distribution> extends Distr
     return `${this.constructor.name}(${this.base_dist}, ${this.reinterpreted_batch_ndims})`;
   }
 }
+
+keepNames({ Independent });

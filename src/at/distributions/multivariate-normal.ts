@@ -1,4 +1,4 @@
-import { type Tensor, checkValue } from '../core/index.js';
+import { type Tensor, checkValue, keepNames } from '../core/index.js';
 import { type Values, signature } from '../dispatch/python-signature.js';
 import { cholesky, solve_triangular } from '../generated/namespaces/linalg.js';
 import { eye } from '../generated/namespaces/torch.js';
@@ -134,3 +134,5 @@ export class MultivariateNormal extends Distribution {
     return this.lazy(name, () => compute().expand([...this.batch_shape, -1, -1]));
   }
 }
+
+keepNames({ MultivariateNormal });

@@ -3,8 +3,8 @@ import { call } from '../dispatch/call.js';
 import { MISMATCH, converterOf, parseDefault } from '../dispatch/convert.js';
 import { overloadsOf } from '../dispatch/declare.js';
 import { type Overload, parametersOf } from '../dispatch/overload.js';
-import { atenPackets } from '../dispatch/packets.js';
 import { type Arguments, typeName } from '../dispatch/signature.js';
+import { atenPackets } from '../generated/packets.js';
 import { checkIntact, quote } from '../io/refusal.js';
 import type { Frame } from './frame.js';
 

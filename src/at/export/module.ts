@@ -1,4 +1,4 @@
-import { NotImplementedError, Tensor, check } from '../core/index.js';
+import { NotImplementedError, Tensor, check, keepNames } from '../core/index.js';
 import { LIMITS, checkIntact, checkLimit } from '../io/refusal.js';
 import { addFields, fieldsOf } from '../nn/members.js';
 import { Module } from '../nn/module.js';
@@ -66,3 +66,5 @@ export class GraphModule<Output = unknown> extends Module {
     return 'GraphModule';
   }
 }
+
+keepNames({ GraphModule });

@@ -1,4 +1,4 @@
-import { RuntimeError, Tensor, checkIndex, checkType, isPlainObject } from '../core/index.js';
+import { RuntimeError, Tensor, checkIndex, checkType, isPlainObject, keepNames } from '../core/index.js';
 import { typeName } from '../dispatch/signature.js';
 import {
   type Named,
@@ -283,3 +283,5 @@ export type ParameterDict<Key extends string = string> = Parameters & Record<Key
 export const ParameterDict = Parameters as new <Key extends string = string>(
   parameters?: Readonly<Record<Key, Tensor>> | Iterable<readonly [Key, Tensor]> | null,
 ) => ParameterDict<Key>;
+
+keepNames({ ModuleDict, ModuleList, ParameterDict, ParameterList, Sequential });

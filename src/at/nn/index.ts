@@ -1,11 +1,3 @@
-import * as containers from './containers.js';
-import * as layers from './layers/index.js';
-import { publish } from './layers/layer.js';
-import { Module } from './module.js';
-import { Buffer, Parameter } from './parameter.js';
-
-publish({ Buffer, Module, Parameter, ...containers, ...layers });
-
 export * from './containers.js';
 export { deepcopy } from './deepcopy.js';
 export * as functional from './functional.js';

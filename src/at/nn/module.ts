@@ -14,6 +14,7 @@ import {
   float64,
   hold,
   isFloatingOrComplex,
+  keepNames,
 } from '../core/index.js';
 import { type Values, signature } from '../dispatch/python-signature.js';
 import { typeName } from '../dispatch/signature.js';
@@ -364,3 +365,5 @@ function convertTensors(root: Module, convert: (tensor: Tensor) => Tensor): void
     }
   });
 }
+
+keepNames({ Module });

@@ -1,4 +1,4 @@
-import { Tensor, aliasOf, hold } from '../core/index.js';
+import { Tensor, aliasOf, hold, keepNames } from '../core/index.js';
 import { type Values, signature } from '../dispatch/python-signature.js';
 import { empty } from '../generated/namespaces/torch.js';
 
@@ -49,3 +49,5 @@ export const Buffer = class extends Member {
 } as unknown as new (
   ...values: Values<'Buffer'>
 ) => Buffer;
+
+keepNames({ Buffer, Parameter });

@@ -1,3 +1,4 @@
+import { keepNames } from '../core/index.js';
 import { type Bound, type Values, signature } from '../dispatch/python-signature.js';
 import type { Params } from './optimizer.js';
 import { PerParameterOptimizer, type Update, checkOptions } from './per-parameter.js';
@@ -150,3 +151,5 @@ export class RAdam extends PerParameterOptimizer<Bound<'RAdam'>> {
     else update.param.add_(mean, { alpha: rate });
   }
 }
+
+keepNames({ Adam, AdamW, Adamax, NAdam, RAdam });

@@ -1,4 +1,4 @@
-import { type Tensor, check, checkValue, formatNumber } from '../core/index.js';
+import { type Tensor, check, checkValue, formatNumber, keepNames } from '../core/index.js';
 import { type Bound, type Values, signature } from '../dispatch/python-signature.js';
 import { finfo } from '../ops/creation/limits.js';
 import type { Params } from './optimizer.js';
@@ -139,3 +139,5 @@ export class Adafactor extends PerParameterOptimizer<Bound<'Adafactor'>> {
     param.addcmul_(direction, rate.div_(rootMeanSquare(direction).div_(d).clamp_min_(1)), { value: -1 });
   }
 }
+
+keepNames({ Adadelta, Adafactor, Adagrad, RMSprop });

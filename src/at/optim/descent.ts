@@ -1,4 +1,4 @@
-import { checkValue, formatNumber } from '../core/index.js';
+import { checkValue, formatNumber, keepNames } from '../core/index.js';
 import { type Bound, type Values, signature } from '../dispatch/python-signature.js';
 import type { Params } from './optimizer.js';
 import { PerParameterOptimizer, type Update, checkOptions, checkPair } from './per-parameter.js';
@@ -91,3 +91,5 @@ export class Rprop extends PerParameterOptimizer<Bound<'Rprop'>> {
     update.param.addcmul_(previous.sign(), sizes, { value: -1 });
   }
 }
+
+keepNames({ ASGD, Rprop, SGD });

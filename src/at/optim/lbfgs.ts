@@ -1,5 +1,5 @@
 import { withGradMode } from '../autograd/grad-mode.js';
-import { Tensor, check, checkType, checkValue, hold, letGo } from '../core/index.js';
+import { Tensor, check, checkType, checkValue, hold, keepNames, letGo } from '../core/index.js';
 import { type Bound, type Values, signature } from '../dispatch/python-signature.js';
 import { cat } from '../generated/namespaces/torch.js';
 import { type Probe, strongWolfe } from './line-search.js';
@@ -147,3 +147,5 @@ export class LBFGS extends Optimizer<Bound<'LBFGS'>> {
     }
   }
 }
+
+keepNames({ LBFGS });

@@ -8,6 +8,7 @@ import {
   float32,
   hold,
   isPlainObject,
+  keepNames,
   letGo,
   scalarTensor,
   typeString,
@@ -228,3 +229,5 @@ function copiedState(state: ParamState, parameter: Tensor): ParamState {
   };
   return Object.fromEntries(Object.entries(state).map(([key, value]) => [key, copied(value, key)]));
 }
+
+keepNames({ Optimizer });

@@ -3,7 +3,7 @@ import type { Bound } from '../../dispatch/python-signature.js';
 import * as F from '../functional.js';
 import * as init from '../init.js';
 import type { Parameter } from '../parameter.js';
-import { layer, newParameter } from './layer.js';
+import { layer, newParameter, publish } from './layer.js';
 
 const Plain = layer('Plain', '');
 const MaybeInplace = layer('MaybeInplace', 'bool inplace=False', 'inplace?');
@@ -248,3 +248,34 @@ export class PReLU extends layer(
     return F.prelu(input, this.weight);
   }
 }
+
+publish({
+  CELU,
+  ELU,
+  GELU,
+  GLU,
+  Hardshrink,
+  Hardsigmoid,
+  Hardswish,
+  Hardtanh,
+  LeakyReLU,
+  LogSigmoid,
+  LogSoftmax,
+  Mish,
+  PReLU,
+  RReLU,
+  ReLU,
+  ReLU6,
+  SELU,
+  SiLU,
+  Sigmoid,
+  Softmax,
+  Softmax2d,
+  Softmin,
+  Softplus,
+  Softshrink,
+  Softsign,
+  Tanh,
+  Tanhshrink,
+  Threshold,
+});

@@ -3,7 +3,7 @@ import { type Bound, type Values, signature } from '../../dispatch/python-signat
 import * as F from '../functional.js';
 import * as init from '../init.js';
 import type { Parameter } from '../parameter.js';
-import { layer, newParameter } from './layer.js';
+import { layer, newParameter, publish } from './layer.js';
 import { Linear } from './linear.js';
 
 /** A `Linear`, under the name that PyTorch prints for this one. */
@@ -104,3 +104,5 @@ export class MultiheadAttention extends layer(
     return [training || output.requires_grad ? flip(output) : flip(output).contiguous(), weights];
   }
 }
+
+publish({ MultiheadAttention });

@@ -2,7 +2,7 @@ import { type Tensor, check, checkValue } from '../../core/index.js';
 import { type Bound, type Values, signature } from '../../dispatch/python-signature.js';
 import * as torch from '../../generated/namespaces/torch.js';
 import type { Parameter } from '../parameter.js';
-import { layer, newParameter, resetUniform } from './layer.js';
+import { layer, newParameter, publish, resetUniform } from './layer.js';
 
 type Weights = [w_ih: Tensor, w_hh: Tensor, b_ih: Tensor | null, b_hh: Tensor | null];
 
@@ -114,3 +114,5 @@ export class LSTMCell extends Cell {
     return [h, c];
   }
 }
+
+publish({ GRUCell, LSTMCell, RNNCell });

@@ -3,7 +3,7 @@ import { type Bound, type Values, signature } from '../../dispatch/python-signat
 import * as F from '../functional.js';
 import type { Parameter } from '../parameter.js';
 import { formatSetting } from '../repr.js';
-import { layer, newParameter, perDimension, resetAffine } from './layer.js';
+import { layer, newParameter, perDimension, publish, resetAffine } from './layer.js';
 
 function checkGroups({ in_channels, out_channels, groups }: Bound<'Conv' | 'ConvTranspose'>): void {
   checkValue(groups > 0, 'groups must be a positive integer');
@@ -174,3 +174,5 @@ export class ConvTranspose3d extends ConvTranspose {
   /** @internal */
   static override readonly rank = 3;
 }
+
+publish({ Conv1d, Conv2d, Conv3d, ConvTranspose1d, ConvTranspose2d, ConvTranspose3d });

@@ -1,7 +1,7 @@
 import { type Tensor, checkValue } from '../../core/index.js';
 import * as F from '../functional.js';
 import { formatSetting } from '../repr.js';
-import { layer } from './layer.js';
+import { layer, publish } from './layer.js';
 
 class DropoutBase extends layer('Dropout', 'float p=0.5, bool inplace=False', 'p= inplace=') {
   /** @internal */
@@ -52,3 +52,5 @@ export class FeatureAlphaDropout extends DropoutBase {
     return F.feature_alpha_dropout(input, this.p, this.training);
   }
 }
+
+publish({ AlphaDropout, Dropout, Dropout1d, Dropout2d, Dropout3d, FeatureAlphaDropout });

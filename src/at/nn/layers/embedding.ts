@@ -3,7 +3,7 @@ import { type Bound, type Values, signature } from '../../dispatch/python-signat
 import * as F from '../functional.js';
 import * as init from '../init.js';
 import { Parameter } from '../parameter.js';
-import { layer, newParameter } from './layer.js';
+import { layer, newParameter, publish } from './layer.js';
 
 interface Table {
   num_embeddings: number;
@@ -118,3 +118,5 @@ export class EmbeddingBag extends layer(
     return F.embedding_bag(input, this.weight, { ...given, ...settings });
   }
 }
+
+publish({ Embedding, EmbeddingBag });

@@ -1,5 +1,5 @@
 /** What the built-in modules share: binding their arguments, keeping them as attributes, and printing them. */
-import { type DType, type Shape, type Tensor, checkValue } from '../../core/index.js';
+import { type DType, type Shape, type Tensor, checkValue, keepNames } from '../../core/index.js';
 import { parseDefault } from '../../dispatch/convert.js';
 import {
   type Bound,
@@ -73,11 +73,10 @@ function describe(module: Module, parameters: string, printed: string): string {
 
 type Forward = (this: Module, ...values: unknown[]) => unknown;
 
-/** Gives the classes names that survive minifying, and makes each plain `forward` check its inputs and take keywords. */
+/** Keeps the classes' names, and makes each plain `forward` check its inputs and take keywords. */
 export function publish(classes: Readonly<Record<string, abstract new (...values: never) => unknown>>): void {
+  keepNames(classes);
   for (const [name, kind] of Object.entries(classes)) {
-    Object.defineProperty(kind, 'name', { value: name });
-    if (!(kind.prototype instanceof BuiltIn)) continue;
     const forward = kind.prototype.forward as Forward;
     if (forward.length === 0) continue;
     const bind = binderOf(`${name}.forward`, (kind as typeof BuiltIn).inputs);

@@ -2,7 +2,7 @@ import { type Tensor, checkValue } from '../../core/index.js';
 import type { Bound } from '../../dispatch/python-signature.js';
 import * as F from '../functional.js';
 import type { Parameter } from '../parameter.js';
-import { BuiltIn, layer, newParameter, resetAffine, resetUniform } from './layer.js';
+import { BuiltIn, layer, newParameter, publish, resetAffine, resetUniform } from './layer.js';
 
 /** Returns its input. It takes and ignores any arguments, so that it can stand in for another module. */
 export class Identity extends BuiltIn {
@@ -67,3 +67,5 @@ export class Bilinear extends layer(
     return F.bilinear(input1, input2, this.weight, this.bias);
   }
 }
+
+publish({ Bilinear, Identity, Linear });

@@ -2,7 +2,7 @@ import { type Tensor, checkValue } from '../../core/index.js';
 import type { Bound, SignatureName } from '../../dispatch/python-signature.js';
 import * as F from '../functional.js';
 import { formatSetting } from '../repr.js';
-import { BuiltIn, type LayerClass, layer } from './layer.js';
+import { BuiltIn, type LayerClass, layer, publish } from './layer.js';
 
 interface LossArguments {
   size_average?: boolean | null;
@@ -329,3 +329,29 @@ export class CosineSimilarity extends layer('CosineSimilarity', 'int dim=1, floa
     return F.cosine_similarity(x1, x2, this.dim, this.eps);
   }
 }
+
+publish({
+  BCELoss,
+  BCEWithLogitsLoss,
+  CTCLoss,
+  CosineEmbeddingLoss,
+  CosineSimilarity,
+  CrossEntropyLoss,
+  GaussianNLLLoss,
+  HingeEmbeddingLoss,
+  HuberLoss,
+  KLDivLoss,
+  L1Loss,
+  MSELoss,
+  MarginRankingLoss,
+  MultiLabelMarginLoss,
+  MultiLabelSoftMarginLoss,
+  MultiMarginLoss,
+  NLLLoss,
+  PairwiseDistance,
+  PoissonNLLLoss,
+  SmoothL1Loss,
+  SoftMarginLoss,
+  TripletMarginLoss,
+  TripletMarginWithDistanceLoss,
+});

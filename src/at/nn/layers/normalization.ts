@@ -6,7 +6,7 @@ import * as init from '../init.js';
 import type { Module } from '../module.js';
 import type { Parameter } from '../parameter.js';
 import type { StateDict } from '../state.js';
-import { checkRank, layer, newParameter, perDimension } from './layer.js';
+import { checkRank, layer, newParameter, perDimension, publish } from './layer.js';
 
 interface Scaled {
   weight: Parameter | null;
@@ -236,3 +236,16 @@ export class InstanceNorm3d extends InstanceNorm {
   /** @internal */
   static override readonly rank = 3;
 }
+
+publish({
+  BatchNorm1d,
+  BatchNorm2d,
+  BatchNorm3d,
+  GroupNorm,
+  InstanceNorm1d,
+  InstanceNorm2d,
+  InstanceNorm3d,
+  LayerNorm,
+  LocalResponseNorm,
+  RMSNorm,
+});

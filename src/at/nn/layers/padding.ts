@@ -1,7 +1,7 @@
 import type { Tensor } from '../../core/index.js';
 import type { Bound } from '../../dispatch/python-signature.js';
 import * as F from '../functional.js';
-import { checkRank, layer, perDimension } from './layer.js';
+import { checkRank, layer, perDimension, publish } from './layer.js';
 
 class Pad extends layer('Pad', 'int|int[] padding', 'padding') {
   /** Before and after each dimension, the last dimension first. */
@@ -141,3 +141,21 @@ export class ConstantPad3d extends ConstantPad {
   /** @internal */
   static override readonly rank = 3;
 }
+
+publish({
+  CircularPad1d,
+  CircularPad2d,
+  CircularPad3d,
+  ConstantPad1d,
+  ConstantPad2d,
+  ConstantPad3d,
+  ReflectionPad1d,
+  ReflectionPad2d,
+  ReflectionPad3d,
+  ReplicationPad1d,
+  ReplicationPad2d,
+  ReplicationPad3d,
+  ZeroPad1d,
+  ZeroPad2d,
+  ZeroPad3d,
+});

@@ -2,7 +2,7 @@ import { type Tensor, checkValue } from '../../core/index.js';
 import { type Bound, type Values, signature } from '../../dispatch/python-signature.js';
 import * as F from '../functional.js';
 import { formatSetting } from '../repr.js';
-import { layer, perDimension } from './layer.js';
+import { layer, perDimension, publish } from './layer.js';
 
 /** The maxima, and with `return_indices` their positions too. */
 type Pooled<Indices> = Indices extends true ? [Tensor, Tensor] : Tensor;
@@ -292,3 +292,26 @@ export class FractionalMaxPool3d<Indices extends boolean = false> extends Fracti
   /** @internal */
   static override readonly rank = 3;
 }
+
+publish({
+  AdaptiveAvgPool1d,
+  AdaptiveAvgPool2d,
+  AdaptiveAvgPool3d,
+  AdaptiveMaxPool1d,
+  AdaptiveMaxPool2d,
+  AdaptiveMaxPool3d,
+  AvgPool1d,
+  AvgPool2d,
+  AvgPool3d,
+  FractionalMaxPool2d,
+  FractionalMaxPool3d,
+  LPPool1d,
+  LPPool2d,
+  LPPool3d,
+  MaxPool1d,
+  MaxPool2d,
+  MaxPool3d,
+  MaxUnpool1d,
+  MaxUnpool2d,
+  MaxUnpool3d,
+});

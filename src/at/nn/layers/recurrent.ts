@@ -7,7 +7,7 @@ import { fieldsOf } from '../members.js';
 import type { Parameter } from '../parameter.js';
 import { formatSetting } from '../repr.js';
 import { PackedSequence } from '../utils/rnn.js';
-import { layer, newParameter, resetUniform } from './layer.js';
+import { layer, newParameter, publish, resetUniform } from './layer.js';
 
 type Mode = 'RNN_TANH' | 'RNN_RELU' | 'GRU' | 'LSTM';
 type States = readonly Tensor[];
@@ -241,3 +241,5 @@ export class LSTM extends RNNBase {
     return [output, [h, c]];
   }
 }
+
+publish({ GRU, LSTM, RNN });

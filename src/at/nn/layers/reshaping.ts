@@ -2,7 +2,7 @@ import type { Tensor } from '../../core/index.js';
 import { type Values, signature } from '../../dispatch/python-signature.js';
 import * as F from '../functional.js';
 import { formatSetting } from '../repr.js';
-import { layer } from './layer.js';
+import { layer, publish } from './layer.js';
 
 /** Merges the dimensions from `start_dim` to `end_dim`: by default, all but the batch. */
 export class Flatten extends layer('Flatten', 'int start_dim=1, int end_dim=-1', 'start_dim= end_dim=') {
@@ -94,3 +94,16 @@ export class UpsamplingBilinear2d extends Upsample {
     super({ ...bindUpsampling(values, 'new UpsamplingBilinear2d'), mode: 'bilinear', align_corners: true });
   }
 }
+
+publish({
+  ChannelShuffle,
+  Flatten,
+  Fold,
+  PixelShuffle,
+  PixelUnshuffle,
+  Unflatten,
+  Unfold,
+  Upsample,
+  UpsamplingBilinear2d,
+  UpsamplingNearest2d,
+});

@@ -1,5 +1,5 @@
 import { is_grad_enabled } from '../../autograd/grad-mode.js';
-import { type Tensor, check, checkType, sameShape } from '../../core/index.js';
+import { type Tensor, check, checkType, keepNames, sameShape } from '../../core/index.js';
 import { type Bound, type Values, signature, withSignature } from '../../dispatch/python-signature.js';
 import { typeName } from '../../dispatch/signature.js';
 import * as torch from '../../generated/namespaces/torch.js';
@@ -277,3 +277,5 @@ export class Transformer extends Module {
     return this.decoder(tgt, memory, decoding);
   }
 }
+
+keepNames({ Transformer, TransformerDecoder, TransformerDecoderLayer, TransformerEncoder, TransformerEncoderLayer });

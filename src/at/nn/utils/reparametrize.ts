@@ -1,6 +1,6 @@
 /** Weights that are computed from other parameters each time they are read. */
 import { no_grad } from '../../autograd/grad-mode.js';
-import { Tensor, check, checkType, checkValue } from '../../core/index.js';
+import { Tensor, check, checkType, checkValue, keepNames } from '../../core/index.js';
 import { type Values, signature } from '../../dispatch/python-signature.js';
 import { typeName } from '../../dispatch/signature.js';
 import * as torch from '../../generated/namespaces/torch.js';
@@ -170,3 +170,5 @@ export function parametrizedWeightNorm<Owner extends Module>(module: Owner, ...v
   });
   return module;
 }
+
+keepNames({ ParametrizationList });

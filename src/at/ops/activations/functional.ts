@@ -1,15 +1,17 @@
 import type { Tensor } from '../../core/index.js';
 import { type Form, op, pythonOf } from '../../dispatch/index.js';
-import { atenPackets } from '../../dispatch/packets.js';
+import { packetsOf } from '../../dispatch/packets.js';
 
 type Flagged = { input: Tensor; inplace: boolean };
 
 /** The `nn.functional` form of an ATen activation: its parameters, in ATen's order, and then an `inplace` flag. */
 export function withInplaceFlag<Signatures, Args = object>(
-  name: string,
+  activation: unknown,
   parameters: readonly string[] = [],
   checkFirst?: (args: Args) => void,
 ): Signatures {
+  const packets = packetsOf([activation]);
+  const [name] = Object.keys(packets);
   const names = parameters.map((parameter) => parameter.split(/[ =]/)[1] as keyof Args);
   return op(
     pythonOf<Args & Flagged>(
@@ -19,7 +21,7 @@ export function withInplaceFlag<Signatures, Args = object>(
         takesLazyViews: true,
         forward(args) {
           checkFirst?.(args);
-          return atenPackets[args.inplace ? `${name}_` : name](args.input, ...names.map((key) => args[key])) as Tensor;
+          return packets[args.inplace ? `${name}_` : name](args.input, ...names.map((key) => args[key])) as Tensor;
         },
       },
     ),

@@ -74,7 +74,7 @@ export const silu: Sig.silu = unary('silu', {
 });
 
 /** `input * sigmoid(input)`, also called swish. */
-export const nn_silu: Sig.nn_silu = withInplaceFlag('silu');
+export const nn_silu: Sig.nn_silu = withInplaceFlag(silu);
 
 /** The gradient of `silu`. */
 export const silu_backward: Sig.silu_backward = op(
@@ -103,7 +103,7 @@ export const mish: Sig.mish = unary('mish', {
 });
 
 /** `input * tanh(softplus(input))`. */
-export const nn_mish: Sig.nn_mish = withInplaceFlag('mish');
+export const nn_mish: Sig.nn_mish = withInplaceFlag(mish);
 
 /** The gradient of `mish`. */
 export const mish_backward: Sig.mish_backward = op(
@@ -126,7 +126,7 @@ export const hardsigmoid: Sig.hardsigmoid = unary('hardsigmoid', {
 });
 
 /** `clamp(input / 6 + 1 / 2, 0, 1)`. */
-export const nn_hardsigmoid: Sig.nn_hardsigmoid = withInplaceFlag('hardsigmoid');
+export const nn_hardsigmoid: Sig.nn_hardsigmoid = withInplaceFlag(hardsigmoid);
 
 /** The gradient of `hardsigmoid`. */
 export const hardsigmoid_backward: Sig.hardsigmoid_backward = op(
@@ -145,7 +145,7 @@ export const hardswish: Sig.hardswish = unary('hardswish', {
 });
 
 /** `input * hardsigmoid(input)`. */
-export const nn_hardswish: Sig.nn_hardswish = withInplaceFlag('hardswish');
+export const nn_hardswish: Sig.nn_hardswish = withInplaceFlag(hardswish);
 
 /** The gradient of `hardswish`. */
 export const hardswish_backward: Sig.hardswish_backward = op(

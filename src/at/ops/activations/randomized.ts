@@ -84,7 +84,7 @@ export const rrelu: Sig.rrelu = op(
 );
 
 /** `leaky_relu` with slopes drawn between `lower` and `upper` in training, and with their mean otherwise. */
-export const nn_rrelu: Sig.nn_rrelu = withInplaceFlag('rrelu', [
+export const nn_rrelu: Sig.nn_rrelu = withInplaceFlag(rrelu, [
   'Scalar lower=0.125',
   'Scalar upper=0.3333333333333333',
   'bool training=False',

@@ -34,7 +34,7 @@ export const relu: Sig.relu = unary('relu', {
 });
 
 /** `max(input, 0)`. */
-export const nn_relu: Sig.nn_relu = withInplaceFlag('relu');
+export const nn_relu: Sig.nn_relu = withInplaceFlag(relu);
 
 /** Keeps the elements above `threshold` and replaces the others with `value`. */
 export const threshold: Sig.threshold = op(
@@ -51,7 +51,7 @@ export const threshold: Sig.threshold = op(
 );
 
 /** Keeps the elements above `threshold` and replaces the others with `value`. */
-export const nn_threshold: Sig.nn_threshold = withInplaceFlag('threshold', ['Scalar threshold', 'Scalar value']);
+export const nn_threshold: Sig.nn_threshold = withInplaceFlag(threshold, ['Scalar threshold', 'Scalar value']);
 
 /** The gradient of `threshold` and of `relu`. */
 export const threshold_backward: Sig.threshold_backward = op(
@@ -103,7 +103,7 @@ export const hardtanh: Sig.hardtanh = op(
 
 /** Limits each element to the range from `min_val` to `max_val`. */
 export const nn_hardtanh: Sig.nn_hardtanh = withInplaceFlag(
-  'hardtanh',
+  hardtanh,
   ['Scalar min_val=-1', 'Scalar max_val=1'],
   ({ min_val, max_val }: Limits) =>
     checkValue(!(toNumber(min_val) > toNumber(max_val)), 'min_val cannot be greater than max_val'),
@@ -126,7 +126,7 @@ export const relu6: Sig.relu6 = unary('relu6', {
 });
 
 /** `min(max(input, 0), 6)`. */
-export const nn_relu6: Sig.nn_relu6 = withInplaceFlag('relu6');
+export const nn_relu6: Sig.nn_relu6 = withInplaceFlag(relu6);
 
 /** `values` where `x` is positive, and `values * slope` elsewhere. */
 const leaked = (values: Tensor, x: Tensor, slope: Tensor | ScalarLike): Tensor =>
@@ -143,7 +143,7 @@ export const leaky_relu: Sig.leaky_relu = op(
 );
 
 /** `input` where it is positive, and `negative_slope * input` elsewhere. */
-export const nn_leaky_relu: Sig.nn_leaky_relu = withInplaceFlag('leaky_relu', ['Scalar negative_slope=0.01']);
+export const nn_leaky_relu: Sig.nn_leaky_relu = withInplaceFlag(leaky_relu, ['Scalar negative_slope=0.01']);
 
 /** The gradient of `leaky_relu`. */
 export const leaky_relu_backward: Sig.leaky_relu_backward = op(

@@ -41,7 +41,7 @@ export const elu: Sig.elu = op(
 );
 
 /** `input` above zero, and `alpha * (exp(input) - 1)` below. */
-export const nn_elu: Sig.nn_elu = withInplaceFlag('elu', ['Scalar alpha=1']);
+export const nn_elu: Sig.nn_elu = withInplaceFlag(elu, ['Scalar alpha=1']);
 
 /** The gradient of `elu`, from its input or from its result. */
 export const elu_backward: Sig.elu_backward = op(
@@ -69,7 +69,7 @@ export const selu: Sig.selu = unary('selu', {
 });
 
 /** `elu` with the coefficients that keep a network's activations normalised. */
-export const nn_selu: Sig.nn_selu = withInplaceFlag('selu');
+export const nn_selu: Sig.nn_selu = withInplaceFlag(selu);
 
 /** `input` above zero, and `alpha * (exp(input / alpha) - 1)` below. */
 export const celu: Sig.celu = op(
@@ -81,7 +81,7 @@ export const celu: Sig.celu = op(
 );
 
 /** `input` above zero, and `alpha * (exp(input / alpha) - 1)` below. */
-export const nn_celu: Sig.nn_celu = withInplaceFlag('celu', ['Scalar alpha=1']);
+export const nn_celu: Sig.nn_celu = withInplaceFlag(celu, ['Scalar alpha=1']);
 
 /** `log(1 + exp(beta * input)) / beta`, and `input` itself once `beta * input` passes `threshold`. */
 export const softplus: Sig.softplus = op(

@@ -1,3 +1,4 @@
+import { installComplexViews } from '../../autograd/views.js';
 import {
   Flag,
   type Tensor,
@@ -108,6 +109,8 @@ export const view_as_complex: Sig.view_as_complex = op(
     backward: { self: (g) => view_as_real(g.resolve_conj()) },
   }),
 );
+
+installComplexViews(view_as_real, view_as_complex);
 
 const storedParts = (tensor: Tensor): Tensor => view_as_real(tensor.flags & Flag.conjugate ? _conj(tensor) : tensor);
 

@@ -1,4 +1,4 @@
-import { checkType, checkValue } from '../../core/index.js';
+import { checkType, checkValue, keepNames } from '../../core/index.js';
 import { type Values, signature } from '../../dispatch/python-signature.js';
 import { ReduceLROnPlateau } from './plateau.js';
 import { LRScheduler, type Scheduled, Scheduler, ratesOf } from './scheduler.js';
@@ -113,3 +113,5 @@ export class ChainedScheduler extends Scheduler {
     this._last_lr = ratesOf(this.optimizer);
   }
 }
+
+keepNames({ ChainedScheduler, SequentialLR });

@@ -1,4 +1,4 @@
-import { checkValue, formatNumber } from '../../core/index.js';
+import { checkValue, formatNumber, keepNames } from '../../core/index.js';
 import { type Values, signature } from '../../dispatch/python-signature.js';
 import type { ParamGroup } from '../optimizer.js';
 import { LRScheduler, type Scheduled, type StepFunction, checkOptimizer, perGroup, ratesOf } from './scheduler.js';
@@ -282,3 +282,5 @@ export class OneCycleLR extends LRScheduler {
     });
   }
 }
+
+keepNames({ CosineAnnealingLR, CosineAnnealingWarmRestarts, CyclicLR, OneCycleLR });

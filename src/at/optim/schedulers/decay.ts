@@ -1,4 +1,4 @@
-import { checkType, checkValue } from '../../core/index.js';
+import { checkType, checkValue, keepNames } from '../../core/index.js';
 import { type Values, signature } from '../../dispatch/python-signature.js';
 import { standingFor } from '../../io/python-values.js';
 import { typeName } from '../../dispatch/signature.js';
@@ -221,3 +221,5 @@ export class MultiplicativeLR extends LambdaLR {
     return ratesOf(this.optimizer).map((lr, i) => (this._is_initial ? lr : lr * this.lr_lambdas[i](this.last_epoch)));
   }
 }
+
+keepNames({ ConstantLR, ExponentialLR, LambdaLR, LinearLR, MultiStepLR, MultiplicativeLR, PolynomialLR, StepLR });

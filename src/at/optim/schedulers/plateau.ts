@@ -1,4 +1,4 @@
-import { Tensor, check, checkType, checkValue } from '../../core/index.js';
+import { Tensor, check, checkType, checkValue, keepNames } from '../../core/index.js';
 import { type Values, signature } from '../../dispatch/python-signature.js';
 import { type Scheduled, Scheduler, perGroup, ratesOf } from './scheduler.js';
 
@@ -86,3 +86,5 @@ export class ReduceLROnPlateau extends Scheduler {
     });
   }
 }
+
+keepNames({ ReduceLROnPlateau });

@@ -1,4 +1,4 @@
-import { KeyError, NotImplementedError, checkType, checkValue } from '../../core/index.js';
+import { KeyError, NotImplementedError, checkType, checkValue, keepNames } from '../../core/index.js';
 import { typeName } from '../../dispatch/signature.js';
 import { Optimizer, type ParamGroup } from '../optimizer.js';
 
@@ -179,3 +179,5 @@ export class LRScheduler extends Scheduler {
     this._last_lr = rates;
   }
 }
+
+keepNames({ LRScheduler });
