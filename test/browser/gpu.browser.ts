@@ -73,6 +73,20 @@ describe.each(['webgl', 'webgpu'])('on %s', (backend) => {
     expect(await probe(page, 'crossOver')).toEqual({ read_backs: 0, added: 4, values });
   });
 
+  test.each(['before a read', 'before an async read', 'during an async read'])(
+    'a GPU lost %s is an error, and the host takes over',
+    async (how) => {
+      const own = await visit(browser, site.url);
+      await probe(own.page, 'useBackend', backend);
+      expect(await probe(own.page, 'loseGpu', how)).toEqual({
+        zeros: [0, 0, 0],
+        error: "RuntimeError: the tfjs backend lost this tensor's data: the GPU stopped working",
+        afterwards: [3, 3, 3],
+      });
+      await own.page.close();
+    },
+  );
+
   test('tensors stay valid when the backend changes', async () => {
     const total = await probe(page, 'switchBetween', ['webgl', 'webgpu', 'aten', 'webgpu', 'webgl', 'cpu', backend]);
     expect(total).toEqual([

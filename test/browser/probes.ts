@@ -66,6 +66,19 @@ globalThis.probes = {
     return total.tolist();
   },
 
+  /** Loses the GPU between computing a result and reading it, and then computes afresh. */
+  async loseGpu(how) {
+    const x = at.tensor(Float32Array.of(1, 1, 1));
+    const [zeros, doubled] = [x.mul(0).tolist(), x.mul(2)];
+    const { gpgpu, device } = tf.backend();
+    const lose = () => (device ? device.destroy() : gpgpu.gl.getExtension('WEBGL_lose_context').loseContext());
+    if (how !== 'during an async read') lose();
+    const reading = how === 'before a read' ? Promise.resolve().then(() => doubled.tolist()) : doubled.to_host();
+    if (how === 'during an async read') lose();
+    const error = await reading.then(String, String);
+    return { zeros, error, afterwards: (await x.mul(3).to_host()).tolist() };
+  },
+
   longSum: () => at.full([2e6], 0.1).sum().item(),
 
   /** For each case, its failure or null. */

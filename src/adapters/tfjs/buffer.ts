@@ -10,6 +10,7 @@ import {
   int64,
   tallies,
 } from '../../at/core/index.js';
+import { read, readSync } from './loss.js';
 import { offTape, trust } from './session.js';
 
 export type Values = Float32Array | Int32Array | Uint8Array;
@@ -56,7 +57,7 @@ export class TfjsBuffer implements DeviceBuffer {
   download(): ElementArray {
     for (const tally of tallies) tally.readBacks++;
     try {
-      return this.converted(this.tensor.dataSync());
+      return this.converted(readSync(this.tensor, this.backend));
     } catch (cause) {
       throw lost(cause);
     }
@@ -67,7 +68,7 @@ export class TfjsBuffer implements DeviceBuffer {
     let handle: tf.Tensor | undefined;
     try {
       handle = offTape(() => tf.keep(secondHandle(this.tensor)));
-      return this.converted(await handle.data());
+      return this.converted(await read(handle, this.backend));
     } catch (cause) {
       throw lost(cause);
     } finally {

@@ -18,6 +18,7 @@ import {
 import { partOf } from '../host/views.js';
 import { TfjsBuffer, type Values, asFloat, bufferOf, secondHandle, tensorOn } from './buffer.js';
 import { isTrue, load } from './layout.js';
+import { readSync } from './loss.js';
 import { attempt, offTape } from './session.js';
 import { TRUST } from './trust.js';
 
@@ -31,7 +32,7 @@ export function importTensor(source: tf.Tensor, integers: DType): Tensor {
   if ((TRUST[tf.getBackend()]?.memory ?? 'shared') !== 'shared' && dtype !== complex64 && source.size > 0) {
     offTape(() => storage.adoptDevice(new TfjsBuffer(isIntegral(dtype) ? source : asFloat(source), dtype)));
   } else {
-    const values = source.dataSync();
+    const values = readSync(source, tf.getBackend());
     storage = Storage.of(dtype === int64 ? BigInt64Array.from(values, BigInt) : values, dtype);
     storage.share();
   }

@@ -5,6 +5,7 @@ import { copyAs } from '../host/movement.js';
 import { isDeviceOnly } from './buffer.js';
 import { NO_SUCH_OP, elementwise } from './elementwise.js';
 import { indexing } from './indexing.js';
+import { LOST, isLost } from './loss.js';
 import { movement } from './movement.js';
 import { network } from './network.js';
 import { reduction } from './reduction.js';
@@ -34,6 +35,7 @@ function tensorsIn(args: readonly unknown[]): Tensor[] {
 }
 
 function checkOperands(name: PrimitiveName, tensors: readonly Tensor[], { memory }: Trust): void {
+  declineUnless(memory !== 'gpu' || !isLost(tf.getBackend()), LOST);
   const foreign = tensors.find(({ dtype }) => !isTfjsType(dtype));
   declineUnless(!foreign, `tfjs has no ${foreign?.dtype.name}`);
   const counts = tensors.map((tensor) => tensor.numel());
