@@ -19,6 +19,7 @@ import { reduce } from './reduce.js';
 import { normalize, softmax } from './rows.js';
 import { MAX_TAPS, maxPool } from './stencil.js';
 import { resizePool } from './threads.js';
+import { writing } from './view.js';
 import { spanOfWindow } from './windows.js';
 
 let isSupported: boolean | undefined;
@@ -69,6 +70,8 @@ export function withSimd(plain: Primitives, threshold = 256): Primitives {
     ...plain,
     copy: copyEitherWay,
     concat(out, inputs, dim) {
+      // No single part covers the result, so none would know that it need not be zeroed first.
+      if (paysToPlan(out)) writing(out);
       let start = 0;
       for (const input of inputs) {
         copyEitherWay(narrowed(out, dim, start, input.sizes[dim]), input);

@@ -1,10 +1,13 @@
 import {
+  type DType,
   type Shape,
   type Tensor,
+  castTo,
   check,
   checkKernel,
   checkValue,
   computeType,
+  contiguousStrides,
   float64,
   formatShape,
   isFloatingOrComplex,
@@ -13,6 +16,7 @@ import {
   prims,
   range,
   sameShape,
+  viewOf,
 } from '../../core/index.js';
 import { type Sig, aten, op, savingLater } from '../../dispatch/index.js';
 import {
@@ -58,9 +62,15 @@ export function normalizeRows(rows: Tensor, weight: Tensor | null, bias: Tensor 
   const dtype = computeType(rows.dtype);
   const [out, mean, rstd] = [rows.sizes, [count], [count]].map((sizes) => newTensor(sizes, dtype));
   if (length === 0) return [out, mean, rstd.fill_(NaN)];
-  prims.normalize(out, mean, rstd, widened(rows), weight && widened(weight), bias && widened(bias), eps);
+  const asRow = (parameter: Tensor | null): Tensor | null =>
+    parameter && castTo(parameter.ndim === 1 ? parameter : parameter.flatten(), dtype);
+  prims.normalize(out, mean, rstd, castTo(rows, dtype), asRow(weight), asRow(bias), eps);
   return [out, mean, rstd];
 }
+
+/** `view` and `to` for a new result. As op calls, they would take longer than normalising one token. */
+const shapedAs = (result: Tensor, sizes: Shape, dtype: DType): Tensor =>
+  castTo(viewOf(result, sizes, contiguousStrides(sizes)), dtype);
 
 interface Step extends Statistics {
   readonly input: Tensor;
@@ -87,9 +97,9 @@ export const native_layer_norm: Sig.native_layer_norm = op(
         const dtype = parameterType(input, [weight, bias], 'LayerNormKernelImpl');
         const lead = input.sizes.slice(0, -shape.length);
         const rows = input.reshape(numelOf(lead), numelOf(shape));
-        const [out, mean, rstd] = normalizeRows(rows, weight && weight.flatten(), bias && bias.flatten(), eps);
+        const [out, mean, rstd] = normalizeRows(rows, weight, bias, eps);
         const kept = [...lead, ...shape.map(() => 1)];
-        return [out.view(input.sizes).to(input.dtype), mean.view(kept).to(dtype), rstd.view(kept).to(dtype)];
+        return [shapedAs(out, input.sizes, input.dtype), shapedAs(mean, kept, dtype), shapedAs(rstd, kept, dtype)];
       },
       backward: savingLater(['input', 'weight', 'result'], ([g], { result: [, mean, rstd], ...step }, needs) =>
         layerNormBackward(g, { ...step, mean, rstd }, step.eps, needs.input),
