@@ -1,3 +1,5 @@
+import { setFlagsFromString } from 'node:v8';
+import { runInNewContext } from 'node:vm';
 import '@tensorflow/tfjs-backend-wasm';
 import * as tf from '@tensorflow/tfjs-core';
 import { beforeAll, describe, expect, test } from 'vitest';
@@ -61,6 +63,14 @@ describe.each(['cpu', 'wasm'])('on %s', (backend) => {
     }
   });
 
+  // The host would give the right answer all the same, and so hide a broken lowering.
+  test('no lowering throws on the first case of each op', () => {
+    at.set_warning_handler(() => {});
+    const sample = groupByOp(recordingsIn('test/cases').flatMap((family) => readCases('test/cases', family)));
+    const { fallbacks } = at.backend_report(() => sample.forEach(([, [first]]) => at.scope(() => runCase(first))));
+    expect(fallbacks.filter(({ reason }) => reason.startsWith('tfjs failed'))).toEqual([]);
+  });
+
   test.each(MODEL_NAMES)('a %s runs as tfjs ops, and trains in flat memory', async (name) => {
     await use('aten');
     const reference = await measure(name);
@@ -74,6 +84,16 @@ test('on cpu nobody disposes anything', async () => {
   const before = tensorCount();
   at.randn(3, 3).matmul(at.ones(3, 3)).softmax(0);
   expect(tensorCount()).toBe(before);
+});
+
+test('a tensor that nobody freed leaves the wasm heap once it is collected', async () => {
+  await use('wasm');
+  setFlagsFromString('--expose-gc');
+  const collect = runInNewContext('gc');
+  const held = new WeakRef(at.ones(1e6).add(1));
+  const peak = tf.memory().numBytes;
+  await expect.poll(() => (collect(), peak - tf.memory().numBytes), { timeout: 10_000 }).toBeGreaterThanOrEqual(8e6);
+  expect(held.deref()).toBeUndefined();
 });
 
 test('a full wasm heap leaves the work to the host', async () => {

@@ -128,53 +128,35 @@ function multiplyTile(
   return sums;
 }
 
-type InKernel = Record<'a' | 'b' | 'c' | 'addend' | 'workspace', Pointer> &
-  Record<'panels' | 'columns' | 'rows' | 'depth' | 'aPitch' | 'bPitch' | 'cPitch' | 'addendPitch', Int> &
-  Record<'alpha' | 'beta', Vec>;
+/** What a product's kernel gets after its task's number, in the order in which `multiply` passes them. */
+const PARAMETERS = {
+  workspace: Pointer,
+  share: Int,
+  panels: Int,
+  columns: Int,
+  rows: Int,
+  depth: Int,
+  a: Pointer,
+  aPitch: Int,
+  b: Pointer,
+  bPitch: Int,
+  c: Pointer,
+  cPitch: Int,
+  addend: Pointer,
+  addendPitch: Int,
+  alpha: Vec,
+  beta: Vec,
+};
+
+type InKernel = { readonly [Name in keyof typeof PARAMETERS]: InstanceType<(typeof PARAMETERS)[Name]> };
 
 /** A kernel whose task is to make `share` panels of `c`, `step` at a time. */
 function productKernel(makePanel: (product: InKernel, panel: Int) => void, step = 1): AnyKernel {
-  return new Kernel(
-    [Int, Pointer, Int, Int, Int, Int, Int, Pointer, Int, Pointer, Int, Pointer, Int, Pointer, Int, Vec, Vec],
-    (
-      task,
-      workspace,
-      share,
-      panels,
-      columns,
-      rows,
-      depth,
-      a,
-      aPitch,
-      b,
-      bPitch,
-      c,
-      cPitch,
-      addend,
-      addendPitch,
-      alpha,
-      beta,
-    ) => {
-      const product = {
-        workspace,
-        panels,
-        columns,
-        rows,
-        depth,
-        a,
-        aPitch,
-        b,
-        bPitch,
-        c,
-        cPitch,
-        addend,
-        addendPitch,
-        alpha,
-        beta,
-      };
-      loop(task.mul(share), task.add(1).mul(share).min(panels), step, (panel) => makePanel(product, panel));
-    },
-  );
+  return new Kernel([Int, ...Object.values(PARAMETERS)], (task, ...values) => {
+    const product = Object.fromEntries(Object.keys(PARAMETERS).map((name, i) => [name, values[i]])) as InKernel;
+    const { share, panels } = product;
+    loop(task.mul(share), task.add(1).mul(share).min(panels), step, (panel) => makePanel(product, panel));
+  });
 }
 
 /** `unpacked` reads a row-major `b` in place, for when one tile is all there is. */
