@@ -6,7 +6,18 @@ import { FORMULAS, type Formula, type Op, PREDICATES } from './formulas.js';
 import { FIRST, RESULT, SECOND, THIRD, heap } from './heap.js';
 import { fill, merged } from './rearrange.js';
 import { copyRuns, load, store } from './transfer.js';
-import { CHUNK, type View, boxOf, forEachBox, memoryOrder, permuted, reading, tileFor, writing } from './view.js';
+import {
+  CHUNK,
+  LONG_RUN,
+  type View,
+  boxOf,
+  forEachBox,
+  memoryOrder,
+  permuted,
+  reading,
+  tileFor,
+  writing,
+} from './view.js';
 import { loop, unrolled } from './wasm/control.js';
 import { Kernel, variants } from './wasm/kernel.js';
 import { Int, Vec, intVec, pointerTo } from './wasm/values.js';
@@ -96,8 +107,10 @@ export function copy(out: Tensor, source: Tensor): void {
     out.sizes.map((size, dim) => ({ size, from: strides[dim], to: out.strides[dim] })),
     'to',
   );
-  // Where both sides run through memory together, the heap would only be a detour.
-  const isDirect = axes[0].from === 1 && axes[0].to === 1;
+  // Where both sides run through memory together, the heap is a detour, unless it can join short runs into long ones.
+  const [run, ...outer] = axes;
+  const continues = (side: 'from' | 'to'): boolean => outer.some((axis) => axis[side] === run.size);
+  const isDirect = run.from === 1 && run.to === 1 && !(run.size < LONG_RUN / 2 && continues('from') && continues('to'));
   if (!isDirect) return blockwise(out, [source], () => FIRST);
   const { data } = reading(source);
   copyRuns(writing(out).data, out.offset, data, source.offset, axes);
