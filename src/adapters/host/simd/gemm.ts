@@ -13,7 +13,8 @@ import { Int, type IntLike, Pointer, Vec, int, intVec, pointerTo, vec } from './
 /** Columns in a panel. With two rows that makes eight accumulators, the most that V8 keeps in registers. */
 export const PANEL = 16;
 const VECTORS = PANEL / 4;
-const PANEL_DEPTH = 256;
+/** 24 kB, of a first cache's 32. */
+const PANEL_DEPTH = 384;
 
 /** A row-major matrix in the heap. */
 export interface Rows {
