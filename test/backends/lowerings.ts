@@ -197,10 +197,10 @@ export const CALLS = {
       dims,
     ];
   }),
-  longMax: (c) => [
+  longExtreme: (c) => [
     'reduce',
     c.tensor([3, 1]),
-    'max',
+    c.pick(['max', 'min']),
     c.tensor([3, 99], float32, () => (c.int(0, 99) ? c.plain() : NaN)),
     [1],
   ],

@@ -17,6 +17,7 @@ const FLAGS = [
         '--use-vulkan=native',
         '--use-angle=vulkan',
         '--disable-vulkan-surface',
+        '--disable-gpu-compositing',
         '--ignore-gpu-blocklist',
         '--enable-gpu',
       ]

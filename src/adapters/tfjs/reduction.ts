@@ -26,13 +26,18 @@ export function rowSums(rows: tf.Tensor): tf.Tensor {
   return rowSums(shaped(tf.sum(shaped(filled, [count * blocks, block]), 1), [count, blocks]));
 }
 
-export function rowExtremes(op: 'max' | 'min', rows: tf.Tensor): tf.Tensor {
+function extremesOfNumbers(op: 'max' | 'min', rows: tf.Tensor): tf.Tensor {
   const kernel = op === 'max' ? tf.max : tf.min;
   const extremes = kernel(rows, 1, true);
   if (!has('boundedExtremes')) return extremes;
   // Scaled down, every finite float is within the bound, and the bound itself scales back up to infinity.
   const large = tf.mul(kernel(tf.mul(rows, 2 ** -64), 1, true), 2 ** 64);
   return select(tf.less(tf.abs(extremes), 1e19), extremes, large);
+}
+
+export function rowExtremes(op: 'max' | 'min', rows: tf.Tensor): tf.Tensor {
+  const extremes = extremesOfNumbers(op, rows);
+  return has('reductionsDropNaN') ? select(tf.any(tf.isNaN(rows), 1, true), NaN, extremes) : extremes;
 }
 
 /** `0, 1, …` as one row of floats. */

@@ -4,6 +4,8 @@ export type Flaw =
   | 'divisionShortcut'
   /** `max` and `min` start from ∓1e20. */
   | 'boundedExtremes'
+  /** `max` and `min` keep a NaN only where the driver's own `max` does, and NVIDIA's does not. */
+  | 'reductionsDropNaN'
   /** Texels hold 2×2 elements. Past an odd edge some kernels leave junk, and products and scatters add it in. */
   | 'dirtyEdges'
   /** `maximum` and `minimum` drop a NaN on the right. */
@@ -71,7 +73,7 @@ export const TRUST: Readonly<Partial<Record<string, Trust>>> = {
   },
   webgl: {
     memory: 'gpu',
-    flaws: ['divisionShortcut', 'boundedExtremes', 'dirtyEdges', 'finiteMath', 'cancelsNearZero'],
+    flaws: ['divisionShortcut', 'boundedExtremes', 'reductionsDropNaN', 'dirtyEdges', 'finiteMath', 'cancelsNearZero'],
     longestSum: Infinity,
     longestScan: Infinity,
     untrusted: SHADERS,
