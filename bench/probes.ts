@@ -14,7 +14,7 @@ function probe(script: string): number {
   return Number(execFileSync(process.execPath, ['--input-type=module', '-e', script], { cwd, encoding: 'utf8' }));
 }
 
-/** Milliseconds, on top of tfjs. */
+/** Milliseconds on top of tfjs, the best of ten like every other time. */
 export function importTime(): number {
   const script = `
     await import('@tensorflow/tfjs-core');
@@ -22,7 +22,7 @@ export function importTime(): number {
     ${CLOCK}
     ${LIBRARY}
     console.log(elapsed());`;
-  return Math.min(...[1, 2, 3].map(() => probe(script)));
+  return Math.min(...Array.from({ length: 10 }, () => probe(script)));
 }
 
 /** The process's peak, in MB. */
