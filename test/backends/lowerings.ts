@@ -62,6 +62,12 @@ function choices(seed) {
   return { int, pick, shape, plain, awkward, rarely, tensor, operand, index, dtype };
 }
 
+/** Past its end, a kernel that overruns an operand finds this element. */
+function endingInInfinity(tensor) {
+  tensor.storage.write(float32)[tensor.offset + spanOf(tensor.sizes, tensor.strides) - 1] = Infinity;
+  return tensor;
+}
+
 /** A window over an image, with the sizes that result. */
 function sliding({ int, pick }) {
   const dims = range(pick([1, 2, 2, 3]));
@@ -249,6 +255,16 @@ export const CALLS = {
       c.pick([undefined, { alpha: 2, beta: -1, addend: c.operand(sizes) }]),
     ];
   },
+
+  infiniteFactor(c) {
+    const [n, k, m] = c.pick([
+      [20, 3, 9],
+      [1, 33, 601],
+      [20, 2080, 9],
+      [99, 40, 99],
+    ]);
+    return ['matmul', c.tensor([n, m]), c.tensor([n, k]), endingInInfinity(c.tensor([k, m]))];
+  },
   softmax(c) {
     const [sizes, dim] = along(c);
     return [
@@ -290,6 +306,12 @@ export const CALLS = {
   conv(c) {
     const { x, weight, y, how } = convolution(c);
     return ['conv', y, x, weight, c.pick([null, c.tensor([y.sizes[1]])]), how];
+  },
+  infiniteWeight(c) {
+    const [channels, side] = [c.pick([3, 5, 32]), c.pick([1, 3])];
+    const how = { groups: 1, stride: [1, 1], padding: [0, 0], dilation: [1, 1] };
+    const weight = endingInInfinity(c.tensor([6, channels, side, side]));
+    return ['conv', c.tensor([1, 6, 10 - side, 10 - side]), c.tensor([1, channels, 9, 9]), weight, null, how];
   },
   convInputGrad(c) {
     const { x, weight, y, how } = convolution(c);

@@ -28,14 +28,37 @@ function factorOf(view: Tensor): Factor {
 
 const flipped = (stack: tf.Tensor): tf.Tensor => tf.transpose(stack, [0, 2, 1]);
 
+/** How many terms past the last one a product with this many rows reads. */
+export function overrunOf(rows: number, terms: number): number {
+  // One row, or a sum long enough to be split, gets a kernel with longer tiles.
+const tile = rows === 1 || terms > 1024 ? 128 : 32;
+  return has('overrunsTiles') ? Math.ceil(terms / tile) * tile - terms : 0;
+}
+
+function withZeros(stack: tf.Tensor, dim: number, count: number): tf.Tensor {
+  return count === 0
+    ? stack
+    : tf.pad(
+        stack,
+        stack.shape.map((_, one) => [0, one === dim ? count : 0]),
+      );
+}
+
 /** The products, in row-major order. */
 export function product(a: Factor, b: Factor): tf.Tensor {
   const [batch, rows, inner] = a.stack.shape;
   const isSingle = b.stack.shape[0] === 1 && (batch === 1 || !a.isTransposed);
   const left = isSingle && batch > 1 ? shaped(a.stack, [1, batch * rows, inner]) : a.stack;
   if (!isSingle || !has('cachesWeights')) {
-    const terms = [a.isTransposed ? rows : inner];
-    return tf.matMul(withCleanEdges(left, terms), withCleanEdges(b.stack, terms), a.isTransposed, b.isTransposed);
+    const terms = a.isTransposed ? rows : inner;
+    const overrun = overrunOf(left.size / left.shape[0] / terms, terms);
+    const safe = (stack: tf.Tensor, dim: number): tf.Tensor => withZeros(withCleanEdges(stack, [terms]), dim, overrun);
+    return tf.matMul(
+      safe(left, a.isTransposed ? 1 : 2),
+      safe(b.stack, b.isTransposed ? 2 : 1),
+      a.isTransposed,
+      b.isTransposed,
+    );
   }
   // The right factor is always new. For a layer's weights, that one is the input, which is the smaller.
   if (b.isTransposed) return flipped(tf.matMul(b.stack, tf.clone(a.isTransposed ? left : flipped(left))));

@@ -6,6 +6,8 @@ export type Flaw =
   | 'boundedExtremes'
   /** `max` and `min` keep a NaN only where the driver's own `max` does, and NVIDIA's does not. */
   | 'reductionsDropNaN'
+  /** A product reads its right operand to the end of a tile, and times zero an infinity there gives NaN. */
+  | 'overrunsTiles'
   /** Texels hold 2×2 elements. Past an odd edge some kernels leave junk, and products and scatters add it in. */
   | 'dirtyEdges'
   /** `maximum` and `minimum` drop a NaN on the right. */
@@ -80,7 +82,7 @@ export const TRUST: Readonly<Partial<Record<string, Trust>>> = {
   },
   webgpu: {
     memory: 'gpu',
-    flaws: ['finiteMath', 'cancelsNearZero'],
+    flaws: ['overrunsTiles', 'finiteMath', 'cancelsNearZero'],
     longestSum: 4096,
     longestScan: Infinity,
     untrusted: SHADERS,

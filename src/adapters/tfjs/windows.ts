@@ -12,11 +12,12 @@ import {
   permuted,
   viewOf,
 } from '../../at/core/index.js';
+import { numbersOf } from '../host/movement.js';
 import { boxOf } from '../host/views.js';
 import { tensorOn } from './buffer.js';
 import { ONLY_FLOAT, plus } from './elementwise.js';
 import { expanded, load, pick, select, shaped, store, withCleanEdges } from './layout.js';
-import { product } from './network.js';
+import { overrunOf, product } from './network.js';
 import { countingRow, leastLabel, rowExtremes, rowSums } from './reduction.js';
 import { checkRoom, declineUnless, has } from './session.js';
 
@@ -148,6 +149,12 @@ function isPlain(input: Tensor, { groups, stride, dilation }: Convolution): bool
   );
 }
 
+/** Whether `tf.conv2d` could find an infinity or a NaN past the end of the weights. */
+function mayOverrun(out: Tensor, weight: Tensor, { groups }: Convolution): boolean {
+  if (groups > 1 || overrunOf(areaOf(out), weight.numel() / weight.sizes[0]) === 0) return false;
+  return !weight.storage.isOnHost || !numbersOf(weight).every(Number.isFinite);
+}
+
 /** Pads by itself, since tfjs misreads a number as the padding of a window that is not square. The result is channels last. */
 function plainConvolution(out: Tensor, input: Tensor, weight: Tensor, how: Convolution): tf.Tensor {
   const [stride, dilation, before] = [pair(how.stride, 1), pair(how.dilation, 1), pair(how.padding, 0)];
@@ -176,7 +183,7 @@ function plainConvolution(out: Tensor, input: Tensor, weight: Tensor, how: Convo
 
 export const windows: Omit<NetworkPrimitives, 'matmul' | 'softmax' | 'normalize' | 'attention'> = {
   conv(out, input, weight, bias, how) {
-    const isNative = isPlain(input, how);
+    const isNative = isPlain(input, how) && !mayOverrun(out, weight, how);
     const target = isNative ? permuted(planar(out), [0, 2, 3, 1]) : channelsFirst(out);
     const result = isNative
       ? plainConvolution(planar(out), planar(input), planar(weight), how)
