@@ -31,7 +31,7 @@ const flipped = (stack: tf.Tensor): tf.Tensor => tf.transpose(stack, [0, 2, 1]);
 /** How many terms past the last one a product with this many rows reads. */
 export function overrunOf(rows: number, terms: number): number {
   // One row, or a sum long enough to be split, gets a kernel with longer tiles.
-const tile = rows === 1 || terms > 1024 ? 128 : 32;
+  const tile = rows === 1 || terms > 1024 ? 128 : 32;
   return has('overrunsTiles') ? Math.ceil(terms / tile) * tile - terms : 0;
 }
 
