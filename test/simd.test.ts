@@ -61,6 +61,13 @@ describe('matmul', () => {
     checkProduct(random, [], ...random.pick(shapes));
   });
 
+  test('a beta of NaN is not taken for zero', () => {
+    const { tensor } = chance(1);
+    const out = newTensor([3, 20], float32);
+    simd.matmul(out, tensor([3, 5]), tensor([5, 20]), { alpha: 1, beta: NaN, addend: tensor([3, 20]) });
+    expect([...contents(out)]).toEqual(Array(60).fill(NaN));
+  });
+
   test('a cached weight outlasts a change of heap', () => {
     const { tensor } = chance(1);
     const [a, b] = [tensor([1, 70]), tensor([70, 70])];

@@ -123,7 +123,7 @@ export function matmul(out: Tensor, a: Tensor, b: Tensor, epilogue?: Epilogue): 
   const { sizes } = out;
   const rank = sizes.length;
   const alpha = epilogue?.alpha ?? 1;
-  const addend = epilogue?.beta ? epilogue.addend : null;
+  const addend = epilogue !== undefined && epilogue.beta !== 0 ? epilogue.addend : null;
   const added = addend && restrided(reading(addend), sizes, broadcastStrides(addend, sizes), addend.offset);
   const beta = added ? (epilogue as Epilogue).beta : 0;
   // A panel is 16 columns wide, so a narrow product is computed as its transpose.
