@@ -33,6 +33,16 @@ export function withCleanEdges(tensor: tf.Tensor, edges: Shape = tensor.shape.sl
   return has('dirtyEdges') && edges.some((size) => size % 2 === 1) ? tf.div(tensor, 1) : tensor;
 }
 
+/** `count` zeros after the end of one dimension. */
+export function withZeros(tensor: tf.Tensor, dim: number, count: number): tf.Tensor {
+  return count === 0
+    ? tensor
+    : tf.pad(
+        tensor,
+        tensor.shape.map((_, one) => [0, one === dim ? count : 0]),
+      );
+}
+
 /** The same elements in as few dimensions as can be, and at least one. */
 function merged({ sizes, strides, offset }: Geometry): Geometry {
   const [runs, steps]: number[][] = [[], []];

@@ -3,7 +3,7 @@ import { type NetworkPrimitives, type Tensor, float32, numelOf, viewOf } from '.
 import { transposed, withLast } from '../host/views.js';
 import { asFloat } from './buffer.js';
 import { ONLY_FLOAT, plus } from './elementwise.js';
-import { expanded, isTrue, load, select, shaped, store, withCleanEdges } from './layout.js';
+import { expanded, isTrue, load, select, shaped, store, withCleanEdges, withZeros } from './layout.js';
 import { exp, log, scaled } from './math.js';
 import { countingRow, rowExtremes, rowSums } from './reduction.js';
 import { checkRoom, declineUnless, has } from './session.js';
@@ -33,15 +33,6 @@ export function overrunOf(rows: number, terms: number): number {
   // One row, or a sum long enough to be split, gets a kernel with longer tiles.
   const tile = rows === 1 || terms > 1024 ? 128 : 32;
   return has('overrunsTiles') ? Math.ceil(terms / tile) * tile - terms : 0;
-}
-
-function withZeros(stack: tf.Tensor, dim: number, count: number): tf.Tensor {
-  return count === 0
-    ? stack
-    : tf.pad(
-        stack,
-        stack.shape.map((_, one) => [0, one === dim ? count : 0]),
-      );
 }
 
 /** The products, in row-major order. */

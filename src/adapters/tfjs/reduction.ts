@@ -3,7 +3,7 @@ import { type ReductionPrimitives, float32, permuted, range } from '../../at/cor
 import { withLast } from '../host/views.js';
 import { tensorOn } from './buffer.js';
 import { NO_SUCH_OP, ONLY_FLOAT } from './elementwise.js';
-import { expanded, load, positionsOf, select, shaped, store } from './layout.js';
+import { expanded, load, positionsOf, select, shaped, store, withZeros } from './layout.js';
 import { declineUnless, has, trust } from './session.js';
 import { LARGEST_EXACT } from './trust.js';
 
@@ -16,13 +16,7 @@ export function rowSums(rows: tf.Tensor): tf.Tensor {
   // Shorter, since the errors of the stages add up.
   const block = trust.longestSum / 4;
   const blocks = Math.ceil(length / block);
-  const filled =
-    length % block === 0
-      ? rows
-      : tf.pad(rows, [
-          [0, 0],
-          [0, blocks * block - length],
-        ]);
+  const filled = withZeros(rows, 1, blocks * block - length);
   return rowSums(shaped(tf.sum(shaped(filled, [count * blocks, block]), 1), [count, blocks]));
 }
 
