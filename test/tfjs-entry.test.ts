@@ -104,6 +104,35 @@ describe.each(['aten', 'cpu', 'wasm'])('on %s', (backend) => {
       ]);
     }));
 
+  test('a gradient passes through complex results, or tfjs says that it cannot', () =>
+    withoutLeaks(() => {
+      const spectral = (ops) => (t) => {
+        const z = ops.fft.rfft(t);
+        return ops.add(ops.sum(ops.abs(ops.mul(z, ops.exp(ops.div(z, 9))))), ops.sum(ops.mul(t, t)));
+      };
+      const want = tf.grad(lift(spectral(torch)))(matrix());
+      const first = (t) => at.sum(at.abs(at.fft.rfft(t)));
+      if (backend === 'wasm') return expect(() => first(matrix())).toThrow('has no complex tensors');
+      expectClose(tf.grad(spectral(at))(matrix()), want);
+      const twice = (loss) => tf.grad((t) => at.sum(at.square(tf.grad(loss)(t))))(matrix());
+      expectClose(twice(spectral(at)), twice(lift(spectral(torch))));
+      const mixed = [(t) => tf.real(at.fft.fft(t)), (t) => at.abs(tf.complex(t, t))];
+      for (const part of mixed) expect(() => tf.grad((t) => at.add(t, part(t)))(matrix())).toThrow('gradient');
+    }));
+
+  test('a tf.grad that throws leaves nothing behind', () =>
+    withoutLeaks(() => {
+      expect(() => tf.grad((t) => at.mm(at.exp(t), t))(matrix())).toThrow(at.RuntimeError);
+    }));
+
+  test('a tf.Tensor given to the main entry is named, with the way out', () =>
+    withoutLeaks(() => {
+      const hint = expect.stringContaining('from_tfjs');
+      for (const call of [() => torch.exp(matrix()), () => torch.cat([matrix(), matrix()])]) {
+        expect(call).toThrow(expect.objectContaining({ message: expect.stringContaining('tf.Tensor'), hint }));
+      }
+    }));
+
   test('an argument that has no derivative may still be a float tf.Tensor', () =>
     withoutLeaks(() => {
       const [mean, variance, target] = [tf.zeros([3]), tf.ones([3]), tf.tensor([0, 2], [2], 'int32')];

@@ -3,7 +3,7 @@ import * as tf from '@tensorflow/tfjs-core';
 import { exportTensor, importTensor } from '../adapters/tfjs/exchange.js';
 import { runBlock } from '../at/autograd/grad-mode.js';
 import { grad } from '../at/autograd/index.js';
-import { Lifetime, Tensor, float32, int64, lifetimes } from '../at/core/index.js';
+import { Lifetime, Tensor, int64, lifetimes } from '../at/core/index.js';
 import { inBlock } from '../at/memory.js';
 import { checkBackendIsReady, isTfjsTensor, mapLeaves } from './convert.js';
 
@@ -15,10 +15,21 @@ export interface Pair {
 
 type TapeNode = NonNullable<ReturnType<typeof tf.engine>['state']['activeTape']>[number];
 
+/** tfjs's tape carries no complex gradient, so a complex result that comes back to us rejoins the graph that made it. */
+const origins = new WeakMap<tf.Tensor, { ours: Tensor; inputs: readonly Pair[]; lifetime: Lifetime }>();
+
+const isDifferentiable = ({ dtype }: tf.Tensor): boolean => dtype === 'float32' || dtype === 'complex64';
+
 /** Converts an argument, and lists it among `inputs` if a gradient may be asked for. */
 function receive(theirs: tf.Tensor, inputs: Pair[]): Tensor {
   const ours = importTensor(theirs, int64);
-  if (!tf.engine().isTapeOn() || ours.dtype !== float32) return ours;
+  if (!tf.engine().isTapeOn() || !isDifferentiable(theirs)) return ours;
+  const origin = origins.get(theirs);
+  if (origin && !origin.lifetime.isOver) {
+    inputs.push(...origin.inputs.filter((input) => !inputs.includes(input)));
+    return origin.ours.clone();
+  }
+
   inputs.push({ theirs, ours: ours.requires_grad_() });
   // In-place ops are refused on a leaf.
   return ours.clone();
@@ -48,24 +59,32 @@ function gradientsOf(
   return Object.fromEntries(names.map((name, position) => [name, () => gradients[position]]));
 }
 
+/** tfjs disposes of what a step saved once it is done with the tape. If it throws first, the `tidy` around it does. */
+function endingWithTape(lifetime: Lifetime): tf.Tensor {
+  const ending = { dispose: () => lifetime.end() } as tf.Tensor;
+  const scopes = tf.engine().state.scopeStack;
+  scopes[scopes.findIndex(({ name }) => name === 'forward') - 1]?.track.push(ending);
+  return ending;
+}
+
 /** Converts a result, and records on the tape that it came from `inputs`. */
 function send(result: unknown, inputs: readonly Pair[], lifetime: Lifetime): unknown {
   const outputs: Pair[] = [];
   const converted = mapLeaves(result, (ours) => {
     if (!(ours instanceof Tensor)) return ours;
     const theirs = exportTensor(ours);
-    if (ours.requires_grad && theirs.dtype === 'float32') outputs.push({ theirs, ours });
+    if (ours.requires_grad && isDifferentiable(theirs)) outputs.push({ theirs, ours });
     return theirs;
   });
   const engine = tf.engine();
   if (!engine.isTapeOn()) return converted;
+  for (const { theirs, ours } of outputs) if (ours.dtype.is_complex) origins.set(theirs, { ours, inputs, lifetime });
   const step: TapeNode = {
     id: engine.state.nextTapeNodeId++,
     kernelName: 'tfjs-aten',
     inputs: Object.fromEntries(inputs.map(({ theirs }, position) => [position, theirs])),
     outputs: outputs.map(({ theirs }) => theirs),
-    // tfjs disposes of what a step saved once it is done with the tape.
-    saved: [{ dispose: () => lifetime.end() } as tf.Tensor],
+    saved: [endingWithTape(lifetime)],
     gradient(arrived) {
       return inBlock(lifetime, () => gradientsOf(this, inputs, outputs, arrived, lifetime));
     },

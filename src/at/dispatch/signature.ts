@@ -138,6 +138,8 @@ function keywordFor({ keywords: accepted }: Slot, keywords: Arguments): string |
 
 const pythonName = ({ name }: Parameter): string => (name === 'self' ? 'input' : name);
 
+const isTfjsTensor = (value: unknown): boolean => 'dataId' in Object(value);
+
 /** A value's type in Python's words, for messages. */
 export function typeName(value: unknown): string {
   if (value === null || value === undefined) return 'NoneType';
@@ -145,6 +147,7 @@ export function typeName(value: unknown): string {
   if (value instanceof Tensor) return 'Tensor';
   if (value instanceof Constant) return String(value);
   if (Array.isArray(value)) return `list of (${[...new Set(value.slice(0, 20).map(shallowTypeName))].join(', ')})`;
+  if (isTfjsTensor(value)) return 'tf.Tensor';
   if (typeof value === 'object') return value.constructor?.name ?? 'object';
   return { bigint: 'int', boolean: 'bool', string: 'str' }[typeof value as string] ?? typeof value;
 }
@@ -158,13 +161,17 @@ export function mismatchError(
   values: readonly unknown[],
   keywords: Arguments,
 ): TypeError {
+  const hint = [...values, ...Object.values(keywords)].flat().some(isTfjsTensor)
+    ? "convert a tf.Tensor with from_tfjs, or use the at of 'tfjs-aten/tfjs'"
+    : undefined;
   const stray = signatures.length === 1 ? signatures[0].strayInTensorList(values) : null;
-  if (stray !== null) return new TypeError(stray);
+  if (stray !== null) return new TypeError(stray, hint);
   const reasons = new Set(signatures.map((signature) => signature.explain(values, keywords)));
-  if (reasons.size === 1) return new TypeError(`${name}()${[...reasons][0]}`);
+  if (reasons.size === 1) return new TypeError(`${name}()${[...reasons][0]}`, hint);
   const got = [...values.map(typeName), ...Object.entries(keywords).map(([key, value]) => `${key}=${typeName(value)}`)];
   return new TypeError(
     `${name}() received an invalid combination of arguments - got (${got.join(', ')}), but expected one of:\n` +
       signatures.map((signature) => ` * ${signature}\n`).join(''),
+    hint,
   );
 }
