@@ -105,6 +105,18 @@ const unary = (op) => (c) => {
   return ['unary', c.tensor(sizes, op === 'isnan' ? bool : float32), op, c.tensor(sizes, float32, c.awkward)];
 };
 
+const ofAnyAngle = (op) => (c) => {
+  // Awkward; of any size; a power of two or just below one; next to a multiple of a quarter turn.
+  const angles = [
+    c.awkward,
+    () => (c.int(1, 2 ** 24) / 2 ** 24) * 2 ** c.int(-100, 128),
+    () => 2 ** c.int(-3, 127) * c.pick([1, 1 - 2 ** -24]),
+    () => (c.int(1, 2 ** c.int(1, 24)) * Math.PI) / 2,
+  ];
+  const sizes = [c.int(20, 50), 19];
+  return ['unary', c.tensor(sizes), op, c.tensor(sizes, float32, () => c.pick([1, -1]) * c.pick(angles)())];
+};
+
 const binary =
   (op, result = float32, dtypes = [float32]) =>
   (c) => {
@@ -135,6 +147,7 @@ const each = (ops, draw) => Object.fromEntries(ops.map((op) => [op, draw(op)]));
 /** For each kind of call, a way to draw the primitive's name and arguments. */
 export const CALLS = {
   ...each(Object.keys(UNARY), unary),
+  ...each(['sin', 'cos', 'tan'], ofAnyAngle),
   ...each(['add', 'sub', 'mul', 'div', 'maximum', 'minimum', 'atan2', 'relu_backward', ...Object.keys(SLOPES)], binary),
   ...each(['eq', 'ne', 'lt', 'le', 'gt', 'ge'], (op) => binary(op, bool, [float32, float32, int64, bool])),
   ...each(['bitwise_and', 'bitwise_or'], (op) => binary(op, bool, [bool])),

@@ -1,8 +1,9 @@
 // Functions of float32 elements with PyTorch's answers, in tfjs ops.
 import * as tf from '@tensorflow/tfjs-core';
 import type { UnaryOp } from '../../at/core/index.js';
+import { quarterTurns } from './angles.js';
 import { asFloat } from './buffer.js';
-import { select } from './layout.js';
+import { select, shaped } from './layout.js';
 import { has } from './session.js';
 
 type Value = tf.Tensor;
@@ -16,11 +17,15 @@ const squared = (x: Value): Value => tf.mul(x, x);
 /** `result`, except where `x` is NaN. */
 const keepingNaN = (x: Value, result: Value): Value => select(tf.isNaN(x), x, result);
 
-/** Replaces `result` by `x * (c₀ + c₁ t + …)` where `x` is within `radius` of zero. */
-function nearZero(x: Value, result: Value, radius: number, t: Value, coefficients: readonly number[]): Value {
+/** `c₀ + c₁ t + …` */
+function series(t: Value, coefficients: readonly number[]): Value {
   const [highest, ...rest] = coefficients.toReversed();
-  const series = rest.reduce((sum: Value, next) => tf.add(tf.mul(sum, t), next), tf.scalar(highest));
-  return select(tf.less(tf.abs(x), radius), tf.mul(x, series), result);
+  return tf.tidy(() => rest.reduce((sum: Value, next) => tf.add(tf.mul(sum, t), next), tf.scalar(highest)));
+}
+
+/** Replaces `result` by `x` times a series in `t` where `x` is within `radius` of zero. */
+function nearZero(x: Value, result: Value, radius: number, t: Value, coefficients: readonly number[]): Value {
+  return select(tf.less(tf.abs(x), radius), tf.mul(x, series(t, coefficients)), result);
 }
 
 export function div(a: Value, b: Value): Value {
@@ -57,6 +62,22 @@ function expm1(x: Value): Value {
   return nearZero(x, tf.sub(exp(x), 1), 0.1, x, [1, 1 / 2, 1 / 6, 1 / 24, 1 / 120]);
 }
 
+const SINE_SERIES = [1, -1 / 6, 1 / 120, -1 / 5040, 1 / 362880];
+const COSINE_SERIES = [1, -1 / 2, 1 / 24, -1 / 720, 1 / 40320, -1 / 3628800];
+
+/** By the formulas for a sum of two angles, of which one is a whole number of quarter turns. */
+function sineAndCosine(x: Value): [sine: Value, cosine: Value] {
+  const [quarters, rest] = quarterTurns(shaped(x, [x.size]));
+  const cosineOfQuarters = tf.sub(1, tf.abs(quarters));
+  const sineOfQuarters = tf.mul(quarters, tf.add(cosineOfQuarters, 1));
+  const square = squared(rest);
+  const [sine, cosine] = [tf.mul(rest, series(square, SINE_SERIES)), series(square, COSINE_SERIES)];
+  return [
+    shaped(tf.add(tf.mul(sineOfQuarters, cosine), tf.mul(cosineOfQuarters, sine)), x.shape),
+    shaped(tf.sub(tf.mul(cosineOfQuarters, cosine), tf.mul(sineOfQuarters, sine)), x.shape),
+  ];
+}
+
 const ERF_SERIES = [1, -1 / 3, 1 / 10, -1 / 42].map((term) => (2 * term) / Math.sqrt(Math.PI));
 
 /** The normal distribution function. */
@@ -79,9 +100,9 @@ export const UNARY: Partial<Record<UnaryOp, (x: Value) => Value>> = {
   expm1,
   log,
   log1p: (x) => nearZero(x, log(tf.add(x, 1)), 0.05, x, [1, -1 / 2, 1 / 3, -1 / 4, 1 / 5]),
-  sin: tf.sin,
-  cos: tf.cos,
-  tan: tf.tan,
+  sin: (x) => (has('roughAngles') ? sineAndCosine(x)[0] : tf.sin(x)),
+  cos: (x) => (has('roughAngles') ? sineAndCosine(x)[1] : tf.cos(x)),
+  tan: (x) => (has('roughAngles') ? tf.div(...sineAndCosine(x)) : tf.tan(x)),
   asin: tf.asin,
   acos: tf.acos,
   atan: tf.atan,

@@ -16,6 +16,8 @@ export type Flaw =
   | 'finiteMath'
   /** `tanh` and `expm1` cancel to nothing near zero. */
   | 'cancelsNearZero'
+  /** `sin`, `cos` and `tan` keep four or five digits, and none for a large angle. */
+  | 'roughAngles'
   /** Weights are packed once for each buffer, whatever its shape is next time. Only plain matrices multiply fast. */
   | 'cachesWeights';
 
@@ -48,10 +50,11 @@ const WRITES_IN_PLACE = because('tfjs would rebuild the whole target', 'put', 's
 
 const SHADERS = {
   ...EVERYWHERE,
-  ...because('shaders are imprecise for large angles', 'sin', 'cos', 'tan'),
   ...because('shaders are imprecise near 0 or 1', 'asin', 'acos', 'atan', 'atan2', 'asinh', 'acosh', 'atanh'),
   ...because('shaders are imprecise near 0 and overflow early', 'sinh', 'cosh'),
 };
+
+const SHADER_MATH = ['finiteMath', 'cancelsNearZero', 'roughAngles'] as const;
 
 /** By backend name. Any other backend is trusted with nothing. */
 export const TRUST: Readonly<Partial<Record<string, Trust>>> = {
@@ -75,14 +78,14 @@ export const TRUST: Readonly<Partial<Record<string, Trust>>> = {
   },
   webgl: {
     memory: 'gpu',
-    flaws: ['divisionShortcut', 'boundedExtremes', 'reductionsDropNaN', 'dirtyEdges', 'finiteMath', 'cancelsNearZero'],
+    flaws: ['divisionShortcut', 'boundedExtremes', 'reductionsDropNaN', 'dirtyEdges', ...SHADER_MATH],
     longestSum: Infinity,
     longestScan: Infinity,
     untrusted: SHADERS,
   },
   webgpu: {
     memory: 'gpu',
-    flaws: ['overrunsTiles', 'finiteMath', 'cancelsNearZero'],
+    flaws: ['overrunsTiles', ...SHADER_MATH],
     longestSum: 4096,
     longestScan: Infinity,
     untrusted: SHADERS,
