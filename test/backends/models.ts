@@ -65,3 +65,25 @@ export async function measure(name) {
   }
   return passes;
 }
+
+const STEPS = {
+  rotary: (x) => x.mul(x.cos()).add(x.flip(-1).mul(x.sin())),
+  max: (x) => x.max(),
+  maxAlong: (x) => x.max(1).values,
+  adaptiveMax: (x) => F.adaptive_max_pool2d(x, 1),
+  largestSize: (x) => at.linalg.vector_norm(x, Infinity),
+  noise: (x) => x.add(x.detach().mul(0).normal_()).add(x.detach().mul(0).exponential_()),
+};
+
+/** How often each step and its backward pass read back, on an input that only the backend holds. */
+export function readsOfSteps() {
+  const reads = (step) =>
+    at.backend_report(() =>
+      at.scope(() =>
+        step(at.randn(2, 3, 4).mul(1).requires_grad_())
+          .sum()
+          .backward(),
+      ),
+    ).read_backs;
+  return Object.fromEntries(Object.entries(STEPS).map(([name, step]) => [name, reads(step)]));
+}

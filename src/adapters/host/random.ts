@@ -1,15 +1,21 @@
 import { type DType, computeType, float32, float64, int32, int64 } from '../../at/core/dtype.js';
 import { roundingTo } from '../../at/core/elements.js';
 import type { RandomPrimitives } from '../../at/core/primitives/random.js';
-import { isContiguous } from '../../at/core/strides.js';
+import { isContiguous, isDense } from '../../at/core/strides.js';
 import { type Tensor, newTensor } from '../../at/core/tensor.js';
 import type { Twister } from '../../at/core/twister.js';
 import { copy, produce } from './movement.js';
 
 type Floats = Float32Array | Float64Array;
 
+function clearIfWhole(out: Tensor): void {
+  const { storage } = out;
+  if (!storage.isOnHost && isDense(out) && out.numel() * out.dtype.itemsize === storage.nbytes) storage.clear();
+}
+
 /** Lets `compute` write the elements as an array of `dtype`, which is `out`'s own memory where it can be. */
 function writeAs<Elements>(out: Tensor, dtype: DType, compute: (elements: Elements) => void): void {
+  clearIfWhole(out);
   const target = out.dtype === dtype && isContiguous(out) ? out : newTensor(out.sizes, dtype);
   compute(target.storage.write(dtype).subarray(target.offset, target.offset + out.numel()) as Elements);
   if (target !== out) copy(out, target);
@@ -97,6 +103,7 @@ function permutation(out: Tensor, source: Twister): void {
 }
 
 function sample(out: Tensor, draw: (position: number) => number): void {
+  clearIfWhole(out);
   produce(out, (numbers) => {
     for (let i = 0; i < numbers.length; i++) numbers[i] = draw(i);
   });

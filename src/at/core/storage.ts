@@ -94,6 +94,11 @@ export class Storage implements VersionCounter {
     this.replace(array, null);
   }
 
+  /** Forgets the contents, so that overwriting them downloads nothing. */
+  clear(): void {
+    this.replace(null, null);
+  }
+
   /** Takes a backend's buffer as the whole contents. */
   adoptDevice(buffer: DeviceBuffer): void {
     this.replace(null, buffer);

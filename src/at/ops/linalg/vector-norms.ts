@@ -97,7 +97,8 @@ export const linalg_vector_norm: Sig.linalg_vector_norm = op(
         self: saving(['self', 'result'], (g, { self, ord, dim, result }) => {
           const p = toNumber(ord);
           const [grad, norm] = [g, result].map((reduced) => restoreDims(reduced, self.sizes, dim));
-          const share = Math.abs(p) === Infinity ? grad.div(isExtreme(self, norm).sum(dim, true)) : grad;
+          const share =
+            Math.abs(p) === Infinity ? grad.div(isExtreme(self, norm).sum(dim, true, { dtype: grad.dtype })) : grad;
           return normGradient(share, self, norm, p);
         }),
       },

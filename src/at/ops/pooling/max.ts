@@ -53,13 +53,7 @@ export function checkMaxIndices(indices: Tensor, image: Shape): void {
 /** What a max pooling does to an input of shape `sizes` once its indices are known. */
 export function maximaMap(indices: Tensor, sizes: Shape, spatial: number, format: MemoryFormat): LinearMap {
   const map = pickMap(indices, sizes.slice(0, -spatial), sizes.slice(-spatial));
-  return {
-    ...map,
-    adjoint(grad) {
-      checkMaxIndices(indices, sizes.slice(-spatial));
-      return laidOut(map.adjoint(grad), format);
-    },
-  };
+  return { ...map, adjoint: (grad) => laidOut(map.adjoint(grad), format) };
 }
 
 /** Each window's maximum and, if wanted, its position. Autograd knows nothing of it. */
@@ -137,7 +131,7 @@ export function maxPool(spatial: number, input: Tensor, args: WindowArguments, w
   const pooling = checkedPooling(spatial, input, args);
   const [values, indices] = findMaxima(input, pooling, pooling.sizes, wantsIndices || isRecording(input));
   const [{ sizes }, format] = [input, formatOf(input, spatial)];
-  // Our own indices need no check, and knowing their windows spares a GPU the scatter.
+  // Knowing the windows spares a GPU the scatter.
   const adjoint = (grad: Tensor): Tensor => {
     const out = newTensor(sizes, grad.dtype, stridesInFormat(sizes, format));
     prims.maxPoolGrad(batched(out, spatial), batched(grad, spatial), batched(indices, spatial), pooling);
@@ -207,6 +201,7 @@ function backwardOverload(spatial: number): Overload {
         for (const tensor of [grad_output, indices]) checkHasShape(tensor, sizes);
         checkScalarType(grad_output.dtype, self.dtype);
         checkScalarType(indices.dtype, int64);
+        checkMaxIndices(indices, self.sizes.slice(-spatial));
         return applyMap(name, adjointOf(maximaMap(indices, self.sizes, spatial, formatOf(self, spatial))), grad_output);
       },
     },

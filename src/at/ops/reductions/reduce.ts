@@ -13,7 +13,8 @@ import {
   wrapDims,
 } from '../../core/index.js';
 import type { Described } from '../../dispatch/index.js';
-import { gatherAlong, sizeAlong } from '../indexing/access.js';
+import { gatherAlong, scatterAlong, sizeAlong } from '../indexing/access.js';
+import { type LinearMap, applyMap } from '../resampling/linear-map.js';
 
 /** The sorted dimensions that a reduction runs over. None named means all. */
 export function reducedDims(dims: Shape | null, rank: number): number[] {
@@ -85,7 +86,15 @@ interface Choice {
 
 function toChosen([g]: readonly Tensor[], { self, dim, result }: Choice): Tensor {
   const withDim = (tensor: Tensor): Tensor => (tensor.ndim < self.sizes.length ? tensor.unsqueeze(dim) : tensor);
-  return g.new_zeros(self.sizes).scatter_add_(dim, withDim(result[1] as Tensor), withDim(g));
+  const positions = withDim(result[1] as Tensor);
+  const along = wrapDim(dim, self.sizes.length);
+  // Unlike `scatter_add`, this does not check the positions, for which it would have to wait for a GPU.
+  const spread: LinearMap = {
+    forward: (values) => scatterAlong(newTensor(self.sizes, values.dtype), along, positions, values, 'sum'),
+    adjoint: (grad) => gatherAlong(grad, along, positions),
+    reads: positions,
+  };
+  return applyMap('scatter', spread, withDim(g).resolve_neg());
 }
 // The indices alone are saved, so that the values may be changed in place.
 toChosen.saves = ['result[1]'];
@@ -103,5 +112,5 @@ export function shareAmongTies(g: Tensor, self: Tensor, result: Tensor, dim: Sha
 /** `shareAmongTies` for the reduction of a whole tensor, in which NaNs tie too. */
 export function shareEvenly(g: Tensor, { self, result }: { self: Tensor; result: Tensor }): Tensor {
   const isTied = self.eq(result).logical_or_(self.isnan().logical_and_(result.isnan()));
-  return g.div(isTied.sum()).where(isTied, 0);
+  return g.div(isTied.sum({ dtype: g.dtype })).where(isTied, 0);
 }
