@@ -73,6 +73,15 @@ describe.each(['webgl', 'webgpu'])('on %s', (backend) => {
     expect(await probe(page, 'crossOver')).toEqual({ read_backs: 0, added: 4, values });
   });
 
+  test('so does crossing at rank 7', async () => {
+    const shape = [2, 1, 1, 1, 1, 1, 2];
+    expect(await probe(page, 'crossAtRankSeven')).toEqual({ read_backs: 0, shape, values: [0, 1, 1, 0] });
+  });
+
+  test('common steps and their gradients read nothing back', async () => {
+    expect(Object.entries(await probe(page, 'readsOfSteps')).filter(([, reads]) => reads > 0)).toEqual([]);
+  });
+
   test.each(['before a read', 'before an async read', 'during an async read'])(
     'a GPU lost %s is an error, and the host takes over',
     async (how) => {
@@ -93,5 +102,14 @@ describe.each(['webgl', 'webgpu'])('on %s', (backend) => {
       [7, 0],
       [7, 0],
     ]);
+  });
+});
+
+test('WebGPU running out of memory is an error, and the host takes over', async () => {
+  const { page } = await visit(browser, site.url);
+  await probe(page, 'useBackend', 'webgpu');
+  expect(await probe(page, 'exhaustGpu')).toEqual({
+    error: "RuntimeError: the tfjs backend lost this tensor's data: the GPU ran out of memory",
+    afterwards: [3, 3, 3],
   });
 });

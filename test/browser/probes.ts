@@ -6,7 +6,7 @@ import { at } from '#at';
 import { at as overTfjs } from '#tfjs';
 import { TRUST } from '../../src/adapters/tfjs/trust.js';
 import { compareWithHost } from '../backends/lowerings.js';
-import { measure } from '../backends/models.js';
+import { measure, readsOfSteps } from '../backends/models.js';
 import { runCase } from '../replay/run.js';
 
 // Otherwise tfjs runs small tensors on the CPU, and no shader is tested.
@@ -78,6 +78,24 @@ globalThis.probes = {
     const error = await reading.then(String, String);
     return { zeros, error, afterwards: (await x.mul(3).to_host()).tolist() };
   },
+
+  /** Asks WebGPU for 256 GB, which it refuses, between computing a result and reading it. */
+  async exhaustGpu() {
+    const x = at.tensor(Float32Array.of(1, 1, 1));
+    const doubled = x.mul(2);
+    const texture = { size: [8192, 8192, 256], format: 'rgba32float', usage: GPUTextureUsage.COPY_DST };
+    tf.backend().device.createTexture(texture);
+    return { error: await doubled.to_host().then(String, String), afterwards: x.mul(3).tolist() };
+  },
+
+  /** Crosses over and back at a rank for which the GPU has no shaders. */
+  crossAtRankSeven() {
+    const flags = tf.tensor(Uint8Array.of(1, 0, 0, 1), [2, 1, 1, 1, 1, 1, 2], 'bool');
+    const { result, read_backs } = at.backend_report(() => overTfjs.logical_not(flags));
+    return { read_backs, shape: result.shape, values: [...result.dataSync()] };
+  },
+
+  readsOfSteps,
 
   longSum: () => at.full([2e6], 0.1).sum().item(),
 

@@ -16,11 +16,14 @@ import {
   packed,
 } from '../../at/core/index.js';
 import { partOf } from '../host/views.js';
-import { TfjsBuffer, type Values, asFloat, bufferOf, secondHandle, tensorOn } from './buffer.js';
-import { isTrue, load } from './layout.js';
+import { TfjsBuffer, type Values, asFloat, bufferOf, tensorOn } from './buffer.js';
+import { HIGHEST_RANK, isTrue, load, shaped } from './layout.js';
 import { readSync } from './loss.js';
 import { attempt, offTape } from './session.js';
 import { TRUST } from './trust.js';
+
+const withLowRank = (tensor: tf.Tensor): tf.Tensor =>
+  tensor.rank > HIGHEST_RANK ? shaped(tensor, [tensor.size]) : tensor;
 
 /** `integers` is the dtype that int32 becomes. */
 export function importTensor(source: tf.Tensor, integers: DType): Tensor {
@@ -30,7 +33,9 @@ export function importTensor(source: tf.Tensor, integers: DType): Tensor {
   const sizes = source.shape.slice();
   let storage = new Storage(dtype, source.size);
   if ((TRUST[tf.getBackend()]?.memory ?? 'shared') !== 'shared' && dtype !== complex64 && source.size > 0) {
-    offTape(() => storage.adoptDevice(new TfjsBuffer(isIntegral(dtype) ? source : asFloat(source), dtype)));
+    offTape(() =>
+      storage.adoptDevice(new TfjsBuffer(isIntegral(dtype) ? source : asFloat(withLowRank(source)), dtype)),
+    );
   } else {
     const values = readSync(source, tf.getBackend());
     storage = Storage.of(dtype === int64 ? BigInt64Array.from(values, BigInt) : values, dtype);
@@ -61,13 +66,10 @@ function fromDevice(tensor: Tensor): tf.Tensor | null {
     return null;
   let result: tf.Tensor | null = null;
   attempt(trust, () => {
-    const values = load(tensor, tensor.sizes);
-    result =
-      tensor.dtype === float32
-        ? secondHandle(values)
-        : tensor.dtype === bool
-          ? isTrue(values)
-          : tf.cast(values, 'int32');
+    const values = load(tensor);
+    const converted =
+      tensor.dtype === float32 ? values : tensor.dtype === bool ? isTrue(values) : tf.cast(values, 'int32');
+    result = tf.reshape(converted, [...tensor.sizes]);
     return result;
   });
   return result;
