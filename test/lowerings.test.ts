@@ -26,3 +26,13 @@ describe.each([
     expect(lowered).toBeGreaterThan(0);
   });
 });
+
+test('folding long axes changes no answer', async () => {
+  await tf.setBackend('cpu');
+  const trust = { ...TRUST.webgl, longestAxis: 12 };
+  for (const kind of ['copy', 'fill', 'add', 'where', 'sum', 'prod', 'max', 'flip', 'take']) {
+    const { lowered, failures } = await compareWithHost(trust, kind, 200);
+    expect(failures.slice(0, 3)).toEqual([]);
+    expect(lowered).toBeGreaterThan(20);
+  }
+});

@@ -45,6 +45,16 @@ describe.each(['webgl', 'webgpu'])('on %s', (backend) => {
 
   test('a long sum does not drift', async () => expect(await probe(page, 'longSum')).toBeCloseTo(2e5, 0));
 
+  test('elements past 2^24 keep their places', async () => {
+    // A page of its own, since tfjs keeps the large textures and warns of their size.
+    const own = await visit(browser, site.url);
+    await probe(own.page, 'useBackend', backend);
+    const sound = { last: [0, 1, 2, 3], read_backs: 0 };
+    const flat = { ...sound, read_backs: Number(backend === 'webgl') };
+    expect(await probe(own.page, 'pastExactPositions')).toEqual({ row: sound, write: sound, reshape: sound, flat });
+    await own.page.close();
+  });
+
   test.each(['gpt', 'resnet'])('a %s runs and trains without a read-back, in flat memory', async (name) => {
     await probe(page, 'useBackend', 'aten');
     const reference = await probe(page, 'measure', name);

@@ -97,6 +97,25 @@ globalThis.probes = {
 
   readsOfSteps,
 
+  /** Works on a table of more than 2^24 elements, as a language model's is. Each result is the table's last four. */
+  async pastExactPositions() {
+    const table = at.tensor(Float32Array.from({ length: 4100 ** 2 }, (_, i) => i % 4)).view(4100, 4100);
+    const ways = {
+      row: (x) => x.select(0, -1).mul(1),
+      write: (x) => (x.select(0, 0).fill_(7), x),
+      reshape: (x) => x.view(-1, 100).mul(1),
+      flat: (x) => x.view(-1).mul(1),
+    };
+    const found = {};
+    for (const [name, way] of Object.entries(ways)) {
+      const { result, read_backs } = at.backend_report(() => at.scope(() => way(table.mul(1))));
+      found[name] = { last: (await result.to_host()).view(-1).narrow(0, -4, 4).tolist(), read_backs };
+      result.dispose();
+    }
+    table.dispose();
+    return found;
+  },
+
   longSum: () => at.full([2e6], 0.1).sum().item(),
 
   /** For each case, its failure or null. */

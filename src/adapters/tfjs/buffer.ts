@@ -10,6 +10,7 @@ import {
   int64,
   tallies,
 } from '../../at/core/index.js';
+import { folded } from './axes.js';
 import { read, readSync } from './loss.js';
 import { offTape, trust } from './session.js';
 
@@ -102,7 +103,7 @@ export function bufferOf({ device }: Storage): TfjsBuffer | null {
 export function upload(storage: Storage): tf.Tensor {
   const values = storage.read(storage.dtype) as Values;
   // GPU backends look at the array only when a shader first needs it.
-  const tensor = asFloat(tensorOn(trust.memory === 'gpu' ? values.slice() : values));
+  const tensor = asFloat(tensorOn(trust.memory === 'gpu' ? values.slice() : values, folded(values.length)));
   if (trust.memory !== 'shared' && storage.length > 1) storage.mirror(new TfjsBuffer(tensor, storage.dtype));
   return tensor;
 }

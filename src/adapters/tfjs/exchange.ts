@@ -16,14 +16,15 @@ import {
   packed,
 } from '../../at/core/index.js';
 import { partOf } from '../host/views.js';
-import { TfjsBuffer, type Values, asFloat, bufferOf, tensorOn } from './buffer.js';
-import { HIGHEST_RANK, isTrue, load, shaped } from './layout.js';
+import { TfjsBuffer, type Values, asFloat, bufferOf, secondHandle, tensorOn } from './buffer.js';
+import { isTrue, load, shaped } from './layout.js';
 import { readSync } from './loss.js';
 import { attempt, offTape } from './session.js';
 import { TRUST } from './trust.js';
 
-const withLowRank = (tensor: tf.Tensor): tf.Tensor =>
-  tensor.rank > HIGHEST_RANK ? shaped(tensor, [tensor.size]) : tensor;
+/** No shader casts above rank 6. */
+const boolsAsFloats = (bools: tf.Tensor): tf.Tensor =>
+  asFloat(bools.rank > 6 ? tf.reshape(bools, [bools.size]) : bools);
 
 /** `integers` is the dtype that int32 becomes. */
 export function importTensor(source: tf.Tensor, integers: DType): Tensor {
@@ -34,7 +35,9 @@ export function importTensor(source: tf.Tensor, integers: DType): Tensor {
   let storage = new Storage(dtype, source.size);
   if ((TRUST[tf.getBackend()]?.memory ?? 'shared') !== 'shared' && dtype !== complex64 && source.size > 0) {
     offTape(() =>
-      storage.adoptDevice(new TfjsBuffer(isIntegral(dtype) ? source : asFloat(withLowRank(source)), dtype)),
+      storage.adoptDevice(
+        new TfjsBuffer(isIntegral(dtype) ? source : (dtype === bool ? boolsAsFloats : asFloat)(source), dtype),
+      ),
     );
   } else {
     const values = readSync(source, tf.getBackend());
@@ -69,7 +72,7 @@ function fromDevice(tensor: Tensor): tf.Tensor | null {
     const values = load(tensor);
     const converted =
       tensor.dtype === float32 ? values : tensor.dtype === bool ? isTrue(values) : tf.cast(values, 'int32');
-    result = tf.reshape(converted, [...tensor.sizes]);
+    result = secondHandle(shaped(converted, tensor.sizes));
     return result;
   });
   return result;

@@ -17,6 +17,7 @@ import {
   viewOf,
 } from '../../at/core/index.js';
 import { copy, copyAs, numbersOf } from '../host/movement.js';
+import { checkAxes, folded } from './axes.js';
 import { TfjsBuffer, bufferOf, tensorOn, upload } from './buffer.js';
 import { checkRoom, declineUnless, has, trust } from './session.js';
 import { LARGEST_EXACT } from './trust.js';
@@ -25,6 +26,8 @@ import { LARGEST_EXACT } from './trust.js';
 export const HIGHEST_RANK = 4;
 
 export function shaped(tensor: tf.Tensor, shape: Shape): tf.Tensor {
+  checkAxes(tensor.shape);
+  checkAxes(shape);
   return sameShape(tensor.shape, shape) ? tensor : tf.reshape(tensor, [...shape]);
 }
 
@@ -73,6 +76,15 @@ interface Box {
   readonly size: number[];
 }
 
+function withShortAxes({ whole, begin, size }: Box): Box {
+  const folds = whole.map((length, dim) => folded(length, begin[dim], size[dim]));
+  return {
+    whole: folds.flat(),
+    begin: folds.flatMap(([, width], dim) => (width ? [begin[dim] / width, 0] : begin[dim])),
+    size: folds.flatMap(([, width], dim) => (width ? [size[dim] / width, width] : size[dim])),
+  };
+}
+
 function boxOf({ sizes, strides, offset }: Geometry, order: Shape, length: number): Box | null {
   const axes = order.map((dim) => [sizes[dim], strides[dim]]);
   const box: Box = { whole: [], begin: [], size: [] };
@@ -92,7 +104,8 @@ function boxOf({ sizes, strides, offset }: Geometry, order: Shape, length: numbe
       box.size.push(size);
     }
   }
-  return box.whole.length <= HIGHEST_RANK && sizes.length <= HIGHEST_RANK ? box : null;
+  const safe = withShortAxes(box);
+  return safe.whole.length <= HIGHEST_RANK && sizes.length <= HIGHEST_RANK ? safe : null;
 }
 
 /** Where each element lies in the storage, in row-major order. */
@@ -210,6 +223,7 @@ function storeOnHost(out: Tensor, values: tf.Tensor): void {
 export function store(out: Tensor, values: tf.Tensor): void {
   const { storage, dtype } = out;
   storage.checkAlive();
+  checkAxes(values.shape);
   const isWhole = values.size === storage.length && isDense(out);
   // Where reading costs little, a write to a part then takes time for that part alone.
   const staysOnHost = trust.memory === 'shared' || (trust.memory === 'heap' && !isWhole);

@@ -10,6 +10,7 @@ import {
   permuted,
   scalarTensor,
 } from '../../at/core/index.js';
+import { folded } from './axes.js';
 import { copy } from './elementwise.js';
 import { load, memoryOrder, shaped, store } from './layout.js';
 import { declineUnless } from './session.js';
@@ -32,7 +33,7 @@ export const movement: Omit<MovementPrimitives, 'iota'> = {
   copy,
 
   fill(out, value) {
-    store(permuted(out, memoryOrder(out)), tf.fill([out.numel()], elementFor(out, value), 'float32'));
+    store(permuted(out, memoryOrder(out)), tf.fill(folded(out.numel()), elementFor(out, value), 'float32'));
   },
 
   concat(out, inputs, dim) {

@@ -1,6 +1,7 @@
 import * as tf from '@tensorflow/tfjs-core';
 import { type ReductionPrimitives, float32, permuted, range } from '../../at/core/index.js';
 import { withLast } from '../host/views.js';
+import { folded } from './axes.js';
 import { tensorOn } from './buffer.js';
 import { NO_SUCH_OP, ONLY_FLOAT } from './elementwise.js';
 import { expanded, load, positionsOf, select, shaped, store, withZeros } from './layout.js';
@@ -52,8 +53,11 @@ export const reduction: Omit<ReductionPrimitives, 'argScan' | 'argSort'> = {
     declineUnless(input.dtype === float32 || isExtreme, ONLY_FLOAT);
     const kept = range(input.ndim).filter((dim) => !dims.includes(dim));
     const ordered = input.ndim === 0 ? input : permuted(input, [...kept, ...dims]);
-    const rows = load(ordered, [out.numel(), input.numel() / out.numel()]);
-    store(out, isExtreme ? rowExtremes(op, rows) : op === 'sum' ? rowSums(rows) : tf.prod(rows, 1));
+    const stage = (values: tf.Tensor, length: number): tf.Tensor => {
+      const rows = shaped(values, [values.size / length, length]);
+      return isExtreme ? rowExtremes(op, rows) : op === 'sum' ? rowSums(rows) : tf.prod(rows, 1);
+    };
+    store(out, folded(input.numel() / out.numel()).reduceRight(stage, load(ordered)));
   },
 
   // `tf.argMax` skips NaN, and on webgpu takes any one of a tie.

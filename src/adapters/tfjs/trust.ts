@@ -30,6 +30,8 @@ export interface Trust {
   readonly longestSum: number;
   /** The most terms of which a running total keeps that precision. */
   readonly longestScan: number;
+  /** The most elements that kernels tell apart along one axis. */
+  readonly longestAxis: number;
   /** Why each of these primitives goes to the host. */
   readonly untrusted: Readonly<Record<string, string>>;
 }
@@ -63,6 +65,7 @@ export const TRUST: Readonly<Partial<Record<string, Trust>>> = {
     flaws: [],
     longestSum: Infinity,
     longestScan: 128,
+    longestAxis: Infinity,
     untrusted: { ...EVERYWHERE, ...WRITES_IN_PLACE },
   },
   wasm: {
@@ -70,6 +73,7 @@ export const TRUST: Readonly<Partial<Record<string, Trust>>> = {
     flaws: ['extremesDropNaN', 'cachesWeights'],
     longestSum: 128,
     longestScan: 128,
+    longestAxis: Infinity,
     untrusted: {
       ...EVERYWHERE,
       ...WRITES_IN_PLACE,
@@ -81,6 +85,8 @@ export const TRUST: Readonly<Partial<Record<string, Trust>>> = {
     flaws: ['divisionShortcut', 'boundedExtremes', 'reductionsDropNaN', 'dirtyEdges', ...SHADER_MATH],
     longestSum: Infinity,
     longestScan: Infinity,
+    // A texel's channel is found from the position as a float.
+    longestAxis: LARGEST_EXACT,
     untrusted: SHADERS,
   },
   webgpu: {
@@ -88,6 +94,7 @@ export const TRUST: Readonly<Partial<Record<string, Trust>>> = {
     flaws: ['overrunsTiles', ...SHADER_MATH],
     longestSum: 4096,
     longestScan: Infinity,
+    longestAxis: Infinity,
     untrusted: SHADERS,
   },
 };

@@ -14,6 +14,7 @@ import {
 } from '../../at/core/index.js';
 import { numbersOf } from '../host/movement.js';
 import { boxOf } from '../host/views.js';
+import { checkAxes } from './axes.js';
 import { tensorOn } from './buffer.js';
 import { ONLY_FLOAT, plus } from './elementwise.js';
 import { expanded, load, pick, select, shaped, store, withCleanEdges } from './layout.js';
@@ -161,6 +162,8 @@ function plainConvolution(out: Tensor, input: Tensor, weight: Tensor, how: Convo
   const reach = before.map((_, d) => (out.sizes[d + 2] - 1) * stride[d] + (weight.sizes[d + 2] - 1) * dilation[d] + 1);
   const used = reach.map((length, d) => Math.min(length - before[d], input.sizes[d + 2]));
   declineUnless(used[0] > 0 && used[1] > 0, 'the windows cover only padding');
+  // tfjs lays all the windows along one axis.
+  checkAxes([out.numel() / out.sizes[1]]);
   const [batch, channels] = input.sizes;
   const pixels = load(permuted(boxOf(input, [], [batch, channels, ...used]), [0, 2, 3, 1]), [batch, ...used, channels]);
   const margins = reach.map((length, d): [number, number] => [before[d], length - before[d] - used[d]]);
