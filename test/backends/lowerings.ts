@@ -18,6 +18,7 @@ import {
   installPrimitives,
   int64,
   newTensor,
+  permuted,
   range,
   spanOf,
 } from '../../src/at/core/index.js';
@@ -269,6 +270,14 @@ export const CALLS = {
     ];
   },
 
+  longSumWithWeights(c) {
+    const [n, k, m] = c.pick([
+      [1, 2048, 256],
+      [16, 1990, 12],
+    ]);
+    const weights = fromNumbers(range(m * k).map(c.plain), [m, k], float32);
+    return ['matmul', c.tensor([n, m]), c.tensor([n, k]), permuted(weights, [1, 0])];
+  },
   infiniteFactor(c) {
     const [n, k, m] = c.pick([
       [20, 3, 9],

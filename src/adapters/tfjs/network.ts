@@ -28,32 +28,42 @@ function factorOf(view: Tensor): Factor {
 
 const flipped = (stack: tf.Tensor): tf.Tensor => tf.transpose(stack, [0, 2, 1]);
 
+/** A sum of more terms may be split among threads. */
+const LONGEST_UNSPLIT = 1024;
+
 /** How many terms past the last one a product with this many rows reads. */
 export function overrunOf(rows: number, terms: number): number {
   // One row, or a sum long enough to be split, gets a kernel with longer tiles.
-  const tile = rows === 1 || terms > 1024 ? 128 : 32;
+  const tile = rows === 1 || terms > LONGEST_UNSPLIT ? 128 : 32;
   return has('overrunsTiles') ? Math.ceil(terms / tile) * tile - terms : 0;
+}
+
+/** Whether tfjs may split the sums of one product, as it does where the result has too few tiles to fill a GPU. */
+function maySplit(rows: number, terms: number, columns: number): boolean {
+  return has('misreadsSplitSums') && terms > LONGEST_UNSPLIT && Math.ceil(rows / 32) * Math.ceil(columns / 32) <= 32;
 }
 
 /** The products, in row-major order. */
 export function product(a: Factor, b: Factor): tf.Tensor {
-  const [batch, rows, inner] = a.stack.shape;
+  const batch = a.stack.shape[0];
+  const terms = a.stack.shape[a.isTransposed ? 1 : 2];
   const isSingle = b.stack.shape[0] === 1 && (batch === 1 || !a.isTransposed);
-  const left = isSingle && batch > 1 ? shaped(a.stack, [1, batch * rows, inner]) : a.stack;
-  if (!isSingle || !has('cachesWeights')) {
-    const terms = a.isTransposed ? rows : inner;
-    const overrun = overrunOf(left.size / left.shape[0] / terms, terms);
-    const safe = (stack: tf.Tensor, dim: number): tf.Tensor => withZeros(withCleanEdges(stack, [terms]), dim, overrun);
-    return tf.matMul(
-      safe(left, a.isTransposed ? 1 : 2),
-      safe(b.stack, b.isTransposed ? 2 : 1),
-      a.isTransposed,
-      b.isTransposed,
-    );
+  const left = isSingle && batch > 1 ? shaped(a.stack, [1, a.stack.size / terms, terms]) : a.stack;
+  const rows = left.size / left.shape[0] / terms;
+  if (isSingle && b.isTransposed && (has('cachesWeights') || maySplit(rows, terms, b.stack.shape[1]))) {
+    // The product of the transposes moves a layer's input, which is smaller than its weights.
+    return flipped(product({ stack: b.stack }, { stack: a.isTransposed ? left : flipped(left) }));
   }
-  // The right factor is always new. For a layer's weights, that one is the input, which is the smaller.
-  if (b.isTransposed) return flipped(tf.matMul(b.stack, tf.clone(a.isTransposed ? left : flipped(left))));
-  return tf.matMul(a.isTransposed ? flipped(left) : left, tf.clone(b.stack));
+  // The right factor is always new.
+  if (isSingle && has('cachesWeights')) return tf.matMul(a.isTransposed ? flipped(left) : left, tf.clone(b.stack));
+  const overrun = overrunOf(rows, terms);
+  const safe = (stack: tf.Tensor, dim: number): tf.Tensor => withZeros(withCleanEdges(stack, [terms]), dim, overrun);
+  return tf.matMul(
+    safe(left, a.isTransposed ? 1 : 2),
+    safe(b.stack, b.isTransposed ? 2 : 1),
+    a.isTransposed,
+    b.isTransposed,
+  );
 }
 
 /** The product of views, of which both may be broadcast over the batch. */

@@ -8,6 +8,8 @@ export type Flaw =
   | 'reductionsDropNaN'
   /** A product reads its right operand to the end of a tile, and times zero an infinity there gives NaN. */
   | 'overrunsTiles'
+  /** A small product of long sums is split among threads, by a kernel that misreads a transposed right operand. */
+  | 'misreadsSplitSums'
   /** Texels hold 2×2 elements. Past an odd edge some kernels leave junk, and products and scatters add it in. */
   | 'dirtyEdges'
   /** `maximum` and `minimum` drop a NaN on the right. */
@@ -91,7 +93,7 @@ export const TRUST: Readonly<Partial<Record<string, Trust>>> = {
   },
   webgpu: {
     memory: 'gpu',
-    flaws: ['overrunsTiles', ...SHADER_MATH],
+    flaws: ['overrunsTiles', 'misreadsSplitSums', ...SHADER_MATH],
     longestSum: 4096,
     longestScan: Infinity,
     longestAxis: Infinity,
