@@ -45,12 +45,12 @@ function maySplit(rows: number, terms: number, columns: number): boolean {
 
 /** The products, in row-major order. */
 export function product(a: Factor, b: Factor): tf.Tensor {
-  const batch = a.stack.shape[0];
-  const terms = a.stack.shape[a.isTransposed ? 1 : 2];
+  const [batch, height, width] = a.stack.shape;
+  const terms = a.isTransposed ? height : width;
   const isSingle = b.stack.shape[0] === 1 && (batch === 1 || !a.isTransposed);
-  const left = isSingle && batch > 1 ? shaped(a.stack, [1, a.stack.size / terms, terms]) : a.stack;
+  const left = isSingle && batch > 1 ? shaped(a.stack, [1, batch * height, width]) : a.stack;
   const rows = left.size / left.shape[0] / terms;
-  if (isSingle && b.isTransposed && (has('cachesWeights') || maySplit(rows, terms, b.stack.shape[1]))) {
+  if (isSingle && b.isTransposed && (has('cachesWeights') || maySplit(rows, terms, b.stack.size / terms))) {
     // The product of the transposes moves a layer's input, which is smaller than its weights.
     return flipped(product({ stack: b.stack }, { stack: a.isTransposed ? left : flipped(left) }));
   }
