@@ -167,6 +167,18 @@ describe.each(['aten', 'cpu', 'wasm'])('on %s', (backend) => {
     expect(forward.variables[1].arraySync()).toEqual([0, 0]);
   });
 
+  test("a layer lists a module's nested results, and shows its present weights", () => {
+    const lstm = new torch.nn.LSTM(3, 2, { batch_first: true });
+    const inputs = tfl.input({ shape: [4, 3] });
+    const model = tfl.model({ inputs, outputs: to_layer(lstm, tfl.layers.Layer).apply(inputs) });
+    torch.nn.init.ones_(lstm.parameters()[0]);
+    expectClose(model.getWeights()[0], tf.ones([8, 3]));
+    const x = tf.ones([5, 4, 3]);
+    const want = lstm(from_tfjs(x)).flat();
+    expect(model.outputShape).toHaveLength(3);
+    model.apply(x).forEach((output, position) => expectClose(output, to_tfjs(want[position])));
+  });
+
   test('a module trains inside a tfjs-layers model', async () => {
     torch.manual_seed(0);
     const module = new torch.nn.Sequential(

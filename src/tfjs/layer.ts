@@ -2,7 +2,7 @@ import * as tf from '@tensorflow/tfjs-core';
 import { no_grad } from '../at/autograd/grad-mode.js';
 import { checkType } from '../at/core/index.js';
 import { Module } from '../at/nn/module.js';
-import { to_tfjs } from './convert.js';
+import { isTfjsTensor, mapLeaves, to_tfjs } from './convert.js';
 import { cross } from './crossing.js';
 import { Weight, callWithWeights, isTrainable } from './lift.js';
 
@@ -31,6 +31,16 @@ function inMode<Result>(module: Module, training: boolean, body: () => Result): 
   }
 }
 
+/** A layer gives one tensor or a list of them, where a module's results may nest, as an LSTM's do. */
+function tensorsOf(result: unknown): tf.Tensor[] {
+  const tensors: tf.Tensor[] = [];
+  mapLeaves(result, (leaf) => isTfjsTensor(leaf) && tensors.push(leaf));
+  checkType(tensors.length > 0, 'to_layer(): the module returned no tensor');
+  return tensors;
+}
+
+const oneOrAll = <Item>(items: Item[]): Item | Item[] => (items.length === 1 ? items[0] : items);
+
 /** Runs the module on zeros of two sizes. An output size that differs between the two is unknown. */
 function outputShapes(module: Module, shapes: LayerShape[], dtypes: tf.DataType[]): LayerShape[] {
   const [small, large] = [2, 3].map((factor) =>
@@ -42,7 +52,7 @@ function outputShapes(module: Module, shapes: LayerShape[], dtypes: tf.DataType[
         ),
       );
       const outputs = inMode(module, false, () => no_grad(() => cross(module, inputs)));
-      return ([outputs].flat() as tf.Tensor[]).map(({ shape }) => shape);
+      return tensorsOf(outputs).map(({ shape }) => shape);
     }),
   );
   return small.map((shape, position) => shape.map((size, dim) => (size === large[position][dim] ? size : null)));
@@ -69,8 +79,16 @@ export function to_layer<Config, Instance>(
 
     build(): void {
       weights = parameters.map(([name, parameter]) => {
-        const weight = this.addWeight(name, parameter.size(), 'float32', { apply: () => to_tfjs(parameter) });
-        return new Weight(weight.read() as tf.Variable, parameter);
+        const variable = this.addWeight(name, parameter.size(), 'float32', { apply: () => to_tfjs(parameter) });
+        const read = variable.read.bind(variable);
+        const weight = new Weight(read() as tf.Variable, parameter);
+        // So that `getWeights` shows what was written to the parameter itself, as by `load_state_dict`.
+        variable.read = () => {
+          const value = read();
+          weight.refresh();
+          return value;
+        };
+        return weight;
       });
       this.built = true;
     }
@@ -81,12 +99,12 @@ export function to_layer<Config, Instance>(
     }
 
     computeOutputShape(input: LayerShape | LayerShape[]): LayerShape | LayerShape[] {
-      const shapes = outputShapes(module, (Array.isArray(input[0]) ? input : [input]) as LayerShape[], dtypes);
-      return shapes.length === 1 ? shapes[0] : shapes;
+      return oneOrAll(outputShapes(module, (Array.isArray(input[0]) ? input : [input]) as LayerShape[], dtypes));
     }
 
     call(inputs: tf.Tensor | tf.Tensor[], { training = false }: { training?: boolean } = {}): unknown {
-      return inMode(module, Boolean(training), () => callWithWeights(module, [inputs].flat(), weights));
+      const result = inMode(module, Boolean(training), () => callWithWeights(module, [inputs].flat(), weights));
+      return oneOrAll(tensorsOf(result));
     }
   }
   return new ModuleLayer(config) as Instance;
