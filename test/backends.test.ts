@@ -240,6 +240,22 @@ describe.each(['aten', 'wasm'])('memory on %s', (backend) => {
     expect([counts[2], optimizer.state.get(layer.bias).sum.tolist()]).toEqual([counts[0], [3, 3]]);
   });
 
+  test("a loop over a DataLoader's batches stays flat, and they stay valid", () => {
+    const { DataLoader, Dataset } = at.utils.data;
+    class Scaled extends Dataset {
+      __len__ = () => 8;
+      __getitem__ = (i) => ({ x: at.full([3], 0.5).mul(i) });
+    }
+    const [counts, batches] = [new Set([tensorCount()]), []];
+    for (const batch of new DataLoader(new Scaled(), { batch_size: 2 })) {
+      counts.add(tensorCount());
+      at.scope(() => void batch.x.mul(2));
+      batches.push(batch);
+    }
+    expect(counts.add(tensorCount()).size).toBe(1);
+    expect(batches.map(({ x }) => x.sum().item())).toEqual([1.5, 7.5, 13.5, 19.5]);
+  });
+
   test('dispose and using free a result, and an op frees its own temporaries', () => {
     const [x, weight] = [at.ones(2, 2, 3), at.ones(4, 3)];
     const before = tensorCount();

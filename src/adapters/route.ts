@@ -1,5 +1,5 @@
 import { engine } from '@tensorflow/tfjs-core';
-import { type Primitives, type Tensor, float32, lifetimes, tallies } from '../at/core/index.js';
+import { type Primitives, type Tensor, float32, lifetimes, placement, tallies } from '../at/core/index.js';
 import { BACKEND_NAME as ATEN } from './backend/index.js';
 import { type PrimitiveName, count, lower } from './tfjs/index.js';
 import { TRUST } from './tfjs/trust.js';
@@ -40,7 +40,7 @@ export function followingBackend(host: Primitives, onAten: Primitives): Primitiv
         count(name, args, isKernel ? null : "the aten backend's memory is the host's");
         return direct(...args);
       }
-      const reason = whyNotLowered(backend, name, args);
+      const reason = placement.whyOnHost ?? whyNotLowered(backend, name, args);
       count(name, args, reason);
       return reason === null ? undefined : fallback(...args);
     };

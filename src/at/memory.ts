@@ -122,6 +122,11 @@ export function keep<Value>(value: Value): Value {
   return value;
 }
 
+/** Frees what a backend's heap has of the tensors in `value`, where the host has them too. They stay valid. */
+export function unmirror(value: unknown): void {
+  if (lifetimes.hasOwnHeap()) for (const { storage } of tensorsIn(value)) storage.unmirror();
+}
+
 /** Views of temporaries, which are all that the user has of that memory. */
 const soleViews = new WeakSet<Tensor>();
 

@@ -9,6 +9,7 @@ export * from './generator.js';
 export * from './lifetime.js';
 export * from './number-text.js';
 export * from './overlap.js';
+export * from './placement.js';
 export * from './primitives/index.js';
 export * from './promotion.js';
 export * from './scalar.js';

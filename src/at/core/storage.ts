@@ -111,6 +111,13 @@ export class Storage implements VersionCounter {
     this.lifetime?.enlist(this);
   }
 
+  /** Frees the backend's copy, unless it is the only one. */
+  unmirror(): void {
+    if (this.host === null) return;
+    this.device?.release();
+    this.device = null;
+  }
+
   /** The memory, for someone who needs it never to change. */
   share(): ElementArray {
     this.isShared = true;

@@ -1,6 +1,7 @@
-import { type Generator, Tensor, checkType, checkValue } from '../../core/index.js';
+import { type Generator, Tensor, checkType, checkValue, onHost } from '../../core/index.js';
 import { binderOf } from '../../dispatch/python-signature.js';
 import { typeName } from '../../dispatch/signature.js';
+import { unmirror } from '../../memory.js';
 import { type Collated, collateAt, default_collate } from './collate.js';
 import { IterableDataset, type Samples, Sized, indicesOf, itemAt, itemsAt, lengthOf } from './datasets.js';
 import { BatchSampler, RandomSampler, SequentialSampler, drawSeed } from './samplers.js';
@@ -62,6 +63,23 @@ function checkOptions<Item>(dataset: unknown, options: Required<DataLoaderOption
   );
 }
 
+/** A loop makes its batches outside its scopes, so they are made on the host and leave the backend after their step. */
+function* madeOnHost(batches: IterableIterator<unknown>): IterableIterator<unknown> {
+  let batch: unknown;
+  try {
+    for (;;) {
+      const { done, value } = onHost('a DataLoader works on the host', () => batches.next());
+      if (done) return;
+      yield (batch = value);
+      unmirror(batch);
+    }
+  } finally {
+    // For a loop that was left early.
+    unmirror(batch);
+    batches.return?.();
+  }
+}
+
 /** Gives a dataset's samples in batches. From the same seed, they come in PyTorch's order. */
 export class DataLoader<Item = unknown, Batch = Collated<Item>> extends Sized {
   readonly batch_size: number | null;
@@ -111,7 +129,9 @@ export class DataLoader<Item = unknown, Batch = Collated<Item>> extends Sized {
     if (!(this.keepsWorkers && this.hasBegun)) drawSeed(this.generator);
     this.hasBegun = true;
     const { dataset } = this;
-    return (dataset instanceof IterableDataset ? this.stream(dataset) : this.read()) as IterableIterator<Batch>;
+    return madeOnHost(
+      dataset instanceof IterableDataset ? this.stream(dataset) : this.read(),
+    ) as IterableIterator<Batch>;
   }
 
   private *read(): IterableIterator<unknown> {
