@@ -124,3 +124,8 @@ for targets, lengths in [(torch.tensor([[1, 1], [2, 1]]), [2, 1]), (torch.tensor
         at.autograd.grad(loss, [logits])
         at.nn.functional.ctc_loss(logits, targets, [4], lengths)
         at.nn.functional.ctc_loss(logits, targets, [4, 3], lengths, reduction="none")
+
+for shape in ((2, 0, 1), (0, 3, 2), (2, 3, 0), (2, 3, 1, 0, 2)):
+    for reduction in ("none", "mean"):
+        targets = torch.zeros(shape[0], *shape[2:], dtype=torch.int64)
+        call("nn.functional.cross_entropy", floats(*shape), targets, reduction=reduction)

@@ -53,3 +53,5 @@ with program("expand") as at:
     wide.add_(1)
     wide.fill_(2)
     at.value(x)
+for depth, rows in ((0, 2), (2, 0)):
+    call("baddbmm", floats(), floats(2, rows, depth), torch.ones(2, depth, 2, dtype=torch.bool))

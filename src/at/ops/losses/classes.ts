@@ -149,6 +149,11 @@ const onRows = ({ self, target, weight, reduction, ignore_index }: Labelled): Te
 const onImages = ({ self, target, weight, reduction, ignore_index }: Labelled): Tensor =>
   nll_loss2d_forward(self, target, weight, reduction, ignore_index)[0];
 
+/** The dimensions from `dim` on as one row of pixels. An empty tensor gets no row, which shows in PyTorch's errors. */
+function asImages(tensor: Tensor, dim: number): Tensor {
+  return tensor.reshape([...tensor.sizes.slice(0, dim), ...(tensor.numel() === 0 ? [0, 0] : [1, -1])]);
+}
+
 function onAnyRank(args: Labelled): Tensor {
   const { self, target, reduction } = args;
   checkValue(self.ndim >= 1, `Expected 1 or more dimensions (got ${self.ndim})`);
@@ -163,7 +168,7 @@ function onAnyRank(args: Labelled): Tensor {
     sameShape(target.sizes, expected),
     () => `Expected target size ${formatShape(expected)}, got ${formatShape(target.sizes)}`,
   );
-  const loss = onImages({ ...args, self: self.flatten(2).unsqueeze(2), target: target.flatten(1).unsqueeze(1) });
+  const loss = onImages({ ...args, self: asImages(self, 2), target: asImages(target, 1) });
   return reduction === Reduction.none ? loss.view(expected) : loss;
 }
 

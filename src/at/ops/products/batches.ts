@@ -34,7 +34,8 @@ function checkBatchShapes(batch1: Tensor, batch2: Tensor): void {
 function checkedProduct(kernel: string, batch1: Tensor, batch2: Tensor, sum?: Sum): Tensor {
   if (batch1.numel() === 0 || batch2.numel() === 0) {
     const zeros = batch2.new_zeros(resultSizes(batch1, batch2));
-    return sum === undefined || scalarEquals(sum.beta, 0) ? zeros : zeros.copy_(sum.self).mul_(sum.beta);
+    const isUnread = sum === undefined || zeros.numel() === 0 || scalarEquals(sum.beta, 0);
+    return isUnread ? zeros : zeros.copy_(sum.self).mul_(sum.beta);
   }
   checkKernel(kernel, batch1.dtype, isNumber);
   checkScalarType(batch2.dtype, batch1.dtype);
