@@ -1,6 +1,6 @@
 import { callableOverloads, withForm } from '../../src/at/dispatch/declare.js';
 import { type CallingForm, Overload } from '../../src/at/dispatch/overload.js';
-import { packetKeys } from '../../src/at/dispatch/packets.js';
+import { packetKeys, packetOverloads } from '../../src/at/dispatch/packets.js';
 import type { Declaration } from './declarations.js';
 import { CORE_TYPES, argumentsType, callSignatures, resultType } from './types.js';
 
@@ -87,11 +87,8 @@ function packetsFile(declarations: readonly Declaration[]): string[] {
   };
   const packets = declarations.flatMap(({ overloads }) => {
     const { name } = overloads[0];
-    const ofAten = overloads.filter(({ isAten }) => isAten);
-    return [
-      ...packet(name, ofAten, false),
-      ...packet(`${name}_`, withForm(ofAten, 'inplace', 'function_', 'nn_', 'aten_'), true),
-    ];
+    const [plain, inplace] = packetOverloads(overloads);
+    return [...packet(name, plain, false), ...packet(`${name}_`, inplace, true)];
   });
   const [imports, list] = listed(declarations.filter(({ overloads }) => overloads.some(({ isAten }) => isAten)));
   return [

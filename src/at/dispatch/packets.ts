@@ -62,6 +62,12 @@ function packetOf(name: string, overloads: readonly Overload[], form: CallingFor
   return packet;
 }
 
+/** An op's overloads in each of its two packets: under its own name, and under the in-place one. */
+export function packetOverloads(overloads: readonly Overload[]): [plain: Overload[], inplace: Overload[]] {
+  const ofAten = overloads.filter(({ isAten }) => isAten);
+  return [ofAten, withForm(ofAten, 'inplace', 'function_', 'nn_', 'aten_')];
+}
+
 /** The packets of `ops`, by name. Few programs use many, so each is made when it is first read. */
 export function packetsOf(ops: readonly unknown[]): Record<string, Packet> {
   const packets: Record<string, Packet> = Object.create(null);
@@ -73,9 +79,9 @@ export function packetsOf(ops: readonly unknown[]): Record<string, Packet> {
   };
   for (const op of ops) {
     const overloads = overloadsOf(op) ?? [];
-    const [{ name }, ofAten] = [overloads[0], overloads.filter(({ isAten }) => isAten)];
-    add(name, ofAten, FUNCTION);
-    add(`${name}_`, withForm(ofAten, 'inplace', 'function_', 'nn_', 'aten_'), INPLACE_FUNCTION);
+    const [{ name }, [plain, inplace]] = [overloads[0], packetOverloads(overloads)];
+    add(name, plain, FUNCTION);
+    add(`${name}_`, inplace, INPLACE_FUNCTION);
   }
   return packets;
 }

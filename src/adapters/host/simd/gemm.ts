@@ -260,16 +260,18 @@ export const FEW_ROWS = 2;
 /** The multiplications in a task: enough to hide the cost of a call, and few enough to share out evenly. */
 const TASK_COST = 2 ** 18;
 
+const isStreamed = (rows: number, layout: Layout): boolean => rows <= FEW_ROWS && layout === 'packed';
+
 function kernelFor(rows: number, layout: Layout): AnyKernel {
+  if (isStreamed(rows, layout)) return multiplyByStreams(rows);
   if (rows > FEW_ROWS || layout === 'tables') return multiplyByTiles(layout);
-  if (layout === 'packed') return multiplyByStreams(rows);
   return layout === 'columns' ? multiplyByDots : multiplyByTiles('unpacked');
 }
 
 export function multiply({ rows, depth, columns, a, b, c, alpha, beta, addend }: Product): void {
   const panels = Math.ceil(columns / PANEL);
   const panelCost = Math.max(rows, 4) * depth * PANEL;
-  const share = roundUp(TASK_COST / panelCost, rows <= FEW_ROWS && b.layout === 'packed' ? STREAMS : 1);
+  const share = roundUp(TASK_COST / panelCost, isStreamed(rows, b.layout) ? STREAMS : 1);
   const args = [
     share,
     panels,
