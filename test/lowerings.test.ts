@@ -36,3 +36,21 @@ test('folding long axes changes no answer', async () => {
     expect(lowered).toBeGreaterThan(20);
   }
 });
+
+// WebGPU would drop all the work around such a tensor, and say nothing.
+test('no lowering makes a tensor larger than one buffer', async () => {
+  await tf.setBackend('cpu');
+  const backend = tf.backend();
+  const tooLarge = new Set();
+  for (const room of [30, 200]) {
+    backend.device = Object.assign(new EventTarget(), { limits: { maxStorageBufferBindingSize: 4 * room } });
+    for (const kind of Object.keys(CALLS)) {
+      const { kernels } = await tf.profile(() => compareWithHost(TRUST.webgpu, kind, 12, { startsOnHost: true }));
+      for (const { name, outputShapes } of kernels) {
+        if (tf.util.sizeFromShape(outputShapes[0]) > room) tooLarge.add(`${name} in ${kind}`);
+      }
+    }
+  }
+  delete backend.device;
+  expect([...tooLarge]).toEqual([]);
+}, 60_000);

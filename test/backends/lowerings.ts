@@ -398,12 +398,12 @@ function isClose(got, want, kind) {
   return Object.is(got, want) || (Number.isFinite(want) && Math.abs(got - want) <= slack + 2e-5 * Math.abs(want));
 }
 
-async function compareOnce(trust, kind, seed) {
+async function compareOnce(trust, kind, seed, startsOnHost) {
   const [[name, ...wanted], [, ...args]] = [0, 1].map(() => CALLS[kind](choices(seed)));
   host[name](...wanted);
   const tensors = tensorsIn(args);
   const { int } = choices(seed + 1);
-  if (trust.memory !== 'shared')
+  if (trust.memory !== 'shared' && !startsOnHost)
     for (const tensor of tensors) if (tensor.numel() > 1 && int(0, 2)) moveToDevice(tensor);
   const reason = lower(trust, name, args);
   if (reason?.startsWith('tfjs failed')) return reason;
@@ -421,10 +421,10 @@ async function compareOnce(trust, kind, seed) {
 }
 
 /** Returns how many of `runs` calls were lowered, and how any of those went wrong. */
-export async function compareWithHost(trust, kind, runs) {
+export async function compareWithHost(trust, kind, runs, { startsOnHost = false } = {}) {
   const outcomes = [];
   for (const run of range(runs)) {
-    const outcome = await compareOnce(trust, kind, Math.imul(run + 1, 2654435761) >>> 0);
+    const outcome = await compareOnce(trust, kind, Math.imul(run + 1, 2654435761) >>> 0, startsOnHost);
     if (outcome !== 'declined') outcomes.push(outcome && `${kind} ${run}: ${outcome}`);
   }
   return { lowered: outcomes.length, failures: outcomes.filter(Boolean) };

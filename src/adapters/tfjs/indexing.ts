@@ -13,7 +13,7 @@ import {
 import { copyAs, numbersOf } from '../host/movement.js';
 import { isDeviceOnly, tensorOn } from './buffer.js';
 import { NO_SUCH_OP } from './elementwise.js';
-import { load, pick, positionsOf, shaped, store, withCleanEdges } from './layout.js';
+import { load, pick, pickUpdated, positionsOf, shaped, store, withCleanEdges } from './layout.js';
 import { declineUnless, trust } from './session.js';
 import { LARGEST_EXACT } from './trust.js';
 
@@ -81,7 +81,7 @@ function write(target: Tensor, selection: Selection, values: Tensor, combine: Co
   // `tf.tensorScatterUpdate` adds duplicates or races on them, so the host picks the winners.
   const sources = positionsOf({ sizes: [rows], strides: [1], offset: 0 });
   rowsOnHost(selection).forEach((row, i) => (sources[row] = rows + i));
-  store(target, pick(tf.concat([before, updates]), sources));
+  store(target, pickUpdated(before, updates, sources));
 }
 
 export const indexing: Omit<IndexingPrimitives, 'nonzero' | 'searchSorted'> = {

@@ -36,14 +36,18 @@ export function withCleanEdges(tensor: tf.Tensor, edges: Shape = tensor.shape.sl
   return has('dirtyEdges') && edges.some((size) => size % 2 === 1) ? tf.div(tensor, 1) : tensor;
 }
 
+/** Zeros before and after each dimension. */
+export function padded(tensor: tf.Tensor, margins: [before: number, after: number][]): tf.Tensor {
+  checkRoom(numelOf(margins.map(([before, after], dim) => before + tensor.shape[dim] + after)));
+  return margins.flat().some(Boolean) ? tf.pad(tensor, margins) : tensor;
+}
+
 /** `count` zeros after the end of one dimension. */
 export function withZeros(tensor: tf.Tensor, dim: number, count: number): tf.Tensor {
-  return count === 0
-    ? tensor
-    : tf.pad(
-        tensor,
-        tensor.shape.map((_, one) => [0, one === dim ? count : 0]),
-      );
+  return padded(
+    tensor,
+    tensor.shape.map((_, one) => [0, one === dim ? count : 0]),
+  );
 }
 
 /** The same elements in as few dimensions as can be, and at least one. */
@@ -126,6 +130,12 @@ export function pick(tensor: tf.Tensor, positions: Int32Array | tf.Tensor, axis 
   return tf.gather(tensor, indices, axis);
 }
 
+/** Picks rows of a table that has `updates` appended. */
+export function pickUpdated(table: tf.Tensor, updates: tf.Tensor, rows: Int32Array): tf.Tensor {
+  checkRoom(table.size + updates.size);
+  return pick(tf.concat([table, updates]), rows);
+}
+
 /** A view of host memory, packed there. */
 function uploadView(view: Tensor): tf.Tensor {
   if (!isIntegral(view.dtype)) return tensorOn(copyAs(view, float32).storage.read(float32) as Float32Array);
@@ -205,7 +215,7 @@ function overlaid(whole: tf.Tensor, geometry: Geometry, values: tf.Tensor): tf.T
   if (box === null) {
     const sources = positionsOf({ sizes: [whole.size], strides: [1], offset: 0 });
     positionsOf(geometry).forEach((position, i) => (sources[position] = whole.size + i));
-    return pick(tf.concat([shaped(whole, [whole.size]), shaped(values, [values.size])]), sources);
+    return pickUpdated(shaped(whole, [whole.size]), shaped(values, [values.size]), sources);
   }
   const part = transposed(values, geometry.sizes, order);
   if (part.size === whole.size) return part;
@@ -228,6 +238,7 @@ export function store(out: Tensor, values: tf.Tensor): void {
   // Where reading costs little, a write to a part then takes time for that part alone.
   const staysOnHost = trust.memory === 'shared' || (trust.memory === 'heap' && !isWhole);
   if (staysOnHost || dtype !== storage.dtype) return storeOnHost(out, values);
+  if (!isWhole) checkRoom(storage.length);
   const before = isWhole ? values : load(viewOf(out, [storage.length], [1], 0));
   storage.adoptDevice(new TfjsBuffer(overlaid(before, merged(out), values), dtype));
 }

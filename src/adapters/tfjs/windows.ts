@@ -17,7 +17,7 @@ import { boxOf } from '../host/views.js';
 import { checkAxes } from './axes.js';
 import { tensorOn } from './buffer.js';
 import { ONLY_FLOAT, plus } from './elementwise.js';
-import { expanded, load, pick, select, shaped, store, withCleanEdges } from './layout.js';
+import { expanded, load, padded, pick, select, shaped, store, withCleanEdges } from './layout.js';
 import { overrunOf, product } from './network.js';
 import { countingRow, leastLabel, rowExtremes, rowSums } from './reduction.js';
 import { checkRoom, declineUnless, has } from './session.js';
@@ -69,7 +69,7 @@ function readersTable(table: Int32Array, count: number): Int32Array {
 function readPlanes(planes: tf.Tensor, table: Int32Array): tf.Tensor {
   if (!table.includes(HOLE)) return pick(planes, table, 1);
   return pick(
-    tf.pad(planes, [
+    padded(planes, [
       [0, 0],
       [1, 0],
     ]),
@@ -167,7 +167,7 @@ function plainConvolution(out: Tensor, input: Tensor, weight: Tensor, how: Convo
   const [batch, channels] = input.sizes;
   const pixels = load(permuted(boxOf(input, [], [batch, channels, ...used]), [0, 2, 3, 1]), [batch, ...used, channels]);
   const margins = reach.map((length, d): [number, number] => [before[d], length - before[d] - used[d]]);
-  const image = (margins.flat().some(Boolean) ? tf.pad(pixels, [[0, 0], ...margins, [0, 0]]) : pixels) as tf.Tensor4D;
+  const image = padded(pixels, [[0, 0], ...margins, [0, 0]]) as tf.Tensor4D;
   const loaded = load(permuted(weight, [2, 3, 1, 0]), [
     ...weight.sizes.slice(2),
     channels,
