@@ -53,4 +53,4 @@ test('no lowering makes a tensor larger than one buffer', async () => {
   }
   delete backend.device;
   expect([...tooLarge]).toEqual([]);
-}, 60_000);
+});

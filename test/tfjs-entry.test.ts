@@ -120,6 +120,17 @@ describe.each(['aten', 'cpu', 'wasm'])('on %s', (backend) => {
       for (const part of mixed) expect(() => tf.grad((t) => at.add(t, part(t)))(matrix())).toThrow('gradient');
     }));
 
+  test('from_tfjs warns where it cuts a gradient', () =>
+    withoutLeaks(() => {
+      const warnings = [];
+      torch.set_warning_handler((message) => warnings.push(message));
+      const copy = (t) => torch.scope(() => to_tfjs(from_tfjs(t)));
+      copy(matrix());
+      expect(warnings).toEqual([]);
+      expectClose(tf.grad((t) => tf.add(t, copy(t)))(matrix()), tf.ones([2, 3]));
+      expect(warnings).toEqual([expect.stringContaining('lift()')]);
+    }));
+
   test('a tf.grad that throws leaves nothing behind', () =>
     withoutLeaks(() => {
       expect(() => tf.grad((t) => at.mm(at.exp(t), t))(matrix())).toThrow(at.RuntimeError);

@@ -1,6 +1,6 @@
 import * as tf from '@tensorflow/tfjs-core';
 import { exportTensor, importTensor } from '../adapters/tfjs/exchange.js';
-import { Tensor, check, checkType, int32, isPlainObject } from '../at/core/index.js';
+import { Tensor, check, checkType, int32, isPlainObject, warn } from '../at/core/index.js';
 import { withoutTemporaries } from '../at/memory.js';
 
 /** `instanceof tf.Tensor` goes by a value's methods, and is not sure to give a boolean. */
@@ -19,6 +19,9 @@ export function checkBackendIsReady(): void {
 export function from_tfjs(tensor: tf.Tensor): Tensor {
   checkType(isTfjsTensor(tensor), 'from_tfjs() takes a tf.Tensor');
   checkBackendIsReady();
+  if (tf.engine().isTapeOn() && tensor.dtype === 'float32') {
+    warn('from_tfjs() gives a constant, through which tf.grad finds no gradient. Use lift() if it should.');
+  }
   return importTensor(tensor, int32);
 }
 

@@ -272,7 +272,7 @@ export const CALLS = {
 
   longSumWithWeights(c) {
     const [n, k, m] = c.pick([
-      [1, 2048, 256],
+      [1, 2048, 132],
       [16, 1990, 12],
     ]);
     const weights = fromNumbers(range(m * k).map(c.plain), [m, k], float32);
