@@ -9,6 +9,7 @@ import { SLOPES, UNARY } from '../../src/adapters/tfjs/math.js';
 import { offTape } from '../../src/adapters/tfjs/session.js';
 import {
   Tensor,
+  Twister,
   bool,
   broadcastView,
   contiguousStrides,
@@ -28,7 +29,8 @@ installPrimitives(host);
 const AWKWARD = [NaN, Infinity, -Infinity, 0, 1, -1, 0.5, 2.5, 1e-8, -1e-8, 0.03, -0.2, 1e4, -13, 1e30, -1e30, -2e30];
 
 function choices(seed) {
-  const real = () => (seed = (Math.imul(seed, 1664525) + 1013904223) >>> 0) / 2 ** 32;
+  const twister = new Twister(seed);
+  const real = () => twister.double();
   const int = (low, high) => low + Math.floor(real() * (high - low + 1));
   const pick = (options) => options[int(0, options.length - 1)];
   const shape = (low, high) => range(int(low, high)).map(() => int(1, high > 4 ? 3 : 5));
@@ -270,6 +272,15 @@ export const CALLS = {
     ];
   },
 
+  // A GPU has several kernels for a product, and picks one by its sizes.
+  largerProduct(c) {
+    const [batch, k] = [c.pick([1, 1, 2]), c.pick([3, 32, 100, 2048])];
+    const n = c.pick([1, 4, 8, 33, 64].filter((rows) => rows * k < 2e4));
+    const m = c.pick([1, 4, 12, 33, 132, 600].filter((columns) => n * k * columns < 4e5));
+    const factor = (...sizes) =>
+      c.int(0, 1) ? c.tensor([batch, ...sizes]) : permuted(c.tensor([batch, ...sizes.toReversed()]), [0, 2, 1]);
+    return ['matmul', c.tensor([batch, n, m]), factor(n, k), factor(k, m)];
+  },
   longSumWithWeights(c) {
     const [n, k, m] = c.pick([
       [1, 2048, 132],
@@ -402,7 +413,7 @@ async function compareOnce(trust, kind, seed, startsOnHost) {
   const [[name, ...wanted], [, ...args]] = [0, 1].map(() => CALLS[kind](choices(seed)));
   host[name](...wanted);
   const tensors = tensorsIn(args);
-  const { int } = choices(seed + 1);
+  const { int } = choices(seed + 2 ** 30);
   if (trust.memory !== 'shared' && !startsOnHost)
     for (const tensor of tensors) if (tensor.numel() > 1 && int(0, 2)) moveToDevice(tensor);
   const reason = lower(trust, name, args);
@@ -424,7 +435,7 @@ async function compareOnce(trust, kind, seed, startsOnHost) {
 export async function compareWithHost(trust, kind, runs, { startsOnHost = false } = {}) {
   const outcomes = [];
   for (const run of range(runs)) {
-    const outcome = await compareOnce(trust, kind, Math.imul(run + 1, 2654435761) >>> 0, startsOnHost);
+    const outcome = await compareOnce(trust, kind, run, startsOnHost);
     if (outcome !== 'declined') outcomes.push(outcome && `${kind} ${run}: ${outcome}`);
   }
   return { lowered: outcomes.length, failures: outcomes.filter(Boolean) };

@@ -7,7 +7,8 @@ import { launch, probe, probeFiles, serve, visit } from './chromium.js';
 
 /** How many cases of each family are replayed, evenly spread. All the traps are. */
 const SAMPLE = 12;
-const RUNS = Number(process.env.RUNS ?? 4);
+/** How many calls of each lowering are compared. WebGL compiles a shader for every shape. */
+const RUNS = { webgl: Number(process.env.RUNS ?? 4), webgpu: Number(process.env.RUNS ?? 40) };
 
 let browser, site;
 beforeAll(async () => {
@@ -30,7 +31,7 @@ describe.each(['webgl', 'webgpu'])('on %s', (backend) => {
   test('every lowering agrees with the host', async () => {
     const faults = [];
     for (const kind of Object.keys(CALLS).filter((one) => !TRUST[backend].untrusted[one])) {
-      const { lowered, failures } = await probe(page, 'compareWithHost', kind, RUNS);
+      const { lowered, failures } = await probe(page, 'compareWithHost', kind, RUNS[backend]);
       faults.push(...(lowered > 0 ? failures : [`${kind} was never lowered`]));
     }
     expect(faults).toEqual([]);
