@@ -8,6 +8,7 @@ import { copy, produce } from './movement.js';
 
 type Floats = Float32Array | Float64Array;
 
+/** What only a GPU holds would otherwise be downloaded, just to be overwritten. */
 function clearIfWhole(out: Tensor): void {
   const { storage } = out;
   if (!storage.isOnHost && isDense(out) && out.numel() * out.dtype.itemsize === storage.nbytes) storage.clear();

@@ -22,9 +22,12 @@ import { readSync } from './loss.js';
 import { attempt, offTape } from './session.js';
 import { TRUST } from './trust.js';
 
-/** No shader casts above rank 6. */
-const boolsAsFloats = (bools: tf.Tensor): tf.Tensor =>
-  asFloat(bools.rank > 6 ? tf.reshape(bools, [bools.size]) : bools);
+/** As a `TfjsBuffer` holds it. Integers stay int32, since they may be too large for a float. */
+function asHeld(source: tf.Tensor): tf.Tensor {
+  if (source.dtype === 'int32') return source;
+  // No shader casts above rank 6.
+  return asFloat(source.dtype === 'bool' && source.rank > 6 ? tf.reshape(source, [source.size]) : source);
+}
 
 /** `integers` is the dtype that int32 becomes. */
 export function importTensor(source: tf.Tensor, integers: DType): Tensor {
@@ -34,11 +37,7 @@ export function importTensor(source: tf.Tensor, integers: DType): Tensor {
   const sizes = source.shape.slice();
   let storage = new Storage(dtype, source.size);
   if ((TRUST[tf.getBackend()]?.memory ?? 'shared') !== 'shared' && dtype !== complex64 && source.size > 0) {
-    offTape(() =>
-      storage.adoptDevice(
-        new TfjsBuffer(isIntegral(dtype) ? source : (dtype === bool ? boolsAsFloats : asFloat)(source), dtype),
-      ),
-    );
+    offTape(() => storage.adoptDevice(new TfjsBuffer(asHeld(source), dtype)));
   } else {
     const values = readSync(source, tf.getBackend());
     storage = Storage.of(dtype === int64 ? BigInt64Array.from(values, BigInt) : values, dtype);
