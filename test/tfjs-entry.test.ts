@@ -1,7 +1,7 @@
 import '@tensorflow/tfjs-backend-wasm';
 import * as tf from '@tensorflow/tfjs-core';
 import * as tfl from '@tensorflow/tfjs-layers';
-import { beforeAll, describe, expect, test } from 'vitest';
+import { beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { at as torch } from '#at';
 import { at, from_tfjs, lift, to_layer, to_tfjs } from '#tfjs';
 
@@ -124,6 +124,7 @@ describe.each(['aten', 'cpu', 'wasm'])('on %s', (backend) => {
     withoutLeaks(() => {
       const warnings = [];
       torch.set_warning_handler((message) => warnings.push(message));
+      onTestFinished(() => torch.set_warning_handler(null));
       const copy = (t) => torch.scope(() => to_tfjs(from_tfjs(t)));
       copy(matrix());
       expect(warnings).toEqual([]);
