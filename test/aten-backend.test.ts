@@ -140,6 +140,46 @@ describe('tfjs ops give what stock cpu gives', () => {
   });
 });
 
+test('sums and means stay finite where those of stock cpu do', () => {
+  expect(tf.mean(tf.fill([1000], 1e36)).dataSync()[0] / 1e36).toBeCloseTo(1, 5);
+  const cancelling = tensorOf([4096], (_, i) => (i < 2048 ? 2 ** 127 : -(2 ** 127)));
+  expectAsStock(() => [
+    tf.sum(cancelling),
+    tf.mean(tf.fill([40, 100], 1e37), 0),
+    tf.avgPool(tf.fill([1, 32, 32, 4], 1e38), 4, 2, 'same'),
+  ]);
+});
+
+describe("a user's kernel", () => {
+  const constant = (kernelName, backendName, value) => ({
+    kernelName,
+    backendName,
+    kernelFunc: ({ backend }) => backend.makeTensorInfo([], 'float32', Float32Array.of(value)),
+  });
+  const run = (name) => tf.engine().runKernel(name, {}).arraySync();
+
+  test('for cpu comes and goes on aten, unless aten has its own', () => {
+    tf.registerKernel(constant('Answer', 'cpu', 1));
+    expect(run('Answer')).toBe(1);
+    tf.unregisterKernel('Answer', 'cpu');
+    expect(tf.getKernel('Answer', 'aten')).toBeUndefined();
+    tf.registerKernel(constant('Answer', 'aten', 2));
+    tf.registerKernel(constant('Answer', 'cpu', 3));
+    expect(run('Answer')).toBe(2);
+  });
+
+  test('for BatchMatMul serves tfjs, and at.matmul works with it or with none', () => {
+    const ours = tf.getKernel('BatchMatMul', 'aten');
+    const product = () => at.matmul(at.ones([1, 3]), at.ones([3, 1])).item();
+    tf.unregisterKernel('BatchMatMul', 'aten');
+    expect(product()).toBe(3);
+    tf.registerKernel(constant('BatchMatMul', 'aten', 7));
+    expect([run('BatchMatMul'), product()]).toEqual([7, 3]);
+    tf.unregisterKernel('BatchMatMul', 'aten');
+    tf.registerKernel(ours);
+  });
+});
+
 test("a write to a tfjs tensor's array shows in the next product", () => {
   const [x, weight] = [tf.ones([4, 80]), tf.ones([80, 80])];
   for (let call = 0; call < 3; call++) tf.matMul(x, weight);

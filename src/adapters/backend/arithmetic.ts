@@ -10,7 +10,7 @@ import {
 import type { BinaryOp, UnaryOp } from '../../at/core/primitives/elementwise.js';
 import type { Primitives } from '../../at/core/primitives/index.js';
 import { type Tensor, permuted } from '../../at/core/tensor.js';
-import { type FastKernel, floats, scalar } from './kernel.js';
+import { type FastKernel, floats, scalar, unlessOverflowed } from './kernel.js';
 
 function pointwise(compute: (host: Primitives, out: Tensor, x: Tensor) => void): FastKernel<unknown> {
   return ({ inputs, backend, host }) => {
@@ -31,13 +31,19 @@ function binary(op: BinaryOp): FastKernel<unknown> {
 }
 
 function reduction(isMean: boolean): FastKernel<SumAttrs> {
-  return ({ inputs: { x }, attrs, backend, host }) => {
+  return (call) => {
+    const {
+      inputs: { x },
+      attrs,
+      backend,
+      host,
+    } = call;
     const dims = util.parseAxisParam(attrs.axis, x.shape).sort((a, b) => a - b);
     if (dims.length === 0 || new Set(dims).size < dims.length) return null;
     const out = floats(x.shape.map((size, dim) => (dims.includes(dim) ? 1 : size)));
     host.reduce(out, 'sum', backend.borrow(x), dims);
     if (isMean) host.binary(out, 'div', out, scalar(host, util.sizeFromShape(x.shape) / out.numel()));
-    return backend.handOver(out, attrs.keepDims ? out.sizes : x.shape.filter((_, dim) => !dims.includes(dim)));
+    return unlessOverflowed(call, out, attrs.keepDims ? out.sizes : x.shape.filter((_, dim) => !dims.includes(dim)));
   };
 }
 

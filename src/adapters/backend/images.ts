@@ -5,7 +5,7 @@ import type { Convolution, PoolWindow } from '../../at/core/primitives/network.j
 import type { Shape } from '../../at/core/shape.js';
 import { type Tensor, newTensor, permuted, viewOf } from '../../at/core/tensor.js';
 import { reshaped } from '../host/views.js';
-import { type Call, type FastKernel, floats, fused, scalar } from './kernel.js';
+import { type Call, type FastKernel, floats, fused, scalar, unlessOverflowed } from './kernel.js';
 
 type Info = backend_util.Conv2DInfo;
 type Shape4 = [number, number, number, number];
@@ -109,14 +109,15 @@ const maxPoolGrad = pooling(({ inputs, backend, host }, info, input) => {
 });
 
 /** Padding does not count towards a window's size. */
-const avgPool = pooling(({ backend, host }, info, input) => {
+const avgPool = pooling((call, info, input) => {
+  const { host } = call;
   const out = floats(info.outShape);
   const image = asImage(out, info);
   const counts = floats([1, 1, info.outHeight, info.outWidth]);
   host.sumPool(counts, viewOf(scalar(host, 1), [1, 1, info.inHeight, info.inWidth], [0, 0, 0, 0]), windowOf(info));
   host.sumPool(image, input, windowOf(info));
   host.binary(image, 'div', image, counts);
-  return backend.handOver(out);
+  return unlessOverflowed(call, out);
 });
 
 /** In tfjs's gradient it does. */

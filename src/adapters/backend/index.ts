@@ -1,18 +1,19 @@
 /** The `aten` tfjs backend: stock cpu, with the host's fast kernels registered over it. */
 import {
+  BatchMatMul,
   type KernelFunc,
   type TensorInfo,
   engine,
   findBackendFactory,
-  getKernelsForBackend,
+  getKernel,
   registerBackend,
-  registerKernel,
 } from '@tensorflow/tfjs-core';
 import { float32 } from '../../at/core/dtype.js';
 import type { Primitives } from '../../at/core/primitives/index.js';
 import { arithmeticKernels } from './arithmetic.js';
 import { AtenBackend, BACKEND_NAME } from './backend.js';
 import { imageKernels } from './images.js';
+import { inheritCpuKernels } from './inherit.js';
 import type { Call, FastKernel } from './kernel.js';
 import { matmulAsKernel, matmulKernels, multiplyLent } from './matmul.js';
 
@@ -45,16 +46,22 @@ export function registerAtenBackend(host: Primitives): Primitives {
   // A second copy of this package finds the first one's kernels there, and keeps its own tensors away from them.
   if (findBackendFactory(BACKEND_NAME) !== null) return host;
   registerBackend(BACKEND_NAME, () => new AtenBackend(), PRIORITY);
-  for (const stock of getKernelsForBackend('cpu')) {
+  const ours = new Set<KernelFunc | undefined>();
+  inheritCpuKernels(BACKEND_NAME, (stock) => {
     const fast = FAST_KERNELS[stock.kernelName];
-    const kernelFunc = fast ? over(stock.kernelFunc, fast, host) : stock.kernelFunc;
-    registerKernel({ ...stock, backendName: BACKEND_NAME, kernelFunc });
-  }
+    if (!fast) return stock;
+    const kernelFunc = over(stock.kernelFunc, fast, host);
+    ours.add(kernelFunc);
+    return { ...stock, kernelFunc };
+  });
   return {
     ...host,
     matmul(out, a, b, epilogue) {
-      // tfjs's tape would try to keep the operands, which are not tfjs's.
-      const isKernel = out.dtype === float32 && engine().state.gradientDepth === 0;
+      // The operands are not tfjs's, so neither its tape nor somebody else's kernel may see them.
+      const isKernel =
+        out.dtype === float32 &&
+        engine().state.gradientDepth === 0 &&
+        ours.has(getKernel(BatchMatMul, BACKEND_NAME)?.kernelFunc);
       (isKernel ? matmulAsKernel : host.matmul)(out, a, b, epilogue);
     },
   };

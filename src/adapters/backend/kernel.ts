@@ -1,7 +1,7 @@
 import { type TensorInfo, getKernel } from '@tensorflow/tfjs-core';
 import { float32 } from '../../at/core/dtype.js';
 import type { Primitives } from '../../at/core/primitives/index.js';
-import type { Shape } from '../../at/core/shape.js';
+import { type Shape, range } from '../../at/core/shape.js';
 import { type Tensor, newTensor } from '../../at/core/tensor.js';
 import { type AtenBackend, BACKEND_NAME } from './backend.js';
 
@@ -24,6 +24,18 @@ export function scalar(host: Primitives, value: number): Tensor {
   const result = floats([]);
   host.fill(result, value);
   return result;
+}
+
+/** The sum of all elements, which is NaN or infinite if any of them is. */
+export function total(host: Primitives, tensor: Tensor): number {
+  const sum = floats(tensor.sizes.map(() => 1));
+  host.reduce(sum, 'sum', tensor, range(tensor.ndim));
+  return sum.storage.read(float32)[0] as number;
+}
+
+/** Stock kernels add up in float64, so a sum that overflows here is left to them. */
+export function unlessOverflowed({ backend, host }: Call<unknown>, out: Tensor, shape?: Shape): TensorInfo | null {
+  return Number.isFinite(total(host, out)) ? backend.handOver(out, shape) : null;
 }
 
 /** Calls a kernel from within another, unseen by the engine. */
