@@ -16,7 +16,12 @@ const bundled: BuildOptions = {
   minifySyntax: true,
   lineLimit: 200,
 };
-const entryPoints = { index: 'src/index.ts', tfjs: 'src/tfjs/index.ts', cli: 'src/cli/main.ts' };
+const entryPoints = {
+  index: 'src/index.ts',
+  tfjs: 'src/tfjs/index.ts',
+  einops: 'src/einops/index.ts',
+  cli: 'src/cli/main.ts',
+};
 await build({ ...bundled, entryPoints, splitting: true, chunkNames: 'library' });
 await build({ ...bundled, entryPoints: ['src/adapters/host/simd/worker.ts'] });
 
@@ -24,5 +29,5 @@ await build({ ...bundled, entryPoints: ['src/adapters/host/simd/worker.ts'] });
 await build({
   ...common,
   outdir: 'dist/modules',
-  entryPoints: ['src/*.ts', 'src/at/**/*.ts', 'src/adapters/**/*.ts', 'src/tfjs/**/*.ts'],
+  entryPoints: ['src/*.ts', 'src/at/**/*.ts', 'src/adapters/**/*.ts', 'src/tfjs/**/*.ts', 'src/einops/*.ts'],
 });

@@ -1,4 +1,7 @@
-"""Runs the Python blocks of the README and MIGRATION.md, and records what they print for test/docs.test.ts."""
+"""Runs the Python blocks of the README and MIGRATION.md, and records what they print for test/docs.test.ts.
+
+Needs einops.
+"""
 
 import contextlib
 import io
