@@ -12,6 +12,7 @@ import {
   float16,
   warn,
 } from '../core/index.js';
+import { determinism } from '../core/determinism.js';
 
 // What model code asks about its surroundings, answered as PyTorch does in eager mode on a CPU.
 
@@ -39,16 +40,16 @@ export function set_default_device(name: DeviceLike | null): void {
   if (name !== null) device(name);
 }
 
-const settings = { isDeterministic: false, matmulPrecision: 'highest' };
+const settings = { matmulPrecision: 'highest' };
 
-/** Records the wish. No op chooses its algorithm by it. */
+/** Turns off fused multiply-add, so that results are the same on every engine and processor. */
 export function use_deterministic_algorithms(mode: boolean, _keywords?: { warn_only?: boolean }): void {
   check(typeof mode === 'boolean', 'use_deterministic_algorithms expects a bool');
-  settings.isDeterministic = mode;
+  determinism.isRequired = mode;
 }
 
 /** What `use_deterministic_algorithms` was last given. */
-export const are_deterministic_algorithms_enabled = (): boolean => settings.isDeterministic;
+export const are_deterministic_algorithms_enabled = (): boolean => determinism.isRequired;
 
 /** Records the precision that products may drop to. They keep the highest all the same. */
 export function set_float32_matmul_precision(precision: 'highest' | 'high' | 'medium'): void {

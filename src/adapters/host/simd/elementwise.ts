@@ -25,8 +25,8 @@ import { Int, Vec, intVec, pointerTo } from './wasm/values.js';
 const INPUTS = [FIRST, SECOND, THIRD];
 
 /** Four bools take the room of one float. */
-const maskOf = (bools: Vec): Vec => intVec(0).intLt(bools.and(intVec(1, 1 << 8, 1 << 16, 1 << 24)));
-const boolsOf = (mask: Vec): Vec => mask.and(intVec(1)).shuffleBytes(unrolled(16, (byte) => (4 * byte) % 16));
+const maskOf = (bools: Vec): Vec => intVec(0).lt(bools.and(intVec(1, 1 << 8, 1 << 16, 1 << 24)));
+const boolsOf = (mask: Vec): Vec => mask.and(intVec(1)).shuffle(unrolled(16, (byte) => (4 * byte) % 16));
 
 /** Vectors in each step. The engine interleaves their formulas, which hides the latency of a long one. */
 const VECTORS = 4;
@@ -113,5 +113,5 @@ export function copy(out: Tensor, source: Tensor): void {
   const isDirect = run.from === 1 && run.to === 1 && !(run.size < LONG_RUN / 2 && continues('from') && continues('to'));
   if (!isDirect) return blockwise(out, [source], () => FIRST);
   const { data } = reading(source);
-  copyRuns(writing(out).data, out.offset, data, source.offset, axes);
+  copyRuns(out.dtype, writing(out).data, out.offset, data, source.offset, axes);
 }

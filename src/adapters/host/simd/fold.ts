@@ -25,7 +25,7 @@ export function pairwise(fold: Fold, values: readonly Vec[]): Vec {
 }
 
 /** Which lanes of the vector that starts at `i` come before `count`. */
-export const lanesBefore = (count: Int, i: Int): Vec => intVec(0, 1, 2, 3).intLt(count.sub(i).splat());
+export const lanesBefore = (count: Int, i: Int): Vec => intVec(0, 1, 2, 3).lt(count.sub(i).splat());
 
 /**
  * Folds the terms made from the elements of `row`, and gives the result in every lane.

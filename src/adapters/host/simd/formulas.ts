@@ -1,7 +1,7 @@
 /** The elementwise primitives that have a vector form. Each follows the plain formula of its name. */
 import type { BinaryOp, FusedOp, UnaryOp } from '../../../at/core/primitives/elementwise.js';
 import { decay, erf, exp, inverseGate, log, normalCdf, quickInverseGate, tanh } from './math.js';
-import { type Vec, intVec, vec } from './wasm/values.js';
+import { type Vec, vec } from './wasm/values.js';
 
 export type Op = UnaryOp | BinaryOp | FusedOp | 'where';
 
@@ -22,7 +22,7 @@ const geluTanhArgument = (x: Vec): Vec =>
 
 export const PREDICATES: Partial<Record<Op, Formula>> = {
   isnan: (x) => x.ne(x),
-  signbit: (x) => x.intLt(intVec(0)),
+  signbit: (x) => x.bits().lt(0),
   eq: (a, b) => a.eq(b),
   ne: (a, b) => a.ne(b),
   lt: (a, b) => a.lt(b),

@@ -8,6 +8,7 @@ import { transpose4 } from './rearrange.js';
 import { runTasks } from './threads.js';
 import { loop, loopWithTail, repeat, unrolled, when } from './wasm/control.js';
 import { type AnyKernel, Kernel, variants } from './wasm/kernel.js';
+import { I32 } from './wasm/lanes.js';
 import { Int, type IntLike, Pointer, Vec, int, intVec, pointerTo, vec } from './wasm/values.js';
 
 /** Columns in a panel. With two rows that makes eight accumulators, the most that V8 keeps in registers. */
@@ -80,8 +81,9 @@ const PACKERS: Record<Exclude<Layout, 'packed'>, Packer> = {
       when(
         offsets
           .load()
-          .intSub(offsets.loadSplat())
-          .intEq(intVec(0, 1, 2, 3))
+          .as(I32)
+          .sub(offsets.loadSplat())
+          .eq(intVec(0, 1, 2, 3))
           .allTrue(),
         eachRow((offset) => sources[0].plus(offset).load()),
         eachRow((offset) =>

@@ -2,6 +2,7 @@
  * The memory that kernels work in. Tensors stay in garbage-collected arrays and pass through it a block at a time,
  * so the scratch regions have a fixed size. Packed weights lie after them. Addresses count elements of four bytes.
  */
+import type { DType, ElementArray } from '../../../at/core/dtype.js';
 import { MAX_PAGES } from './wasm/module.js';
 
 const PAGE = 2 ** 14;
@@ -34,12 +35,22 @@ export let isShared = false;
 /** Views of `memory`. They are replaced when it grows, so keep none. */
 export let heap: Float32Array;
 export let heapInts: Int32Array;
-export let heapBytes: Uint8Array;
+let typedViews: Map<DType, ElementArray>;
 
 function viewMemory(): void {
   heap = new Float32Array(memory.buffer);
   heapInts = new Int32Array(memory.buffer);
-  heapBytes = new Uint8Array(memory.buffer);
+  typedViews = new Map();
+}
+
+/** The heap as an array that holds `dtype`. */
+export function heapAs(dtype: DType): ElementArray {
+  let view = typedViews.get(dtype);
+  if (view === undefined) {
+    const length = Math.min(heap.byteLength / dtype.ArrayType.BYTES_PER_ELEMENT, 2 ** 32 - 1);
+    typedViews.set(dtype, (view = new dtype.ArrayType(memory.buffer, 0, length)));
+  }
+  return view;
 }
 
 const forgetters: (() => void)[] = [];

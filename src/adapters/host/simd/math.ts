@@ -1,5 +1,6 @@
 /** Transcendental functions of four lanes. The polynomials are minimax fits, good to about two units in the last place. */
-import { type Vec, intVec, vec } from './wasm/values.js';
+import { F32 } from './wasm/lanes.js';
+import { type Vec, vec } from './wasm/values.js';
 
 /** `Math.LN2` in two parts. The first has so few bits that its product with an exponent is exact. */
 const LN2_HIGH = 0.693359375;
@@ -21,7 +22,7 @@ const EXP_SERIES = [1, 1, 0.49999231, 0.16667116, 0.0418903, 0.00831252];
 function exp2(x: Vec): Vec {
   const biased = x.add(ROUNDER);
   const series = EXP_SERIES.map((coefficient, power) => coefficient * Math.LN2 ** power);
-  return polynomial(x.sub(biased.sub(ROUNDER)), series).mul(biased.shiftLeft(23));
+  return polynomial(x.sub(biased.sub(ROUNDER)), series).mul(biased.bits().shiftLeft(23));
 }
 
 /** `exp(x)` for `x <= 0`, with the error of one more rounding of `x`. What would be subnormal may become 0. */
@@ -33,19 +34,19 @@ export function exp(unbounded: Vec): Vec {
   const whole = biased.sub(ROUNDER);
   const fraction = polynomial(x.sub(whole.mul(LN2_HIGH)).sub(whole.mul(LN2_LOW)), EXP_SERIES);
   // Two factors reach the subnormals and infinity, which one exponent field cannot.
-  const n = biased.intSub(vec(ROUNDER));
+  const n = biased.bits().sub(vec(ROUNDER));
   const half = n.shiftRight(1);
-  const power = (exponent: Vec): Vec => exponent.intAdd(intVec(127)).shiftLeft(23);
-  return fraction.mul(power(half)).mul(power(n.intSub(half)));
+  const power = (exponent: Vec): Vec => exponent.add(127).shiftLeft(23);
+  return fraction.mul(power(half)).mul(power(n.sub(half)));
 }
 
 export function log(x: Vec): Vec {
   const isSubnormal = x.lt(2 ** -126);
   const normal = isSubnormal.select(x.mul(2 ** 24), x);
   // x = m * 2^n with m between √½ and √2, and log m = 2 atanh((m - 1) / (m + 1)).
-  const shift = normal.intSub(vec(Math.SQRT1_2)).shiftRight(23);
-  const m = normal.intSub(shift.shiftLeft(23));
-  const n = shift.intToFloat().sub(isSubnormal.and(24));
+  const shift = normal.bits().sub(vec(Math.SQRT1_2)).shiftRight(23);
+  const m = normal.bits().sub(shift.shiftLeft(23)).as(F32);
+  const n = shift.to(F32).sub(isSubnormal.and(24));
   const s = m.sub(1).div(m.add(1));
   const square = s.mul(s);
   const logM = s.add(s).add(s.mul(square).mul(polynomial(square, [2 / 3, 2 / 5, 2 / 7, 2 / 9])));

@@ -1,7 +1,13 @@
 /** Strided copies within the heap. They write no element outside the target. */
+import { float32 } from '../../../at/core/dtype.js';
+import { writeElement } from '../../../at/core/elements.js';
+import type { ScalarLike } from '../../../at/core/scalar.js';
+import { STEP, storeStep } from './convert.js';
+import { heapAs } from './heap.js';
 import { loop, loopWithTail, unrolled } from './wasm/control.js';
-import { Kernel } from './wasm/kernel.js';
-import { Int, Pointer, Vec } from './wasm/values.js';
+import { Kernel, variants } from './wasm/kernel.js';
+import { integersOf } from './wasm/lanes.js';
+import { Int, Pointer, type Vec, pointerTo } from './wasm/values.js';
 
 /** A dimension of a copy: its size, and its stride on each side. */
 export interface Axis {
@@ -47,82 +53,130 @@ export function walk(
   for (let i = 0; i < axis.size; i++) walk(axes, first, from + i * axis.from, to + i * axis.to, visit, last - 1);
 }
 
-export function transpose4([a, b, c, d]: readonly Vec[]): Vec[] {
-  const low = [0, 4, 1, 5];
-  const high = [2, 6, 3, 7];
-  return [low, high].flatMap((lanes) => {
-    const [first, second] = [a.shuffle(lanes, b), c.shuffle(lanes, d)];
-    return [first.shuffle([0, 1, 4, 5], second), first.shuffle([2, 3, 6, 7], second)];
-  });
-}
-
-/** The kernels take a target and a source, then the size and the two strides of the rows and of the columns. */
-const PLANE = [Pointer, Pointer, Int, Int, Int, Int, Int, Int] as const;
-
-function rowwise(read: (source: Pointer, column: Int) => Vec): Kernel<typeof PLANE> {
-  return new Kernel(PLANE, (target, source, rows, toRow, fromRow, columns) => {
-    loop(0, rows, 1, () => {
-      loopWithTail(columns, 4, (column, width) => {
-        const to = target.plus(column);
-        (width === 4 ? to.store : to.storeLane)(read(source, column));
-      });
-      target.advance(toRow);
-      source.advance(fromRow);
-    });
-  });
-}
-
-const copyRows = rowwise((source, column) => source.plus(column).load());
-const fillRows = rowwise((source) => source.loadSplat());
-
-const copyElements = new Kernel(PLANE, (target, source, rows, toRow, fromRow, columns, toColumn, fromColumn) => {
-  loop(0, rows, 1, () => {
-    loop(0, columns, 1, (column) =>
-      target.plus(column.mul(toColumn)).storeLane(source.plus(column.mul(fromColumn)).loadSplat()),
+/** Swaps the rows and the lanes of a square of vectors. */
+export function transpose4(square: readonly Vec[]): Vec[] {
+  const half = square.length / 2;
+  const zipped = (a: Vec, b: Vec, start: number): Vec =>
+    a.shuffle(
+      unrolled(2 * half, (lane) => start + (lane >> 1) + 2 * half * (lane & 1)),
+      b,
     );
-    target.advance(toRow);
-    source.advance(fromRow);
+  let rows = square.slice();
+  for (let done = 1; done < square.length; done *= 2) {
+    rows = rows.map((_, i) => zipped(rows[i >> 1], rows[half + (i >> 1)], half * (i & 1)));
+  }
+  return rows;
+}
+
+/** Covers `[0, count)` with steps of `width`. The last one overlaps the one before, which does no harm to a copy. */
+const cover = (count: Int, width: number, body: (i: Int) => void): void =>
+  loop(0, count, width, (i) => body(i.min(count.sub(width))));
+
+/** The size of an axis and its two strides. */
+type Steps = Record<keyof Axis, Int>;
+
+/** Kernels for each width of element. They take a target and a source, in elements, and then rows and columns. */
+const planeKernel = (copy: (target: Pointer, source: Pointer, rows: Steps, columns: Steps) => void) =>
+  variants(
+    (bytes: number) =>
+      new Kernel([Int, Int, Int, Int, Int, Int, Int, Int], (target, source, ...axes) => {
+        const [rows, columns] = [0, 3].map((i) => ({ size: axes[i], to: axes[i + 1], from: axes[i + 2] }));
+        const start = pointerTo(0, integersOf(bytes));
+        copy(start.plus(target), start.plus(source), rows, columns);
+      }),
+  );
+
+const rowwise = (copy: (target: Pointer, source: Pointer, columns: Steps) => void) =>
+  planeKernel((target, source, rows, columns) =>
+    loop(0, rows.size, 1, (row) => copy(target.plus(row.mul(rows.to)), source.plus(row.mul(rows.from)), columns)),
+  );
+
+const byVectors = (read: (source: Pointer, column: Int, lanes: number) => Vec) =>
+  rowwise((target, source, { size }) => {
+    const { count } = target.format.lanes;
+    cover(size, count, (column) => target.plus(column).store(read(source, column, count)));
   });
+
+/** For a source whose columns are -1, 0 and 1 element apart. */
+const ROW_COPIES = [
+  byVectors((source, column, lanes) =>
+    source
+      .plus(column.mul(-1).sub(lanes - 1))
+      .load()
+      .shuffle(unrolled(lanes, (lane) => lanes - 1 - lane)),
+  ),
+  byVectors((source) => source.loadSplat()),
+  byVectors((source, column) => source.plus(column).load()),
+];
+
+const copyElements = rowwise((target, source, { size, to, from }) =>
+  loopWithTail(size, 4, (_, width) =>
+    unrolled(width, () => {
+      target.storeLane(source.loadSplat());
+      target.advance(to);
+      source.advance(from);
+    }),
+  ),
+);
+
+/** The source is contiguous down the rows and the target along the columns. */
+const transposeSquares = planeKernel((target, source, rows, columns) => {
+  const { count } = target.format.lanes;
+  // Strips of four squares fill whole cache lines.
+  loop(0, columns.size, 4 * count, (strip) =>
+    cover(rows.size, count, (row) =>
+      loop(strip, strip.add(4 * count).min(columns.size), count, (next) => {
+        const column = next.min(columns.size.sub(count));
+        const [to, from] = [target.plus(row.mul(rows.to).add(column)), source.plus(column.mul(columns.from).add(row))];
+        const square = transpose4(unrolled(count, (i) => from.plus(columns.from.mul(i)).load()));
+        square.forEach((line, i) => to.plus(rows.to.mul(i)).store(line));
+      }),
+    ),
+  );
 });
 
-/** The source is contiguous down the rows and the target along the columns. Strips of 16 fill whole cache lines. */
-const transposeRows = new Kernel(PLANE, (target, source, rows, toRow, _fromRow, columns, _toColumn, fromColumn) => {
-  const strip = (column: Int, width: number): void =>
-    loopWithTail(rows, 4, (row, height) => {
-      const from = source.plus(column.mul(fromColumn).add(row));
-      const to = unrolled(height, (i) => target.plus(row.add(i).mul(toRow).add(column)));
-      if (width === 1) {
-        const values = from.load();
-        return to.forEach((line, i) => line.storeLane(values, i));
-      }
-      for (let j = 0; j < width; j += 4) {
-        const square = transpose4(unrolled(4, (i) => from.plus(fromColumn.mul(j + i)).load()));
-        to.forEach((line, i) => line.store(square[i], j));
-      }
-    });
-  loop(0, columns.floorTo(16), 16, (column) => strip(column, 16));
-  loop(columns.floorTo(16), columns.floorTo(4), 4, (column) => strip(column, 4));
-  loop(columns.floorTo(4), columns, 1, (column) => strip(column, 1));
-});
-
-export function rearrange(target: number, source: number, unordered: readonly Axis[]): void {
-  const axes = merged(unordered, 'to');
-  const columns = axes[0];
-  const across = columns.to === 1 && columns.from > 1 ? axes.findIndex((axis) => axis.from === 1) : -1;
-  if (across > 0) [axes[1], axes[across]] = [axes[across], axes[1]];
-  const rows = axes[1] ?? SINGLE;
-  const isRowwise = columns.to === 1 && columns.from <= 1;
-  const { run } = across > 0 ? transposeRows : !isRowwise ? copyElements : columns.from ? copyRows : fillRows;
+/** Positions and strides count elements of `bytes` each. */
+export function rearrange(target: number, source: number, unordered: readonly Axis[], bytes = 4): void {
+  const forwards = unordered.map((axis) => {
+    if (axis.to >= 0) return axis;
+    target += (axis.size - 1) * axis.to;
+    source += (axis.size - 1) * axis.from;
+    return { size: axis.size, from: -axis.from, to: -axis.to };
+  });
+  const axes = merged(forwards, 'to');
+  const fillsVectors = (axis: Axis): boolean => axis.size * bytes >= 16;
+  const promote = (index: number, place: number): unknown => axes.splice(place, 0, ...axes.splice(index, 1));
+  let kernel = axes[0].to === 1 && fillsVectors(axes[0]) ? ROW_COPIES[axes[0].from + 1] : copyElements;
+  if (kernel === undefined) {
+    const across = axes.findIndex((axis) => axis.from === 1 && fillsVectors(axis));
+    if (across > 0) promote(across, 1);
+    kernel = across > 0 ? transposeSquares : copyElements;
+  }
+  if (kernel === copyElements && axes[0].size < 8 && axes[1]?.size > axes[0].size) promote(1, 0);
+  const [columns, rows = SINGLE] = axes;
+  const { run } = kernel(bytes);
   walk(axes, 2, source, target, (from, to) =>
     run(to, from, rows.size, rows.to, rows.from, columns.size, columns.to, columns.from),
   );
 }
 
-const fillKernel = new Kernel([Pointer, Int, Vec], (target, count, value) => {
-  loop(0, count, 16, (i) => unrolled(4, (j) => target.plus(i).store(value, 4 * j)));
-});
+const repeatFirst = variants(
+  (bytes: number) =>
+    new Kernel([Pointer, Int], (start, count) => {
+      const target = start.as(integersOf(bytes));
+      const value = target.loadSplat();
+      loop(0, count, STEP, (i) =>
+        storeStep(
+          target.plus(i),
+          unrolled(bytes, () => value),
+        ),
+      );
+    }),
+);
 
-/** Sets `count` elements, and up to 15 after them. */
-export function fill(target: number, count: number, value: number): void {
-  fillKernel.run(target, count, value);
+/** Sets `count` elements of a real dtype, and up to 15 after them. */
+export function fill(at: number, count: number, value: ScalarLike, dtype = float32): void {
+  if (count === 0) return;
+  writeElement(heapAs(dtype), dtype, (4 * at) / dtype.itemsize, value);
+  repeatFirst(dtype.itemsize).run(at, count);
 }

@@ -8,6 +8,7 @@ import { load, store } from './transfer.js';
 import { CHUNK, boxOf, forEachBox, memoryOrder, permuted, pick, reading, tileOf, writing } from './view.js';
 import { loop, loopWithTail, unrolled } from './wasm/control.js';
 import { Kernel, variants } from './wasm/kernel.js';
+import { F32, F64 } from './wasm/lanes.js';
 import { Int, Pointer, pointerTo } from './wasm/values.js';
 
 type Op = 'sum' | 'max' | 'min';
@@ -40,7 +41,7 @@ const foldColumns = variants(
           if (op === 'sum') {
             const sums = pointerTo(SUMS).plus(column.mul(2));
             [part, part.shuffle([2, 3, 2, 3])].forEach((pair, i) =>
-              sums.store(sums.load(4 * i).wideAdd(pair.widen()), 4 * i),
+              sums.store(pair.to(F64).add(sums.load(4 * i)), 4 * i),
             );
           } else {
             const extremes = pointerTo(RESULT).plus(column);
@@ -56,7 +57,7 @@ const roundSums = new Kernel([Int], (count) => {
     const sums = pointerTo(SUMS).plus(i.mul(2));
     pointerTo(RESULT)
       .plus(i)
-      .store(sums.load().narrow().shuffle([0, 1, 4, 5], sums.load(4).narrow()));
+      .store(sums.load().as(F64).to(F32).shuffle([0, 1, 4, 5], sums.load(4).as(F64).to(F32)));
   });
 });
 

@@ -9,6 +9,7 @@ import { load, store } from './transfer.js';
 import { CHUNK, boxOf, forEachBox, permuted, reading, tileOf, writing } from './view.js';
 import { loop, unrolled } from './wasm/control.js';
 import { Kernel, variants } from './wasm/kernel.js';
+import { F32 } from './wasm/lanes.js';
 import { Int, Pointer, Vec, pointerTo, vec } from './wasm/values.js';
 
 /** Writes up to 15 elements past the row's end, which the next row then overwrites. */
@@ -72,7 +73,7 @@ export function softmax(out: Tensor, input: Tensor, dim: number, isLog: boolean)
 const [WEIGHT, BIAS, MEANS, SCALES] = [SECOND, THIRD, ROW_TABLE, COLUMN_TABLE];
 
 const normalizeRows = new Kernel([Pointer, Pointer, Int, Int, Vec], (out, input, rows, length, eps) => {
-  const count = length.splat().intToFloat();
+  const count = length.splat().to(F32);
   const meanOf = (term: (x: Vec) => Vec): Vec =>
     foldRow(FOLDS.sum, input, length, (values) => values.map(term)).div(count);
   loop(0, rows, 1, (row) => {

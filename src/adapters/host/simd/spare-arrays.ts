@@ -1,22 +1,21 @@
 /**
- * Large results that `at.scope` or `dispose` has freed, kept for the next result of the same length. A fresh array
+ * Large results that `at.scope` or `dispose` has freed, kept for the next result of the same size. A fresh array
  * costs page faults, and brings forward a collection of the application's whole heap.
  */
-import { float32 } from '../../../at/core/dtype.js';
 import type { Storage } from '../../../at/core/storage.js';
 
-/** In elements: 64 kB and 128 MB. */
-const MIN_LENGTH = 2 ** 14;
-const CAPACITY = 2 ** 25;
+/** In bytes. */
+const MIN_SIZE = 2 ** 16;
+const CAPACITY = 2 ** 27;
 
 /** From the oldest to the newest. */
-const spares: Float32Array[] = [];
+const spares: ArrayBuffer[] = [];
 let total = 0;
 
-function keep(array: Float32Array): void {
-  spares.push(array);
-  total += array.length;
-  while (total > CAPACITY) total -= spares.shift()?.length ?? 0;
+function keep(buffer: ArrayBuffer): void {
+  spares.push(buffer);
+  total += buffer.byteLength;
+  while (total > CAPACITY) total -= spares.shift()?.byteLength ?? 0;
 }
 
 let hasWarmedAllocator = false;
@@ -31,19 +30,19 @@ function warmAllocator(): void {
   void new ArrayBuffer(2 ** 25 - 2 ** 16);
 }
 
-/** Gives a blank float32 storage its memory. That may hold old values, so the caller must write every element. */
+/** Gives a blank storage its memory. That may hold old values, so the caller must write every element. */
 export function allocateReusable(storage: Storage): void {
-  const { length } = storage;
-  if (length < MIN_LENGTH || length > CAPACITY) return;
+  const { nbytes } = storage;
+  if (nbytes < MIN_SIZE || nbytes > CAPACITY) return;
   if (!hasWarmedAllocator) warmAllocator();
-  const found = spares.findLastIndex((array) => array.length === length);
-  if (found >= 0) {
-    storage.adopt(spares.splice(found, 1)[0]);
-    total -= length;
-  } else if (globalThis.Buffer !== undefined) {
-    // Node can skip the zeroing, which is a fifth of the time of a large addition.
-    storage.adopt(new Float32Array(globalThis.Buffer.allocUnsafeSlow(4 * length).buffer));
-  }
-  const array = storage.read(float32) as Float32Array;
-  storage.whenFreed(() => keep(array));
+  const found = spares.findLastIndex((spare) => spare.byteLength === nbytes);
+  if (found >= 0) total -= nbytes;
+  // Node can skip the zeroing, which is a fifth of the time of a large addition.
+  const buffer =
+    found >= 0
+      ? spares.splice(found, 1)[0]
+      : (globalThis.Buffer?.allocUnsafeSlow(nbytes).buffer ?? new ArrayBuffer(nbytes));
+  const { ArrayType } = storage.dtype;
+  storage.adopt(new ArrayType(buffer, 0, nbytes / ArrayType.BYTES_PER_ELEMENT));
+  storage.whenFreed(() => keep(buffer));
 }

@@ -1,35 +1,51 @@
-/** Moves blocks of any layout into the heap and out of it. A block has at most `BLOCK` elements. */
+/**
+ * Moves blocks of any layout and real dtype into the heap and out of it. In the heap a block has the dtype that is
+ * asked for, by default the one that it is computed in. On neither side may it be larger than a region.
+ */
+import { type DType, computeType } from '../../../at/core/dtype.js';
 import { type Shape, numelOf } from '../../../at/core/shape.js';
 import { contiguousStrides } from '../../../at/core/strides.js';
-import { STAGING, heap, heapBytes } from './heap.js';
+import { copyLoops } from '../generated/loops.js';
+import { UNUSED } from '../sweep.js';
+import { castKernel } from './convert.js';
+import { BLOCK, STAGING, heapAs } from './heap.js';
 import { type Axis, SINGLE, merged, rearrange, walk } from './rearrange.js';
 import { LONG_RUN, type View, restrided } from './view.js';
 
 type Data = View['data'];
 
 /** From this length on, `set` beats a loop. */
-const SHORT_RUN = 32;
+const SHORT_RUN = 48;
 
-function copyPlane(target: Data, to: number, source: Data, from: number, rows: Axis, run: Axis): void {
-  const { size, from: fromStep, to: toStep } = run;
+export function copyRuns(
+  dtype: DType,
+  target: Data,
+  to: number,
+  source: Data,
+  from: number,
+  axes: readonly Axis[],
+): void {
+  const [{ size, from: fromStep, to: toStep }, rows = SINGLE] = axes;
   const isBulk = fromStep === 1 && toStep === 1 && size >= SHORT_RUN;
-  for (let row = 0; row < rows.size; row++, from += rows.from, to += rows.to) {
-    if (isBulk) target.set(source.subarray(from, from + size), to);
-    else for (let i = 0, j = to, k = from; i < size; i++, j += toStep, k += fromStep) target[j] = source[k];
-  }
-}
-
-export function copyRuns(target: Data, targetAt: number, source: Data, sourceAt: number, axes: readonly Axis[]): void {
-  walk(axes, 2, sourceAt, targetAt, (from, to) => copyPlane(target, to, source, from, axes[1] ?? SINGLE, axes[0]));
+  const loop = copyLoops[dtype.name];
+  const out = { ...UNUSED, array: target as never, step: toStep };
+  const input = { ...UNUSED, array: source as never, step: fromStep };
+  walk(axes, 2, from, to, (fromPlane, toPlane) => {
+    [input.at, out.at] = [fromPlane, toPlane];
+    for (let row = 0; row < rows.size; row++, input.at += rows.from, out.at += rows.to) {
+      if (isBulk) target.set(source.subarray(input.at, input.at + size), out.at);
+      else loop(size, out, input, UNUSED, UNUSED, 1);
+    }
+  });
 }
 
 /** Whether both sides are the same single run, as most blocks are. */
-function isOneRun({ data, sizes, strides }: View, heapStrides: Shape | undefined): boolean {
+function isOneRun({ sizes, strides }: View, heapStrides: Shape | undefined): boolean {
   for (let dim = sizes.length - 1, run = 1; dim >= 0; run *= sizes[dim--]) {
     if (sizes[dim] > 1 && (strides[dim] !== run || (heapStrides !== undefined && heapStrides[dim] !== run)))
       return false;
   }
-  return data instanceof Float32Array;
+  return true;
 }
 
 /** The axes of a copy from `view` to the heap. */
@@ -42,56 +58,90 @@ function axesOf(view: View, heapStrides: Shape): Axis[] {
 
 const reversed = (axes: readonly Axis[]): Axis[] => axes.map(({ size, from, to }) => ({ size, from: to, to: from }));
 
-/** Whether it pays to copy in the view's own order, and to leave the change of layout to a kernel. */
-function needsStaging([first, second]: readonly Axis[]): boolean {
-  if (first.from === 0) return true;
-  if (first.from !== 1) return false;
-  return first.to !== 1 || (first.size < LONG_RUN && (second?.from === first.size || second?.from === 0));
-}
-
-/** Splits a copy in two: from the view to dense staging, which holds a repeated element once, and on from there. */
-function throughStaging(axes: readonly Axis[]): [outside: Axis[], inside: Axis[]] {
-  const outside: Axis[] = [];
+/**
+ * Splits a copy in two: in the view's own order to staging, which holds a repeated element once, and on from there.
+ * Up to `spare` unwanted elements for each wanted one are copied too, where that joins short runs into long ones.
+ */
+function throughStaging(axes: readonly Axis[], spare: number): [outside: Axis[], inside: Axis[], length: number] {
+  const run = { size: 1, from: 1, to: 1 };
+  const outside = [run];
   const inside: Axis[] = [];
-  let dense = 1;
+  let [length, wanted] = [1, 1];
   for (const { size, from, to } of axes) {
-    inside.push({ size, from: from && dense, to });
-    if (from === 0) continue;
-    outside.push({ size, from, to: dense });
-    dense *= size;
+    if (from > 0) wanted *= size;
+    const span = run.size + (size - 1) * from;
+    const extendsRun =
+      outside.length === 1 && run.size < LONG_RUN && (from === run.size || (spare > 0 && span <= (1 + spare) * wanted));
     // Rows a power of two apart would compete for the same few cache sets as they are transposed.
-    if (to !== 1 && outside.length === 1 && dense % 256 === 0) dense += 16;
+    if (outside.length === 1 && !extendsRun && from > 0 && axes[0].to !== 1 && length % 256 === 0) length += 16;
+    inside.push({ size, from: extendsRun || from === 0 ? from : length, to });
+    if (extendsRun) length = run.size = span;
+    else if (from > 0) {
+      outside.push({ size, from, to: length });
+      length *= size;
+    }
   }
-  return [merged(outside, 'from'), inside];
+  return [merged(outside, 'to'), inside, length];
 }
 
-/** `layout` gives the block's strides in the heap, where it is not row-major. */
-export function load(at: number, view: View, layout?: Shape): void {
-  const { data, offset } = view;
-  if (isOneRun(view, layout)) return heap.set(data.subarray(offset, offset + numelOf(view.sizes)), at);
-  const heapStrides = layout ?? contiguousStrides(view.sizes);
-  const backwards = view.strides.findIndex((stride) => stride < 0);
-  if (backwards >= 0) {
-    // Runs are copied forwards, so the heap's side takes over the reversal.
-    const [last, from, to] = [view.sizes[backwards] - 1, view.strides[backwards], heapStrides[backwards]];
-    const forwards = restrided(view, view.sizes, view.strides.with(backwards, -from), offset + last * from);
-    return load(at + last * to, forwards, heapStrides.with(backwards, -to));
+/** Whether staging would be a detour: it neither changes the layout nor makes fewer runs. */
+const isDirect = ([first]: readonly Axis[], [run]: readonly Axis[]): boolean =>
+  first.from > 0 &&
+  (run.from > 1 || (first.from === 1 && first.to === 1 && (run.size === first.size || first.size >= LONG_RUN)));
+
+/** An address as a position in the heap's array of `dtype`. */
+const positionOf = (at: number, dtype: DType): number => (4 * at) / dtype.itemsize;
+
+/**
+ * Where in staging to put `length` elements of `dtype`, so that a cast can go between there and the start of staging
+ * without overwriting what it has yet to read.
+ */
+const clearOf = (length: number, dtype: DType, other: DType): number =>
+  STAGING + 4 * Math.ceil((length * Math.max(0, other.itemsize - dtype.itemsize)) / 16);
+
+/** `layout` gives the block's strides in the heap, in elements, where it is not row-major. */
+export function load(at: number, view: View, layout?: Shape, as = computeType(view.dtype)): void {
+  const { data, dtype, offset } = view;
+  const heap = heapAs(dtype) as Data;
+  if (isOneRun(view, layout)) {
+    const count = numelOf(view.sizes);
+    heap.set(data.subarray(offset, offset + count), positionOf(as === dtype ? at : STAGING, dtype));
+    if (as !== dtype) castKernel(as)(dtype).run(at, STAGING, count);
+    return;
   }
-  const axes = axesOf(view, heapStrides);
-  if (data instanceof Uint8Array) return copyRuns(heapBytes, 4 * at, data, offset, axes);
-  if (!needsStaging(axes)) return copyRuns(heap, at, data, offset, axes);
-  const [outside, inside] = throughStaging(axes);
-  copyRuns(heap, STAGING, data, offset, outside);
-  rearrange(at, STAGING, inside);
+  // Runs are copied forwards, so the heap's side takes over any reversal.
+  let [from, to] = [offset, positionOf(at, as)];
+  const heapStrides = (layout ?? contiguousStrides(view.sizes)).map((stride, dim) => {
+    if (view.strides[dim] >= 0) return stride;
+    from += (view.sizes[dim] - 1) * view.strides[dim];
+    to += (view.sizes[dim] - 1) * stride;
+    return -stride;
+  });
+  const axes = axesOf(restrided(view, view.sizes, view.strides.map(Math.abs), from), heapStrides);
+  const room = (4 * BLOCK) / Math.max(dtype.itemsize, as.itemsize) / numelOf(view.sizes);
+  const [outside, inside, length] = throughStaging(axes, Math.min(room - 1, 32 / dtype.itemsize));
+  if (as === dtype && isDirect(axes, outside)) return copyRuns(dtype, heap, to, data, from, axes);
+  const raw = clearOf(length, dtype, as);
+  copyRuns(dtype, heap, positionOf(raw, dtype), data, from, outside);
+  if (as !== dtype) castKernel(as)(dtype).run(STAGING, raw, length);
+  rearrange(to, positionOf(STAGING, as), inside, as.itemsize);
 }
 
-export function store(view: View, at: number, layout?: Shape): void {
-  const { data, offset } = view;
-  if (isOneRun(view, layout)) return data.set(heap.subarray(at, at + numelOf(view.sizes)), offset);
+export function store(view: View, at: number, layout?: Shape, as = computeType(view.dtype)): void {
+  const { data, dtype, offset } = view;
+  const heap = heapAs(dtype) as Data;
+  if (isOneRun(view, layout)) {
+    const count = numelOf(view.sizes);
+    if (as !== dtype) castKernel(dtype)(as).run(STAGING, at, count);
+    const from = positionOf(as === dtype ? at : STAGING, dtype);
+    return data.set(heap.subarray(from, from + count), offset);
+  }
   const axes = axesOf(view, layout ?? contiguousStrides(view.sizes));
-  if (data instanceof Uint8Array) return copyRuns(data, offset, heapBytes, 4 * at, reversed(axes));
-  if (!needsStaging(axes)) return copyRuns(data, offset, heap, at, reversed(axes));
-  const [outside, inside] = throughStaging(axes);
-  rearrange(STAGING, at, reversed(inside));
-  copyRuns(data, offset, heap, STAGING, reversed(outside));
+  const [outside, inside, length] = throughStaging(axes, 0);
+  if (as === dtype && isDirect(axes, outside))
+    return copyRuns(dtype, data, offset, heap, positionOf(at, dtype), reversed(axes));
+  const uncast = clearOf(length, as, dtype);
+  rearrange(positionOf(uncast, as), positionOf(at, as), reversed(inside), as.itemsize);
+  if (as !== dtype) castKernel(dtype)(as).run(STAGING, uncast, length);
+  copyRuns(dtype, data, offset, heap, positionOf(STAGING, dtype), reversed(outside));
 }

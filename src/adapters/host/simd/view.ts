@@ -1,27 +1,30 @@
-import { float32 } from '../../../at/core/dtype.js';
+import { type DType, type NumberArray } from '../../../at/core/dtype.js';
 import { type Shape, numelOf, range } from '../../../at/core/shape.js';
-import type { Geometry } from '../../../at/core/strides.js';
+import { type Geometry, isDense } from '../../../at/core/strides.js';
 import type { Tensor } from '../../../at/core/tensor.js';
 import { allocateReusable } from './spare-arrays.js';
 
-/** Strided float32 or bool elements outside the heap. */
+/** Strided elements of a real dtype, outside the heap. */
 export interface View extends Geometry {
-  readonly data: Float32Array | Uint8Array;
+  /** Typed as numbers for short. It may be a `BigInt64Array`, which is only ever copied. */
+  readonly data: NumberArray;
+  readonly dtype: DType;
 }
 
 export function reading({ storage, dtype, sizes, strides, offset }: Tensor): View {
-  return { data: storage.read(dtype) as View['data'], sizes, strides, offset };
+  return { data: storage.read(dtype) as View['data'], dtype, sizes, strides, offset };
 }
 
 /** For a kernel that writes every element of the tensor, and has already taken hold of its inputs. */
-export function writing({ storage, dtype, sizes, strides, offset }: Tensor): View {
-  if (storage.isBlank && storage.dtype === float32 && storage.nbytes === numelOf(sizes) * dtype.itemsize)
+export function writing(tensor: Tensor): View {
+  const { storage, dtype, sizes, strides, offset } = tensor;
+  if (storage.isBlank && storage.nbytes === numelOf(sizes) * dtype.itemsize && isDense(tensor))
     allocateReusable(storage);
-  return { data: storage.write(dtype) as View['data'], sizes, strides, offset };
+  return { data: storage.write(dtype) as View['data'], dtype, sizes, strides, offset };
 }
 
-export function restrided({ data }: View, sizes: Shape, strides: Shape, offset: number): View {
-  return { data, sizes, strides, offset };
+export function restrided({ data, dtype }: View, sizes: Shape, strides: Shape, offset: number): View {
+  return { data, dtype, sizes, strides, offset };
 }
 
 export function permuted(view: View, order: Shape): View {

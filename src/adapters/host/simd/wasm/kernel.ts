@@ -1,6 +1,7 @@
+import { determinism } from '../../../../at/core/determinism.js';
 import { isShared, memory, untilNewHeap } from '../heap.js';
 import { FunctionWriter } from './module.js';
-import { type Int, type Pointer, type Vec, writeInto } from './values.js';
+import { type Int, type Pointer, Vec, writeInto } from './values.js';
 
 type Parameter = typeof Int | typeof Pointer | typeof Vec;
 type Values<P extends readonly Parameter[]> = { [I in keyof P]: InstanceType<P[I]> };
@@ -12,9 +13,18 @@ export interface AnyKernel {
   toModule(): Uint8Array;
 }
 
+let hasRelaxedSimd: boolean | undefined;
+
+/** Whether `mulAdd` rounds once. That is faster, but makes results depend on the engine and the processor. */
+export function fusesMultiplyAdd(): boolean {
+  hasRelaxedSimd ??= WebAssembly.validate(new Kernel([Vec], (x) => void x.mulAdd(x, x)).toModule(true));
+  return hasRelaxedSimd && !determinism.isRequired;
+}
+
 /** A function over the heap. It is written and compiled when first run, as a small module of its own. */
 export class Kernel<const P extends readonly Parameter[]> {
-  private compiled: ((...args: Numbers<P>) => void) | undefined;
+  /** Without fused multiply-add, and with it. */
+  private compiled: ((...args: Numbers<P>) => void)[] = [];
 
   constructor(
     private readonly parameters: P,
@@ -22,19 +32,23 @@ export class Kernel<const P extends readonly Parameter[]> {
   ) {}
 
   get run(): (...args: Numbers<P>) => void {
-    if (this.compiled === undefined) {
-      const instance = new WebAssembly.Instance(new WebAssembly.Module(this.toModule()), { env: { memory } });
-      this.compiled = instance.exports.run as (...args: Numbers<P>) => void;
-      untilNewHeap(() => (this.compiled = undefined));
-    }
-    return this.compiled;
+    return (this.compiled[Number(fusesMultiplyAdd())] ??= this.compile());
   }
 
-  toModule(): Uint8Array<ArrayBuffer> {
-    const writer = new FunctionWriter(this.parameters.map((kind) => kind.parameterType));
+  toModule(fuses = fusesMultiplyAdd()): Uint8Array<ArrayBuffer> {
+    const writer = new FunctionWriter(
+      this.parameters.map((kind) => kind.parameterType),
+      fuses,
+    );
     writeInto(writer);
     this.body(...(this.parameters.map((kind, local) => kind.fromParameter(local)) as Values<P>));
     return writer.toModule(isShared);
+  }
+
+  private compile(): (...args: Numbers<P>) => void {
+    const instance = new WebAssembly.Instance(new WebAssembly.Module(this.toModule()), { env: { memory } });
+    untilNewHeap(() => (this.compiled = []));
+    return instance.exports.run as (...args: Numbers<P>) => void;
   }
 }
 

@@ -1,6 +1,6 @@
 /** The WebAssembly binary format, as far as one function over one imported memory needs it. */
 
-export const ValueType = { i32: 0x7f, f32: 0x7d, v128: 0x7b } as const;
+export const ValueType = { i32: 0x7f, f32: 0x7d, f64: 0x7c, v128: 0x7b } as const;
 export type ValueType = (typeof ValueType)[keyof typeof ValueType];
 
 const MAGIC_AND_VERSION = [0x00, 0x61, 0x73, 0x6d, 1, 0, 0, 0];
@@ -29,7 +29,11 @@ export class FunctionWriter {
   /** The local that holds each vector constant, by its bytes. */
   readonly constants = new Map<string, number>();
 
-  constructor(private readonly parameters: readonly ValueType[]) {
+  constructor(
+    private readonly parameters: readonly ValueType[],
+    /** Whether `mulAdd` is one instruction, of relaxed SIMD. */
+    readonly fuses: boolean,
+  ) {
     this.locals = [...parameters];
   }
 
