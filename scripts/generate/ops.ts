@@ -72,7 +72,7 @@ function methodsFile(declarations: readonly Declaration[]): string[] {
     ...members,
     '}}',
     `addMembers(${list});`,
-  ];
+  ].map((line) => line.replace(" '../", " '../../"));
 }
 
 /** `at.ops.aten` takes arguments as ATen does, so its types have the positional form and one with keywords. */
@@ -161,7 +161,7 @@ export function opFiles(declarations: readonly Declaration[]): [string, string[]
   return [
     ['schemas.ts', schemasFile(declarations)],
     ['signatures.ts', signaturesFile(declarations)],
-    ['methods.ts', methodsFile(declarations)],
+    ['../tensor/generated/methods.ts', methodsFile(declarations)],
     ['packets.ts', packetsFile(declarations)],
     ['../../tfjs/generated/ops.ts', tfjsFile(declarations)],
     ...namespaceFiles(declarations),

@@ -1,21 +1,11 @@
-// What adds members to `Tensor`. A bundler keeps these only because `sideEffects` in package.json lists them.
-import './generated/methods.js';
-import './autograd/tensor-members.js';
-import './memory.js';
-import './ops/creation/legacy.js';
-import './ops/creation/members.js';
-import './ops/creation/to-data.js';
-import './ops/names.js';
-import './ops/subscripts/subscript.js';
-import './printing/tensor.js';
-import './unsupported.js';
+import './tensor/index.js';
 
 export * from './generated/namespaces/torch.js';
 export * as fft from './generated/namespaces/fft.js';
-export * as linalg from './linalg.js';
+export * as linalg from './namespaces/linalg.js';
 export * as special from './generated/namespaces/special.js';
 
-export { ops } from './aten.js';
+export { ops } from './namespaces/aten.js';
 export { is_anomaly_check_nan_enabled, is_anomaly_enabled } from './autograd/anomaly.js';
 export {
   enable_grad,
@@ -25,20 +15,20 @@ export {
   no_grad,
   set_grad_enabled,
 } from './autograd/grad-mode.js';
-export * as autograd from './autograd/index.js';
+export * as autograd from './namespaces/autograd.js';
 export * from './environment/index.js';
 export * as export from './export/index.js';
 export * as distributions from './distributions/index.js';
-export * as indexing from './indexing.js';
-export { type FileSummary, type TensorSummary, inspect } from './io/inspect.js';
+export * as indexing from './namespaces/indexing.js';
+export { type FileSummary, type TensorSummary, inspect } from './inspect/file.js';
 export { type LoadOptions, load } from './io/load.js';
 export { type SaveOptions, save, serialize } from './io/save.js';
 export type { FileSource, Progress } from './io/source.js';
-export { keep, scope } from './memory.js';
+export { keep, scope } from './memory/index.js';
 export { type BackendReport, type Fallback, backend_report } from './core/backend-report.js';
 export * as nn from './nn/index.js';
 export * as utils from './utils/index.js';
-export * as onnx from './onnx.js';
+export * as onnx from './utils/onnx.js';
 export * as optim from './optim/index.js';
 export * as testing from './testing/index.js';
 export { broadcast_shapes } from './ops/shapes/grids.js';
@@ -53,8 +43,8 @@ export {
   IntTensor,
   LongTensor,
   ShortTensor,
-} from './ops/creation/legacy.js';
-export { Size, type UntypedStorage, is_tensor } from './ops/creation/members.js';
+} from './tensor/legacy.js';
+export { Size, type UntypedStorage, is_tensor } from './tensor/description.js';
 export {
   quantized as dequantize,
   quantized as quantize_per_channel,
@@ -62,8 +52,8 @@ export {
   sparse as sparse_coo_tensor,
   sparse as sparse_csc_tensor,
   sparse as sparse_csr_tensor,
-} from './unsupported.js';
-export * as signal from './signal.js';
+} from './tensor/unsupported.js';
+export * as signal from './namespaces/signal.js';
 export { type FloatInfo, type IntInfo, finfo, iinfo } from './ops/creation/limits.js';
 export {
   default_generator,
@@ -132,4 +122,4 @@ export { type Complex, Scalar, type ScalarLike } from './core/scalar.js';
 export { infer_size, is_expandable_to } from './core/shape.js';
 export { Tensor, type TensorData } from './core/tensor.js';
 export { set_warning_handler } from './core/warnings.js';
-export { get_num_threads, set_num_threads } from './threads.js';
+export { get_num_threads, set_num_threads } from './environment/threads.js';

@@ -2,7 +2,7 @@ import { existsSync, realpathSync } from 'node:fs';
 import { Tensor, ValueError, checkValue } from '../at/core/index.js';
 import { Reference } from '../at/export/format.js';
 import type { Input } from '../at/export/inputs.js';
-import { type TensorSummary, leavesOf, summarize } from '../at/io/inspect.js';
+import { type TensorSummary, leavesOf, summarize } from '../at/inspect/file.js';
 import { at } from '../index.js';
 
 /** `batch['x'][0]` as a checkpoint's path to the same place, `batch.x.0`. */

@@ -1,5 +1,5 @@
-import type { ValueDescription } from '../at/export/describe.js';
-import type { FileSummary } from '../at/io/inspect.js';
+import type { ValueDescription } from '../at/inspect/program.js';
+import type { FileSummary } from '../at/inspect/file.js';
 
 /** Characters that steer a terminal, reorder a line or cannot be seen. */
 const UNPRINTABLE = /[\p{Cc}\p{Cf}\p{Cs}\p{Zl}\p{Zp}]/gu;

@@ -1,7 +1,7 @@
 import * as tf from '@tensorflow/tfjs-core';
 import { exportTensor, importTensor } from '../adapters/tfjs/exchange.js';
 import { Tensor, check, checkType, int32, isPlainObject, warn } from '../at/core/index.js';
-import { withoutTemporaries } from '../at/memory.js';
+import { withoutTemporaries } from '../at/memory/index.js';
 
 /** `instanceof tf.Tensor` goes by a value's methods, and is not sure to give a boolean. */
 export const isTfjsTensor = (value: unknown): value is tf.Tensor =>

@@ -1,10 +1,9 @@
 // One call from tfjs into our code. Under `tf.grad` it is a single step on tfjs's tape, whose gradient is our autograd's.
 import * as tf from '@tensorflow/tfjs-core';
 import { exportTensor, importTensor } from '../adapters/tfjs/exchange.js';
-import { runBlock } from '../at/autograd/grad-mode.js';
-import { grad } from '../at/autograd/index.js';
-import { Lifetime, Tensor, int64, lifetimes } from '../at/core/index.js';
-import { inBlock } from '../at/memory.js';
+import { grad } from '../at/namespaces/autograd.js';
+import { Tensor, int64, runBlock } from '../at/core/index.js';
+import { Lifetime, inBlock } from '../at/memory/index.js';
 import { checkBackendIsReady, isTfjsTensor, mapLeaves } from './convert.js';
 
 /** One value as each library holds it. */
@@ -96,7 +95,7 @@ function send(result: unknown, inputs: readonly Pair[], lifetime: Lifetime): unk
 /** Calls `fn` with our tensors in place of `tf.Tensor`s, and frees all that it makes. `weights` are further inputs. */
 export function cross(fn: CallableFunction, args: unknown[], weights: readonly Pair[] = []): unknown {
   checkBackendIsReady();
-  const lifetime = new Lifetime((lifetimes.current?.depth ?? 0) + 1);
+  const lifetime = new Lifetime();
   const inputs = weights.filter(({ ours }) => ours.requires_grad);
   const run = (): unknown => {
     const given = mapLeaves(args, (leaf) => (isTfjsTensor(leaf) ? receive(leaf, inputs) : leaf)) as unknown[];

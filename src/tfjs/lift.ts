@@ -1,7 +1,7 @@
 import * as tf from '@tensorflow/tfjs-core';
 import { no_grad } from '../at/autograd/grad-mode.js';
 import { type DType, type Generator, type Scalar, type Storage, Tensor, checkType, float32 } from '../at/core/index.js';
-import { withoutTemporaries } from '../at/memory.js';
+import { withoutTemporaries } from '../at/memory/index.js';
 import { Module } from '../at/nn/module.js';
 import { from_tfjs, to_tfjs } from './convert.js';
 import { type Pair, cross } from './crossing.js';

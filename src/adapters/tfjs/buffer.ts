@@ -11,10 +11,8 @@ import {
   tallies,
 } from '../../at/core/index.js';
 import { folded } from './axes.js';
-import { read, readSync } from './loss.js';
+import { type Values, read, readSync } from './loss.js';
 import { offTape, trust } from './session.js';
-
-export type Values = Float32Array | Int32Array | Uint8Array;
 
 /** A tfjs tensor on `values`, which must never change while it lives. */
 export function tensorOn(values: Values, shape: readonly number[] = [values.length]): tf.Tensor {

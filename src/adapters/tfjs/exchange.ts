@@ -16,9 +16,9 @@ import {
   packed,
 } from '../../at/core/index.js';
 import { partOf } from '../host/views.js';
-import { TfjsBuffer, type Values, asFloat, bufferOf, secondHandle, tensorOn } from './buffer.js';
+import { TfjsBuffer, asFloat, bufferOf, secondHandle, tensorOn } from './buffer.js';
 import { isTrue, load, shaped } from './layout.js';
-import { readSync } from './loss.js';
+import { type Values, readSync } from './loss.js';
 import { attempt, offTape } from './session.js';
 import { TRUST } from './trust.js';
 

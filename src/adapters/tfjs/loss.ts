@@ -2,8 +2,10 @@
 // tfjs then reads zeros or stale numbers, or waits for ever, and says nothing.
 import * as tf from '@tensorflow/tfjs-core';
 import { RuntimeError, check } from '../../at/core/index.js';
-import type { Values } from './buffer.js';
 import { TRUST } from './trust.js';
+
+/** The elements of a tfjs tensor. */
+export type Values = Float32Array | Int32Array | Uint8Array;
 
 type Backend = tf.KernelBackend & {
   readonly gpgpu?: { readonly gl: WebGLRenderingContext };

@@ -1,12 +1,13 @@
 import type { History } from '../core/history.js';
-import { type Tensor, contiguousStrides, copyOf, hold, isDense, letGo } from '../core/index.js';
+import { type Tensor, contiguousStrides, copyOf, isDense } from '../core/index.js';
+import { replaceGradient } from '../memory/index.js';
 import { is_grad_enabled } from './grad-mode.js';
 import { type Gradients, Node } from './node.js';
 
 /** Replaces a tensor's `grad`, which lives as long as the tensor does. */
 export function setGrad(tensor: Tensor, history: History, grad: Tensor | null): void {
-  if (history.grad !== null) letGo(history.grad);
-  history.grad = grad && hold(grad, tensor);
+  replaceGradient(tensor, history.grad, grad);
+  history.grad = grad;
 }
 
 /** Adds to a tensor's `grad`, which never aliases the gradient that arrives. */
@@ -32,7 +33,7 @@ export class AccumulateGrad extends Node {
   }
 
   /** @internal */
-  override savedTensors(): readonly Tensor[] {
+  override kept(): readonly unknown[] {
     return [this.variable];
   }
 

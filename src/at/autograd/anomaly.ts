@@ -1,25 +1,13 @@
-import { RuntimeError, Tensor, checkType, isFloatingOrComplex, warn } from '../core/index.js';
-import { type Synchronous, runBlock } from './grad-mode.js';
-import type { Gradients, Node } from './node.js';
-
-export const anomaly = { isEnabled: false, checksNan: true };
-
-/** What anomaly mode knows of a forward step. */
-export interface Origin {
-  readonly call: Error;
-  hasNan: boolean;
-}
-
-/** Enough frames to reach the user's from inside nested ops and modules. */
-const FRAMES = 60;
-
-export function captureOrigin(): Origin {
-  const limit: unknown = Reflect.get(Error, 'stackTraceLimit');
-  Reflect.set(Error, 'stackTraceLimit', FRAMES);
-  const call = new Error();
-  Reflect.set(Error, 'stackTraceLimit', limit);
-  return { call, hasNan: false };
-}
+import {
+  RuntimeError,
+  type Synchronous,
+  Tensor,
+  checkType,
+  isFloatingOrComplex,
+  runBlock,
+  warn,
+} from '../core/index.js';
+import { type Gradients, type Node, type Origin, anomaly } from './node.js';
 
 /** The frames outside the library, whose file is the first frame's. Where a bundler merged the two, all of them. */
 function usersFrames({ call }: Origin): string {

@@ -6,18 +6,15 @@ import {
   check,
   formatShape,
   is_expandable_to,
-  lifetimes,
   sameShape,
-  withLifetime,
 } from '../core/index.js';
-import { withoutNames } from '../dispatch/names.js';
+import { PassMemory, asScratch, openBlock, withLifetime } from '../memory/index.js';
 import { typeName } from '../dispatch/signature.js';
-import { anomaly, applyWatched } from './anomaly.js';
+import { applyWatched } from './anomaly.js';
 import { AccumulateGrad, accumulate } from './accumulate.js';
 import { withGradMode } from './grad-mode.js';
-import type { Described, Edge, Node } from './node.js';
+import { type Described, type Edge, type Node, anomaly } from './node.js';
 import { OpNode } from './op-node.js';
-import { PassMemory, asScratch } from './pass-memory.js';
 
 export interface Pass {
   readonly roots: readonly Edge[];
@@ -132,6 +129,6 @@ const outputAt = ({ node, index }: Edge): Described => node.outputs[index] as De
 /** Runs a backward pass, and returns the gradient at each target. */
 export function runBackward(pass: Pass): (Tensor | null)[] {
   // Hooks are the user's code, so what they make is no temporary of the `backward` op.
-  const run = (): (Tensor | null)[] => PassMemory.during((memory) => propagate(pass, memory));
-  return withLifetime(lifetimes.block, () => withoutNames(() => withGradMode(pass.createGraph, run)));
+  const run = (): (Tensor | null)[] => PassMemory.during(pass.createGraph, (memory) => propagate(pass, memory));
+  return withLifetime(openBlock, () => withGradMode(pass.createGraph, run));
 }

@@ -7,14 +7,17 @@ import {
   checkImplemented,
   checkType,
   isFloatingOrComplex,
+  isNone,
+  isTensor,
   newTensor,
+  runBlock,
 } from '../core/index.js';
 import { typeName } from '../dispatch/signature.js';
 import { noteResults } from './anomaly.js';
-import { isRecording, runBlock, withGradMode } from './grad-mode.js';
+import { isRecording, withGradMode } from './grad-mode.js';
 import { edgeOf, gradFnOf, historyOf, rebaseHistory, requiresGrad, setGradFn } from './history.js';
 import { type Edge, type Gradients, Node, describe } from './node.js';
-import { type Recomputation, SavedTensor, type Saver, enlistSaver, freedError } from './saved.js';
+import { type Saved, freedError, save } from './saved.js';
 
 /** What `forward` leaves for `backward`. To keep other values on it, type it as `FunctionCtx & { scale: number }`. */
 export interface FunctionCtx {
@@ -32,15 +35,13 @@ export interface FunctionCtx {
   set_materialize_grads(value: boolean): void;
 }
 
-const isTensor = (value: unknown): value is Tensor => value instanceof Tensor;
-const isNone = (value: unknown): value is null | undefined => value === null || value === undefined;
 const listOf = (value: unknown): readonly unknown[] => (Array.isArray(value) ? value : [value]);
 
 /** What a context has been told. */
 interface Notes {
   toSave: readonly (Tensor | null | undefined)[];
   /** Null once the graph is freed. */
-  saved: readonly (SavedTensor | null)[] | null;
+  saved: readonly (Saved | null)[] | null;
   dirty: readonly Tensor[];
   constant: readonly Tensor[];
   materializes: boolean;
@@ -106,9 +107,7 @@ interface Definition {
   backward?(ctx: FunctionCtx, ...grads: Gradients): unknown;
 }
 
-class FunctionNode extends Node implements Saver {
-  recomputation: Recomputation | null = null;
-
+class FunctionNode extends Node {
   constructor(
     private readonly definition: Definition,
     private readonly ctx: Context,
@@ -129,7 +128,6 @@ class FunctionNode extends Node implements Saver {
       definition.backward,
       'You must implement either the backward or vjp method for your custom autograd.Function to use it with backward mode AD.',
     );
-    this.recomputation?.run();
     const given = this.outputs.map(
       (output, i) => grads[i] ?? (output && this.notes.materializes ? newTensor(output.sizes, output.dtype) : null),
     );
@@ -152,17 +150,11 @@ class FunctionNode extends Node implements Saver {
     });
   }
 
-  override savedTensors(): readonly Tensor[] {
-    const saved = this.recomputation?.inputs ?? this.notes.saved?.map((one) => one?.tensor) ?? [];
-    return [...saved, ...Object.values(this.ctx).flat()].filter(isTensor);
-  }
-
-  adopt(twin: FunctionNode): void {
-    this.notes.saved = twin.notes.saved;
+  override kept(): readonly unknown[] {
+    return [this.notes.saved?.map((one) => one?.kept), Object.values(this.ctx).flat().filter(isTensor)];
   }
 
   override release(): void {
-    this.recomputation = null;
     this.notes.saved = null;
   }
 }
@@ -246,9 +238,8 @@ function applyFunction(definition: Definition, args: readonly unknown[]): unknow
   });
   if (isRecorded) {
     notes.saved = notes.toSave.map((tensor) =>
-      tensor ? new SavedTensor(tensor, tensor.history?.node === node ? node : undefined) : null,
+      tensor ? save(tensor, tensor.history?.node === node ? node : undefined) : null,
     );
-    enlistSaver(node);
     if (node.origin !== null) noteResults(node.origin, results);
   }
   notes.toSave = notes.dirty = notes.constant = [];

@@ -1,4 +1,4 @@
-import { TypeError, checkType } from '../core/index.js';
+import { type Synchronous, checkType, runBlock } from '../core/index.js';
 
 let isEnabled = true;
 let isInference = false;
@@ -16,23 +16,6 @@ export function withGradMode<Result>(mode: boolean, body: () => Result): Result 
   } finally {
     isEnabled = before;
   }
-}
-
-/** A result that is complete when the function returns. */
-export type Synchronous<Result> = Result extends PromiseLike<unknown> ? never : Result;
-
-/** Runs a user's `with` block. A mode cannot follow code past an `await` or a `yield`, so those are refused. */
-export function runBlock<Result>(name: string, body: () => Result, enter: (body: () => Result) => Result): Result {
-  checkType(typeof body === 'function', `${name}() takes the block as a function: at.${name}(() => { ... })`);
-  const refusal = (): TypeError =>
-    new TypeError(
-      `${name}() needs a synchronous function, since its mode would end at the first await or yield`,
-      `await outside the block, and wrap each synchronous part in at.${name}`,
-    );
-  if (Symbol.toStringTag in body) throw refusal();
-  const result = enter(body);
-  if (result instanceof Promise) throw refusal();
-  return result;
 }
 
 /** Runs `body` without recording ops, as `with torch.no_grad():` does. */

@@ -1,5 +1,5 @@
 import { type DType, type Geometry, INSPECT, type Tensor } from '../core/index.js';
-import { type Origin, anomaly, captureOrigin } from './anomaly.js';
+import { steps } from '../memory/index.js';
 
 /** What autograd remembers of a tensor whose values it does not need. */
 export interface Described extends Geometry {
@@ -20,18 +20,37 @@ export interface Edge {
 
 export type Gradients = readonly (Tensor | null)[];
 
+/** Undoes the registration of a hook. */
+export interface RemovableHandle {
+  remove(): void;
+}
+
 /** Sees a gradient, and may return another to take its place. */
 export type GradientHook = (grad: Tensor) => Tensor | null | undefined | void;
 
-let nodeCount = 0;
+export const anomaly = { isEnabled: false, checksNan: true };
 
-/** The `order` that the next node will have. */
-export const nodesMade = (): number => nodeCount;
+/** What anomaly mode knows of a forward step. */
+export interface Origin {
+  readonly call: Error;
+  hasNan: boolean;
+}
+
+/** Enough frames to reach the user's from inside nested ops and modules. */
+const FRAMES = 60;
+
+function captureOrigin(): Origin {
+  const limit: unknown = Reflect.get(Error, 'stackTraceLimit');
+  Reflect.set(Error, 'stackTraceLimit', FRAMES);
+  const call = new Error();
+  Reflect.set(Error, 'stackTraceLimit', limit);
+  return { call, hasNan: false };
+}
 
 /** One step of the backward pass: a tensor's `grad_fn`. */
 export abstract class Node {
   /** @internal A node is made after those that it sends gradients to, so descending order is a valid schedule. */
-  readonly order: number = nodeCount++;
+  readonly order: number = steps.made++;
   /** @internal One for each input of the forward step; null where no gradient is wanted. */
   edges: readonly (Edge | null)[] = [];
   /** @internal The outputs of the forward step; null where one is not differentiable. */
@@ -55,8 +74,8 @@ export abstract class Node {
   /** @internal Turns the outputs' gradients into the inputs'. Only those marked as needed are read. */
   abstract apply(grads: Gradients, needed: readonly boolean[]): Gradients;
 
-  /** @internal The tensors that `apply` uses, which a scope must not free. */
-  savedTensors(): readonly Tensor[] {
+  /** @internal What `apply` uses. A scope must not free the tensors in it. */
+  kept(): readonly unknown[] {
     return [];
   }
 

@@ -1,10 +1,10 @@
 import { NotImplementedError, Tensor, isFloatingOrComplex } from '../core/index.js';
+import { asScratch } from '../memory/index.js';
 import { noteResults } from './anomaly.js';
 import { type Backward, type Derivative, absentGradient } from './derivative.js';
 import { edgeOf, setGradFn } from './history.js';
 import { type Edge, type Gradients, Node, describe } from './node.js';
-import { asScratch } from './pass-memory.js';
-import { type Recomputation, SavedTensor, type Saver, enlistSaver, freedError } from './saved.js';
+import { type Saved, freedError, save } from './saved.js';
 
 type Scope = Record<string, unknown>;
 type Formula = Derivative<Scope, unknown, unknown>;
@@ -15,17 +15,21 @@ interface Input {
   readonly position: number;
 }
 
+/** A saved tensor, with the place in the scope where formulas find it. */
+interface Slot extends Input {
+  readonly saved: Saved;
+}
+
 const isDifferentiable = (value: unknown): value is Tensor =>
   value instanceof Tensor && isFloatingOrComplex(value.dtype);
 
 /** The backward step of a declared op, which runs its derivative formulas. */
-export class OpNode extends Node implements Saver {
-  recomputation: Recomputation | null = null;
+export class OpNode extends Node {
   private readonly backward: Formula | Readonly<Record<string, Formula | null | undefined>>;
   private readonly inputs: readonly Input[];
-  private readonly kept: readonly string[];
+  private readonly keptNames: readonly string[];
   private scope: Scope | null;
-  private saved: SavedTensor[] = [];
+  private saved: Slot[] = [];
   private returnsList = false;
 
   /** `overwritten` is the argument that an in-place call is about to change. */
@@ -73,9 +77,9 @@ export class OpNode extends Node implements Saver {
     this.backward = backward;
     this.inputs = inputs;
     this.edges = edges;
-    this.kept = kept;
+    this.keptNames = kept;
     this.scope = scope;
-    for (const name of inputNames) scope[name] = this.remember(scope[name], kept.includes(name));
+    for (const name of inputNames) scope[name] = this.remember(name, scope[name]);
   }
 
   name(): string {
@@ -85,36 +89,40 @@ export class OpNode extends Node implements Saver {
   /** Becomes the `grad_fn` of a new result. */
   attach(result: unknown, firstOnly = false): void {
     if (this.edges.every((edge) => edge === null)) return;
-    this.saveResult(result);
     const outputs = Array.isArray(result) ? result.slice(0, firstOnly ? 1 : undefined) : [result];
     outputs.forEach((output, index) => isDifferentiable(output) && setGradFn(output, this, index));
+    this.saveResult(result);
   }
 
+  /** Call this once the result has its history. */
   saveResult(result: unknown): void {
     this.returnsList = Array.isArray(result);
     const outputs: unknown[] = Array.isArray(result) ? result : [result];
-    enlistSaver(this);
     if (this.origin !== null) noteResults(this.origin, outputs);
     this.outputs = outputs.map((output) => (output instanceof Tensor ? describe(output) : null));
-    const remembered = outputs.map((output, index) =>
-      this.remember(output, this.kept.includes('result') || this.kept.includes(`result[${index}]`), this),
-    );
-    (this.scope as Scope).result = this.returnsList ? remembered : remembered[0];
+    (this.scope as Scope).result = this.remember('result', result, this);
   }
 
-  private remember(value: unknown, isKept: boolean, producer?: Node): unknown {
-    if (Array.isArray(value)) return value.map((item) => this.remember(item, isKept));
+  /** Saves the tensors that a formula reads, and gives `value` with every tensor described. */
+  private remember(name: string, value: unknown, producer?: Node, position = -1): unknown {
+    if (Array.isArray(value)) return value.map((item, i) => this.remember(name, item, producer, i));
     if (!(value instanceof Tensor)) return value;
-    if (!isKept) return describe(value);
-    this.saved.push(new SavedTensor(value, producer));
-    return value;
+    if (this.keptNames.includes(name) || (position > 0 && this.keptNames.includes(`${name}[${position}]`))) {
+      this.saved.push({ name, position, saved: save(value, producer) });
+    }
+    return describe(value);
   }
 
   apply(grads: Gradients, needed: readonly boolean[]): Gradients {
-    this.recomputation?.run();
-    const { scope } = this;
-    if (scope === null) throw freedError();
-    for (const saved of this.saved) saved.unpack();
+    if (this.scope === null) throw freedError();
+    const scope = { ...this.scope };
+    for (const { name, position, saved } of this.saved) {
+      if (position < 0) scope[name] = saved.unpack();
+      else {
+        if (scope[name] === this.scope[name]) scope[name] = [...(scope[name] as unknown[])];
+        (scope[name] as unknown[])[position] = saved.unpack();
+      }
+    }
     return asScratch(() => this.differentiate(grads, needed, scope));
   }
 
@@ -136,16 +144,11 @@ export class OpNode extends Node implements Saver {
     });
   }
 
-  override savedTensors(): readonly Tensor[] {
-    return this.recomputation?.inputs ?? this.saved.map(({ tensor }) => tensor);
-  }
-
-  adopt(twin: OpNode): void {
-    ({ scope: this.scope, saved: this.saved } = twin);
+  override kept(): readonly unknown[] {
+    return this.saved.map(({ saved }) => saved.kept);
   }
 
   override release(): void {
-    this.recomputation = null;
     // As in PyTorch, a step that saved no tensor can run again.
     if (this.saved.length === 0) return;
     this.saved = [];

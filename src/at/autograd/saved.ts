@@ -1,22 +1,33 @@
-import { RuntimeError, type Tensor, formatShape, typeString } from '../core/index.js';
-import { anomaly } from './anomaly.js';
-import { gradFnOf } from './history.js';
-import type { Node } from './node.js';
+import { RuntimeError, Tensor, aliasOf, checkType, formatShape, typeName, typeString } from '../core/index.js';
+import { withGradMode } from './grad-mode.js';
+import { edgeOf, gradFnOf, setGradFn } from './history.js';
+import { type Edge, type Node, anomaly } from './node.js';
 
-/** A tensor that a backward step reads, with the version that it must still have then. */
-export class SavedTensor {
+/** A tensor that a backward step reads. */
+export interface Saved {
+  /** What must stay alive for `unpack`. */
+  readonly kept: unknown;
+  unpack(): Tensor;
+}
+
+/** A tensor that is kept as it is, with the version that it must still have when it is read. */
+export class SavedTensor implements Saved {
+  readonly kept: Tensor;
   private readonly version: number;
 
   /** `producer` is the step that saves its own result. */
   constructor(
-    readonly tensor: Tensor,
+    tensor: Tensor,
     private readonly producer?: Node,
   ) {
+    // As in PyTorch, assigning to `data` changes a saved input, and not a saved result.
+    this.kept = producer ? aliasOf(tensor) : tensor;
+    this.kept.history = tensor.history;
     this.version = tensor.counter.version;
   }
 
   unpack(): Tensor {
-    const { tensor, version } = this;
+    const { kept: tensor, version } = this;
     if (tensor.counter.version === version) return tensor;
     const node = this.producer ?? gradFnOf(tensor);
     const origin = node === null ? '' : `, which is output ${tensor.history?.outputIndex} of ${node.forwardName},`;
@@ -33,6 +44,52 @@ export class SavedTensor {
   }
 }
 
+/** Turns a tensor into what is kept in its place, and back. */
+export interface Packing<Packed> {
+  pack(tensor: Tensor): Packed;
+  unpack(packed: Packed): Tensor;
+}
+
+let saveWithPacking: ((tensor: Tensor) => Saved) | null = null;
+
+export const save = (tensor: Tensor, producer?: Node): Saved =>
+  saveWithPacking?.(tensor) ?? new SavedTensor(tensor, producer);
+
+/** Runs `body`, whose steps keep what `packing` makes of their tensors. */
+export function withPacking<Packed, Result>(packing: Packing<Packed>, body: () => Result): Result {
+  const before = saveWithPacking;
+  saveWithPacking = (tensor) => {
+    const edge = edgeOf(tensor);
+    return packed(
+      packing,
+      withGradMode(false, () => packing.pack(tensor)),
+      edge,
+    );
+  };
+  try {
+    return body();
+  } finally {
+    saveWithPacking = before;
+  }
+}
+
+/** Apart from `withPacking`, so that no closure keeps the tensor. */
+function packed<Packed>(packing: Packing<Packed>, kept: Packed, edge: Edge | null): Saved {
+  return {
+    kept,
+    unpack(): Tensor {
+      const found = packing.unpack(kept);
+      checkType(
+        found instanceof Tensor,
+        () => `Output of saved tensor unpack_hook expected to be a Tensor but got result of type ${typeName(found)}`,
+      );
+      const tensor = aliasOf(found);
+      if (edge !== null) setGradFn(tensor, edge.node, edge.index);
+      return tensor;
+    },
+  };
+}
+
 export function freedError(): RuntimeError {
   return new RuntimeError(
     'Trying to backward through the graph a second time (or directly access saved tensors after they have already ' +
@@ -40,34 +97,4 @@ export function freedError(): RuntimeError {
       'Specify retain_graph=True if you need to backward through the graph a second time or if you need to access ' +
       'saved tensors after calling backward.',
   );
-}
-
-/** How to get back the saved tensors that a checkpoint let go of. */
-export interface Recomputation {
-  readonly inputs: readonly Tensor[];
-  run(): void;
-}
-
-/** A step that saves tensors. */
-export interface Saver extends Node {
-  recomputation: Recomputation | null;
-  /** Takes the saved tensors of the same step in a second run. */
-  adopt(twin: this): void;
-}
-
-let savers: Saver[] | null = null;
-
-export function enlistSaver(node: Saver): void {
-  savers?.push(node);
-}
-
-/** Runs `body`, and also returns the steps in it that hold saved tensors. */
-export function withSavers<Result>(body: () => Result): [Result, Saver[]] {
-  const outer = savers;
-  const found: Saver[] = (savers = []);
-  try {
-    return [body(), found.filter((node) => node.savedTensors().length > 0)];
-  } finally {
-    savers = outer;
-  }
 }

@@ -3,12 +3,16 @@ import { type Described, type Edge, type Gradients, Node, describe } from './nod
 
 type Placement = Described & { readonly flags: number };
 
-type Reinterpretation = (tensor: Tensor) => Tensor;
-let asReal: Reinterpretation, asComplex: Reinterpretation;
+export const AS_REAL = Symbol();
+export const AS_COMPLEX = Symbol();
 
-/** Hands over `view_as_real` and `view_as_complex`, which are no methods, and which this file cannot import. */
-export function installComplexViews(toReal: Reinterpretation, toComplex: Reinterpretation): void {
-  [asReal, asComplex] = [toReal, toComplex];
+declare module '../core/tensor.js' {
+  interface Tensor {
+    /** @internal `view_as_real`. */
+    [AS_REAL](): Tensor;
+    /** @internal `view_as_complex`. */
+    [AS_COMPLEX](): Tensor;
+  }
 }
 
 const withFlags = (tensor: Tensor, flags: number): Tensor => {
@@ -24,8 +28,8 @@ export function replayView(base: Placement, view: Placement, source: Tensor): Te
   const stored = withFlags(source, 0);
   const picked =
     dtype.is_complex && !base.dtype.is_complex
-      ? asComplex(stored.as_strided([...sizes, 2], [...strides.map((stride) => 2 * stride), 1], 2 * offset))
-      : (dtype === base.dtype ? stored : asReal(stored)).as_strided(sizes, strides, offset);
+      ? stored.as_strided([...sizes, 2], [...strides.map((stride) => 2 * stride), 1], 2 * offset)[AS_COMPLEX]()
+      : (dtype === base.dtype ? stored : stored[AS_REAL]()).as_strided(sizes, strides, offset);
   return withFlags(picked, view.flags);
 }
 
@@ -65,8 +69,8 @@ export class CopySlices extends Node {
   }
 
   /** @internal */
-  override savedTensors(): readonly Tensor[] {
-    return this.inner.savedTensors();
+  override kept(): readonly unknown[] {
+    return this.inner.kept();
   }
 
   /** @internal */

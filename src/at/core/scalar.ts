@@ -135,3 +135,6 @@ export function checkFits(value: ScalarLike, dtype: DType): void {
     return `value cannot be converted to type ${sized} without overflow`;
   });
 }
+
+/** Python's `None` is either. */
+export const isNone = (value: unknown): value is null | undefined => value === null || value === undefined;

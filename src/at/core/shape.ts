@@ -78,30 +78,33 @@ export function is_expandable_to(shape: Shape, desired: Shape): boolean {
   return lead >= 0 && shape.every((size, dim) => size === 1 || size === desired[lead + dim]);
 }
 
-/** Fills in the one `-1` that a requested shape may hold. */
-export function inferShape(requested: Shape, numel: number): number[] {
+/** Fills in the one `-1` that a requested shape may hold. A caller may word the errors in its own way. */
+export function inferShape(requested: Shape, numel: number, prefix = '', misfit?: () => string): number[] {
   let known = 1;
   let inferred = -1;
   for (let dim = 0; dim < requested.length; dim++) {
     const size = requested[dim];
     if (size === -1) {
-      check(inferred < 0, 'only one dimension can be inferred');
+      check(inferred < 0, () => `${prefix}only one dimension can be inferred`);
       inferred = dim;
     } else {
-      check(size >= 0, () => `invalid shape dimension ${size} at index ${dim} of shape ${formatShape(requested)}`);
+      check(
+        size >= 0,
+        () => `${prefix}invalid shape dimension ${size} at index ${dim} of shape ${formatShape(requested)}`,
+      );
       known *= size;
     }
   }
   check(
     numel === known || (inferred >= 0 && known > 0 && numel % known === 0),
-    () => `shape '${formatShape(requested)}' is invalid for input of size ${numel}`,
+    misfit ?? (() => `shape '${formatShape(requested)}' is invalid for input of size ${numel}`),
   );
   const sizes = requested.slice();
   if (inferred >= 0) {
     check(
       known !== 0,
       () =>
-        `cannot reshape tensor of 0 elements into shape ${formatShape(requested)} ` +
+        `${prefix}cannot reshape tensor of 0 elements into shape ${formatShape(requested)} ` +
         'because the unspecified dimension size -1 can be any value and is ambiguous',
     );
     sizes[inferred] = numel / known;

@@ -1,6 +1,5 @@
 import type { DType, ElementArray } from './dtype.js';
 import { RuntimeError } from './errors.js';
-import { Lifetime, lifetimes } from './lifetime.js';
 
 /** A storage's elements, held by a backend that has its own heap. */
 export interface DeviceBuffer {
@@ -27,8 +26,29 @@ function allocate(dtype: DType, length: number): ElementArray {
   }
 }
 
-const FREED = new Lifetime(Infinity);
-FREED.end();
+/** A span of time at whose end its storages are freed. `memory/` decides which one a storage has. */
+export interface Span {
+  /** A deeper one ends sooner. */
+  readonly depth: number;
+  readonly isOver: boolean;
+  enlist(storage: Storage): void;
+  enlistIfRoom(storage: Storage): void;
+}
+
+const FREED: Span = { depth: Infinity, isOver: true, enlist() {}, enlistIfRoom() {} };
+
+/** Where storages meet `memory/` and the adapter, which set these. */
+export const lifetimes = {
+  /** The span that new storages get. */
+  current: null as Span | null,
+  storagesMade: 0,
+  /** Whether results go to a heap that the garbage collector cannot see. */
+  hasOwnHeap: (): boolean => false,
+  /** Told of each storage whose array would be reused if it were freed. */
+  onReusable: null as ((storage: Storage) => void) | null,
+  /** Told of each use of a storage that has a span. */
+  onUse: null as ((storage: Storage) => void) | null,
+};
 
 /**
  * The flat memory behind tensors. It is allocated, as zeros, on first use, so a kernel that
@@ -40,7 +60,8 @@ export class Storage implements VersionCounter {
   writes = 0;
   /** A backend's copy of the elements. While both exist, it equals the host's. */
   device: DeviceBuffer | null = null;
-  lifetime: Lifetime | null = lifetimes.current;
+  lifetime: Span | null = lifetimes.current;
+  readonly order = lifetimes.storagesMade++;
   private host: ElementArray | null = null;
   /** Whether a `tf.Tensor` shows `host` too, so that a write must go to a copy. */
   private isShared = false;
@@ -136,7 +157,7 @@ export class Storage implements VersionCounter {
     }
   }
 
-  moveTo(lifetime: Lifetime | null): void {
+  moveTo(lifetime: Span | null): void {
     if (this.lifetime?.isOver) return;
     this.lifetime = lifetime;
     if (lifetime?.isOver) this.free();
@@ -160,7 +181,8 @@ export class Storage implements VersionCounter {
   }
 
   checkAlive(): void {
-    if (this.lifetime === null || !this.lifetime.isOver) return;
+    if (this.lifetime === null) return;
+    if (!this.lifetime.isOver) return lifetimes.onUse?.(this);
     throw new RuntimeError(
       "this tensor's memory was freed, by dispose() or at the end of the at.scope() that made it",
       'return the tensor from the scope, or pass it to at.keep()',

@@ -1,7 +1,6 @@
 import type { History } from './history.js';
 import type { DType } from './dtype.js';
 import { check, checkType } from './errors.js';
-import { hold, letGo } from './lifetime.js';
 import type { ScalarLike } from './scalar.js';
 import { type Shape, formatShape, numelOf, wrapDim } from './shape.js';
 import { Storage, type VersionCounter } from './storage.js';
@@ -144,16 +143,6 @@ export function aliasOf(tensor: Tensor): Tensor {
   return viewOf(tensor, tensor.sizes, tensor.strides);
 }
 
-/** Makes `tensor` show what `source` shows, keeping its identity and its history. */
-export function repoint(tensor: Tensor, source: Tensor): void {
-  const { storage, dtype, sizes, strides, offset, flags } = source;
-  if (storage !== tensor.storage) {
-    hold(source, tensor);
-    letGo(tensor);
-  }
-  Object.assign(tensor, { storage, dtype, sizes, strides, offset, flags });
-}
-
 /** Adds methods and accessors to `Tensor`, for the few members that are not ops. Merge their types in beside the call. */
 export function extendTensor(members: object & ThisType<Tensor>): void {
   for (const key of Reflect.ownKeys(members)) {
@@ -163,3 +152,5 @@ export function extendTensor(members: object & ThisType<Tensor>): void {
     });
   }
 }
+
+export const isTensor = (value: unknown): value is Tensor => value instanceof Tensor;

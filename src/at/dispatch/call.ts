@@ -1,17 +1,17 @@
-import { isRecording, withGradMode } from '../autograd/grad-mode.js';
-import { markViews, requiresGrad, setRequiresGrad } from '../autograd/history.js';
-import { OpNode } from '../autograd/op-node.js';
-import { Flag, Tensor, aliasOf, get_default_dtype, int64, lifetimes } from '../core/index.js';
-import { withoutTemporaries } from '../memory.js';
-import { callLegacy, legacy } from './legacy.js';
+import { isRecording } from '../autograd/grad-mode.js';
+import { requiresGrad, setRequiresGrad } from '../autograd/history.js';
+import { Flag, Tensor, get_default_dtype, int64 } from '../core/index.js';
+import { withoutTemporaries, wouldLeaveTemporaries } from '../memory/index.js';
+import { compute } from './compute.js';
+import { EVERY_CALL, anyWakers, modes } from './modes.js';
 import { callInplace, callWithOut } from './mutation.js';
-import { type Names, areNamesSuspended, callWithNames, setNames } from './names.js';
-import type { Overload } from './overload.js';
+import { setNames } from './names.js';
+import type { Names, Overload } from './overload.js';
 import type { Arguments } from './signature.js';
 
 const LAZY = Flag.conjugate | Flag.negative;
 /** Joins the tensors' flags in a scan of the arguments. */
-const NEEDS_GRAD = 1 << 8;
+const NEEDS_GRAD = EVERY_CALL << 1;
 
 function scan(value: unknown): number {
   if (value instanceof Tensor)
@@ -21,22 +21,19 @@ function scan(value: unknown): number {
   return found;
 }
 
-/** Runs an overload on bound arguments, with everything that is the same for all ops. */
-export function call(overload: Overload, args: Arguments, isInplace: boolean): unknown {
+/** Runs an overload on bound arguments, through the modes from `firstMode` on and all that is the same for every op. */
+export function call(overload: Overload, args: Arguments, isInplace: boolean, firstMode = 0): unknown {
   const { schema, definition } = overload;
-  if ((legacy.warns || legacy.fallsBack) && !legacy.isSuspended) {
-    return callLegacy(overload, args, isInplace, (fitted) => call(overload, fitted, isInplace));
-  }
-  let found = 0;
+  let found = EVERY_CALL;
   for (const name of schema.tensorNames) found |= scan(args[name]);
-  if (found & Flag.named && !definition.takesNames && !areNamesSuspended()) {
-    return callWithNames(overload, args, () => call(overload, args, isInplace));
+  for (let position = firstMode; found & anyWakers && position < modes.length; position++) {
+    if (found & modes[position].wakers) return callInMode(position, overload, args, isInplace);
   }
   if (found & LAZY && !schema.aliases && !definition.takesLazyViews) return callResolved(overload, args, isInplace);
 
   const isRecorded = (found & NEEDS_GRAD) !== 0 && isRecording();
-  if (!isRecorded && lifetimes.current === lifetimes.block && lifetimes.hasOwnHeap()) {
-    return withoutTemporaries(() => call(overload, args, isInplace));
+  if (!isRecorded && wouldLeaveTemporaries()) {
+    return withoutTemporaries(() => call(overload, args, isInplace, modes.length));
   }
   if (isInplace) return callInplace(overload, args, isRecorded);
   if (schema.isFactory) return callFactory(overload, args, isRecorded);
@@ -44,27 +41,10 @@ export function call(overload: Overload, args: Arguments, isInplace: boolean): u
   return schema.fieldNames === null ? result : namedTuple(schema.fieldNames, result as unknown[]);
 }
 
-/** The functional call: the body, and its record for autograd. */
-export function compute(overload: Overload, args: Arguments, isRecorded: boolean): unknown {
-  const { definition, schema } = overload;
-  const { backward } = definition;
-  if (backward === undefined) return definition.forward(args, undefined);
-  const raw = isRecorded
-    ? withGradMode(false, () => definition.forward(args, undefined))
-    : definition.forward(args, undefined);
-  const result = withoutHistory(raw, overload, args);
-  if (backward === null) return result;
-  if (schema.aliases) markViews(result as Tensor | Tensor[], args[schema.selfName] as Tensor);
-  if (isRecorded)
-    OpNode.record(overload.nodeName, backward, args, schema.tensorNames).attach(result, definition.firstResultOnly);
-  return result;
-}
-
-/** A body may return a view of a temporary, or an argument. Neither may carry its history out. */
-function withoutHistory(result: unknown, overload: Overload, args: Arguments): unknown {
-  if (Array.isArray(result)) return result.map((item) => withoutHistory(item, overload, args));
-  if (!(result instanceof Tensor)) return result;
-  return result.history !== null || result === args[overload.schema.selfName] ? aliasOf(result) : result;
+function callInMode(position: number, overload: Overload, args: Arguments, isInplace: boolean): unknown {
+  return modes[position].handle({ overload, args, isInplace }, (passed) =>
+    call(overload, passed, isInplace, position + 1),
+  );
 }
 
 function callFactory(overload: Overload, args: Arguments, isRecorded: boolean): unknown {
@@ -91,7 +71,7 @@ function callResolved(overload: Overload, args: Arguments, isInplace: boolean): 
   const { tensorNames, selfName } = overload.schema;
   const plain = { ...args };
   for (const name of tensorNames) plain[name] = resolved(args[name]);
-  const result = call(overload, plain, isInplace);
+  const result = call(overload, plain, isInplace, modes.length);
   const self = args[selfName] as Tensor;
   return isInplace && result !== self ? self.copy_(result as Tensor) : result;
 }

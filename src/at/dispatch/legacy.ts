@@ -1,14 +1,10 @@
 // Before PyTorch 0.2, pointwise ops took any tensors with equal element counts as flat.
 import { Flag, Tensor, check, is_expandable_to, sameShape, warn } from '../core/index.js';
+import { EVERY_CALL, Mode } from './modes.js';
 import type { Overload } from './overload.js';
 import type { Arguments } from './signature.js';
 
-export const legacy = {
-  warns: false,
-  fallsBack: false,
-  /** Set while an op runs, since the ops that it calls are not the user's. */
-  isSuspended: false,
-};
+const legacy = { warns: false, fallsBack: false };
 
 const FALLING_BACK = 'have the same number of elements.  Falling back to deprecated pointwise behavior.';
 
@@ -59,16 +55,18 @@ function legacyArguments({ schema }: Overload, args: Arguments, isInplace: boole
   return { ...args, ...Object.fromEntries(differing.map((name) => [name, tensors[name].reshape(first.sizes)])) };
 }
 
-export function callLegacy(
-  overload: Overload,
-  args: Arguments,
-  isInplace: boolean,
-  run: (args: Arguments) => unknown,
-): unknown {
-  legacy.isSuspended = true;
-  try {
-    return run(overload.definition.broadcasts ? legacyArguments(overload, args, isInplace) : args);
-  } finally {
-    legacy.isSuspended = false;
-  }
+// Off while an op runs, since the ops that it calls are not the user's.
+const legacyMode: Mode = new Mode('legacy', 0, ({ overload, args, isInplace }, passOn) =>
+  legacyMode.suspended(() =>
+    passOn(overload.definition.broadcasts ? legacyArguments(overload, args, isInplace) : args),
+  ),
+);
+
+export type LegacySetting = keyof typeof legacy;
+
+export const isLegacy = (setting: LegacySetting): boolean => legacy[setting];
+
+export function setLegacy(setting: LegacySetting, value: boolean): void {
+  legacy[setting] = value;
+  legacyMode.wakeOn(legacy.warns || legacy.fallsBack ? EVERY_CALL : 0);
 }

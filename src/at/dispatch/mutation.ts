@@ -17,12 +17,12 @@ import {
   isFloatingOrComplex,
   numelOf,
   prims,
-  repoint,
   safeFrom,
   sameShape,
   warn,
 } from '../core/index.js';
-import { compute } from './call.js';
+import { repoint } from '../memory/index.js';
+import { compute } from './compute.js';
 import type { Overload } from './overload.js';
 import type { Arguments } from './signature.js';
 
@@ -73,10 +73,16 @@ export function callInplace(overload: Overload, args: Arguments, isRecorded: boo
   } else {
     const backward = definition.backward ?? { [schema.selfName]: zeroGradient };
     const inputNames = definition.backward === null ? [schema.selfName] : schema.tensorNames;
-    const node = OpNode.record(overload.nodeName, backward as Backward<Arguments, unknown>, args, inputNames, self);
+    const node = OpNode.record(
+      overload.nodeName(args),
+      backward as Backward<Arguments, unknown>,
+      args,
+      inputNames,
+      self,
+    );
     withGradMode(false, () => mutate(overload, args, self));
-    node.saveResult(self);
     rebaseHistory(self, node);
+    node.saveResult(self);
   }
   return self;
 }

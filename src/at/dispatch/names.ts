@@ -1,13 +1,9 @@
 import { Flag, RuntimeError, type Tensor, check, formatShape, formatTuple } from '../core/index.js';
-import type { Overload } from './overload.js';
-import type { Arguments } from './signature.js';
-
-/** A name for each dimension; null matches any. */
-export type Names = readonly (string | null)[];
+import { Mode } from './modes.js';
+import type { Names } from './overload.js';
 
 // Kept apart from the tensors, so that unnamed ones pay nothing.
 const namesByTensor = new WeakMap<Tensor, Names>();
-let suspended = false;
 
 export function namesOf(tensor: Tensor): Names {
   return (tensor.flags & Flag.named && namesByTensor.get(tensor)) || tensor.sizes.map(() => null);
@@ -52,22 +48,8 @@ export function hasDuplicates(names: Names): boolean {
   return names.some((name, dim) => name !== null && names.indexOf(name) !== dim);
 }
 
-export function areNamesSuspended(): boolean {
-  return suspended;
-}
-
-/** Runs `body` with every tensor taken as unnamed. */
-export function withoutNames<Result>(body: () => Result): Result {
-  const before = suspended;
-  suspended = true;
-  try {
-    return body();
-  } finally {
-    suspended = before;
-  }
-}
-
-export function callWithNames({ definition, schemaName }: Overload, args: Arguments, run: () => unknown): Tensor {
+const namesMode: Mode = new Mode('names', Flag.named, ({ overload: { definition, schemaName }, args }, passOn) => {
+  if (definition.takesNames) return passOn(args);
   if (definition.names === undefined) {
     throw new RuntimeError(
       `aten::${schemaName} is not yet supported with named tensors. Please drop names via ` +
@@ -75,8 +57,11 @@ export function callWithNames({ definition, schemaName }: Overload, args: Argume
     );
   }
   const names = definition.names(args);
-  return setNames(withoutNames(run) as Tensor, names);
-}
+  return setNames(withoutNames(() => passOn(args)) as Tensor, names);
+});
+
+/** Runs `body` with every tensor taken as unnamed. */
+export const withoutNames = <Result>(body: () => Result): Result => namesMode.suspended(body);
 
 /** The names of a broadcast of two tensors. */
 export function unifyNames(a: Names, b: Names): Names {

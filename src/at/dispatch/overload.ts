@@ -1,6 +1,5 @@
 import type { Backward } from '../autograd/derivative.js';
 import type { Tensor } from '../core/index.js';
-import type { Names } from './names.js';
 import { type Parameter, type Schema, parseSchema } from './schema.js';
 import type { Arguments } from './signature.js';
 
@@ -15,6 +14,9 @@ import type { Arguments } from './signature.js';
  * - `out`: the function takes an `out` keyword.
  */
 export type Form = 'function' | 'nn' | 'method' | 'property' | 'inplace' | 'function_' | 'nn_' | 'aten_' | 'out';
+
+/** A name for each dimension; null matches any. */
+export type Names = readonly (string | null)[];
 
 export interface Definition<Args, Result> {
   /** Defaults to `['function']`. With `[]`, the overload is in `at.ops.aten` alone. */
@@ -32,7 +34,7 @@ export interface Definition<Args, Result> {
   /** Whether only the first result is differentiable, the others being by-products such as statistics. */
   readonly firstResultOnly?: boolean;
   /** The name of its `grad_fn`, where that is not `NameBackward0`. */
-  readonly node?: string;
+  readonly node?: string | ((args: Args) => string);
   /** Whether Python numbers may stand for its Tensor arguments, or the name of the only one for which they may. */
   readonly takesNumbers?: boolean | string;
   /** Further ATen overloads that this one serves, such as `Scalar` beside `Tensor`. */
@@ -81,10 +83,12 @@ export class Overload {
     return (this.parsed ??= analyse(parseSchema(this.text)));
   }
 
-  get nodeName(): string {
+  nodeName(args: Arguments): string {
+    const { node } = this.definition;
+    if (typeof node === 'function') return node(args);
     const pascal = (): string =>
       this.schemaName.replace(/(?:^_*|_+)([a-z\d])/g, (_, letter: string) => letter.toUpperCase());
-    return (this.label ??= this.definition.node ?? `${pascal()}Backward0`);
+    return (this.label ??= node ?? `${pascal()}Backward0`);
   }
 }
 

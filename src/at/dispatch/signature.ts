@@ -1,6 +1,8 @@
-import { Constant, Tensor, TypeError, isPlainObject, isPythonInt, isScalar } from '../core/index.js';
+import { Tensor, TypeError, isPlainObject, isScalar, isTfjsTensor, shallowTypeName, typeName } from '../core/index.js';
 import { type Converter, MISMATCH, converterOf, parseDefault } from './convert.js';
 import type { Parameter } from './schema.js';
+
+export { typeName };
 
 /** An op's arguments by their names in its schema. */
 export type Arguments = Record<string, unknown>;
@@ -137,22 +139,6 @@ function keywordFor({ keywords: accepted }: Slot, keywords: Arguments): string |
 }
 
 const pythonName = ({ name }: Parameter): string => (name === 'self' ? 'input' : name);
-
-const isTfjsTensor = (value: unknown): boolean => 'dataId' in Object(value);
-
-/** A value's type in Python's words, for messages. */
-export function typeName(value: unknown): string {
-  if (value === null || value === undefined) return 'NoneType';
-  if (typeof value === 'number') return isPythonInt(value) ? 'int' : 'float';
-  if (value instanceof Tensor) return 'Tensor';
-  if (value instanceof Constant) return String(value);
-  if (Array.isArray(value)) return `list of (${[...new Set(value.slice(0, 20).map(shallowTypeName))].join(', ')})`;
-  if (isTfjsTensor(value)) return 'tf.Tensor';
-  if (typeof value === 'object') return value.constructor?.name ?? 'object';
-  return { bigint: 'int', boolean: 'bool', string: 'str' }[typeof value as string] ?? typeof value;
-}
-
-const shallowTypeName = (value: unknown): string => (Array.isArray(value) ? 'list' : typeName(value));
 
 /** The error for a call that fits none of an op's signatures. */
 export function mismatchError(

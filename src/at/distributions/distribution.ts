@@ -9,10 +9,10 @@ import {
   formatSize,
   formatTuple,
   get_default_dtype,
-  hold,
   keepNames,
   sameShape,
 } from '../core/index.js';
+import { hold } from '../memory/index.js';
 import { typeName } from '../dispatch/signature.js';
 import { broadcast_tensors, tensor } from '../generated/namespaces/torch.js';
 import { Parameter } from '../nn/parameter.js';

@@ -6,7 +6,7 @@ import { type Overload, parametersOf } from '../dispatch/overload.js';
 import { type Arguments, typeName } from '../dispatch/signature.js';
 import { atenPackets } from '../generated/packets.js';
 import { checkIntact, quote } from '../io/refusal.js';
-import type { Frame } from './frame.js';
+import { type Frame } from '../memory/index.js';
 
 /** One argument of a node. */
 export interface Operand {

@@ -3,8 +3,10 @@ import { withGradMode } from '../autograd/grad-mode.js';
 import { Tensor, check } from '../core/index.js';
 import { stack } from '../generated/namespaces/torch.js';
 import { checkIntact } from '../io/refusal.js';
-import type { Frame } from './frame.js';
-import type { Routine } from './graph.js';
+import { type Frame } from '../memory/index.js';
+
+/** Runs a graph on its flat inputs. It frees what it makes as `caller` does. */
+export type Routine = (inputs: readonly unknown[], caller: Pick<Frame, 'lifetime' | 'firstNode'>) => unknown[];
 
 type Control = (operands: readonly unknown[], frame: Frame) => unknown[];
 

@@ -1,10 +1,10 @@
 import { is_grad_enabled, withGradMode } from '../autograd/grad-mode.js';
-import { nodesMade } from '../autograd/node.js';
-import { type DType, Lifetime, Tensor, lifetimes } from '../core/index.js';
+import { type DType, Tensor, lifetimes } from '../core/index.js';
 import { checkIntact } from '../io/refusal.js';
-import { freeingAfter } from '../memory.js';
+import { Lifetime, freeingAfter, steps } from '../memory/index.js';
+import type { Routine } from './control.js';
 import { type InputSpec, type ProgramJson, type StateSpec, Unsupported, isState } from './format.js';
-import { type Routine, compileGraph } from './graph.js';
+import { compileGraph } from './graph.js';
 import { type Input, Inputs, describeValue, plain } from './inputs.js';
 import { type Tree, leafPaths, parseTree, unflatten } from './tree.js';
 
@@ -68,8 +68,8 @@ export class Executable {
     );
     const isRecorded = is_grad_enabled() && inputs.some((input) => input instanceof Tensor && input.requires_grad);
     // A recorded run frees nothing early, and so has no use for a lifetime where the garbage collector does the rest.
-    const lifetime = isRecorded && !lifetimes.hasOwnHeap() ? null : new Lifetime((lifetimes.current?.depth ?? 0) + 1);
-    const body = (): unknown[] => this.writeBack(inputs, this.routine(inputs, { lifetime, firstNode: nodesMade() }));
+    const lifetime = isRecorded && !lifetimes.hasOwnHeap() ? null : new Lifetime();
+    const body = (): unknown[] => this.writeBack(inputs, this.routine(inputs, { lifetime, firstNode: steps.made }));
     return unflatten(this.outputTree, (lifetime === null ? body() : freeingAfter(lifetime, body)).map(plain).values());
   }
 

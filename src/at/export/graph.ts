@@ -3,13 +3,10 @@ import { Scalar, Tensor, check, toNumber } from '../core/index.js';
 import { checkIntact } from '../io/refusal.js';
 import { operationNamed } from './arithmetic.js';
 import { type Operand, bindAten } from './aten.js';
-import { CONTROL_FLOW } from './control.js';
+import { CONTROL_FLOW, type Routine } from './control.js';
 import { type Argument, type Graph, type GraphNode, POSITIONAL, Reference, Subgraph, Unsupported } from './format.js';
-import { Frame } from './frame.js';
+import { Frame } from '../memory/index.js';
 import { VMAP_MARKS, VMAP_PREFIX, overExamples } from './vmap.js';
-
-/** Runs a graph on its flat inputs. It frees what it makes as `caller` does. */
-export type Routine = (inputs: readonly unknown[], caller: Pick<Frame, 'lifetime' | 'firstNode'>) => unknown[];
 
 type Evaluator = (frame: Frame) => unknown;
 

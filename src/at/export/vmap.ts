@@ -2,7 +2,7 @@
 import { Tensor } from '../core/index.js';
 import { stack } from '../generated/namespaces/torch.js';
 import { checkIntact } from '../io/refusal.js';
-import type { Frame } from './frame.js';
+import { type Frame } from '../memory/index.js';
 
 export const VMAP_PREFIX = 'torch._functorch.predispatch.';
 

@@ -8,10 +8,10 @@ import {
   Tensor,
   firstElement,
   isFloatingOrComplex,
-  repoint,
   strided,
   uint8,
 } from '../core/index.js';
+import { repoint } from '../memory/index.js';
 import { Parameter } from '../nn/parameter.js';
 import { encodeText } from './bytes.js';
 import { arrayFromBytes } from './numpy.js';

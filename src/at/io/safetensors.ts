@@ -1,6 +1,6 @@
 import { DTYPES, type DTypeName, Tensor, TypeError, checkValue, isPlainObject, packed } from '../core/index.js';
 import { typeName } from '../dispatch/signature.js';
-import { scope } from '../memory.js';
+import { scope } from '../memory/index.js';
 import { type Chunks, chunksOf, dataViewOf, encodeText, littleEndian, parseJson, readUint64 } from './bytes.js';
 import { savingHint } from './pickle.js';
 import { LIMITS, checkIntact, checkLimit, isCount, quote } from './refusal.js';

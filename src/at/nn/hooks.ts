@@ -1,4 +1,4 @@
-import type { RemovableHandle } from '../autograd/tensor-members.js';
+import { type RemovableHandle } from '../autograd/node.js';
 import { checkType } from '../core/index.js';
 import { typeName } from '../dispatch/signature.js';
 import { REGISTRY } from './members.js';

@@ -1,6 +1,6 @@
 /* oxlint-disable no-unsafe-declaration-merging -- Only an interface can give a class a call signature. */
 import { no_grad } from '../autograd/grad-mode.js';
-import type { RemovableHandle } from '../autograd/tensor-members.js';
+import { type RemovableHandle } from '../autograd/node.js';
 import {
   DType,
   INSPECT,
@@ -12,10 +12,10 @@ import {
   float16,
   float32,
   float64,
-  hold,
   isFloatingOrComplex,
   keepNames,
 } from '../core/index.js';
+import { hold } from '../memory/index.js';
 import { type Values, signature } from '../dispatch/python-signature.js';
 import { typeName } from '../dispatch/signature.js';
 import { CALL, Callable } from './callable.js';

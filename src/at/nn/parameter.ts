@@ -1,4 +1,5 @@
-import { Tensor, aliasOf, hold, keepNames } from '../core/index.js';
+import { Tensor, aliasOf, keepNames } from '../core/index.js';
+import { hold } from '../memory/index.js';
 import { type Values, signature } from '../dispatch/python-signature.js';
 import { empty } from '../generated/namespaces/torch.js';
 

@@ -1,4 +1,4 @@
-import { runBackward } from '../autograd/engine.js';
+import { type Pass, runBackward as runEngine } from '../autograd/engine.js';
 import { edgeOf, gradFnOf } from '../autograd/history.js';
 import type { Edge } from '../autograd/node.js';
 import { type Tensor, check, checkValue, formatSize, sameShape } from '../core/index.js';
@@ -6,6 +6,8 @@ import { type Sig, op, python } from '../dispatch/index.js';
 import { withoutNames } from '../dispatch/names.js';
 
 type Seeds = Tensor | readonly (Tensor | null)[] | null;
+
+const runBackward = (pass: Pass): (Tensor | null)[] => withoutNames(() => runEngine(pass));
 
 /** The gradient that each output starts with: the caller's, checked, or 1 for a scalar. */
 function seedsFor(outputs: readonly Tensor[], given: Seeds): Tensor[] {

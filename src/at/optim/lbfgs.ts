@@ -1,5 +1,6 @@
 import { withGradMode } from '../autograd/grad-mode.js';
-import { Tensor, check, checkType, checkValue, hold, keepNames, letGo } from '../core/index.js';
+import { Tensor, check, checkType, checkValue, keepNames } from '../core/index.js';
+import { hold, letGo } from '../memory/index.js';
 import { type Bound, type Values, signature } from '../dispatch/python-signature.js';
 import { cat } from '../generated/namespaces/torch.js';
 import { type Probe, strongWolfe } from './line-search.js';

@@ -6,14 +6,13 @@ import {
   checkType,
   checkValue,
   float32,
-  hold,
   isPlainObject,
   keepNames,
-  letGo,
   scalarTensor,
   typeString,
   warn,
 } from '../core/index.js';
+import { hold, letGo } from '../memory/index.js';
 import { signature } from '../dispatch/python-signature.js';
 import { typeName } from '../dispatch/signature.js';
 import { formatSetting } from '../nn/repr.js';

@@ -4,11 +4,8 @@ import {
   type DType,
   type Element,
   Flag,
-  INSPECT,
   type Tensor,
-  TypeError,
   bool,
-  extendTensor,
   firstElement,
   formatTuple,
   get_default_dtype,
@@ -129,26 +126,3 @@ export function formatTensor(tensor: Tensor): string {
   }
   return `${text})`;
 }
-
-declare module '../core/tensor.js' {
-  interface Tensor {
-    /** The text that PyTorch prints. */
-    toString(): string;
-  }
-}
-
-extendTensor({
-  toString(): string {
-    return formatTensor(this);
-  },
-  [INSPECT](): string {
-    return this.toString();
-  },
-  [Symbol.toPrimitive](hint: string): string {
-    if (hint === 'string') return this.toString();
-    throw new TypeError(
-      'JavaScript operators do not work on tensors. Write a.add(b), a.sub(b), a.mul(b), a.div(b), a.pow(b), a.neg(), ' +
-        'a.lt(b) or a.eq(b); a.item() gives a number, and String(a) the text.',
-    );
-  },
-});

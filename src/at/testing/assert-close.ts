@@ -16,6 +16,7 @@ import {
   promoteTypes,
   scalarTensor,
   exactDTypeOf,
+  isNone,
 } from '../core/index.js';
 import { typeName } from '../dispatch/signature.js';
 import { fromData } from '../ops/creation/from-data.js';
@@ -72,7 +73,7 @@ function tensorMismatch(actual: Tensor, expected: Tensor, options: CloseOptions)
 
 const quoted = (key: string | number): string => (typeof key === 'string' ? `'${key}'` : String(key));
 const isMapping = (value: unknown): value is Record<string, unknown> => isPlainObject(value) && !isScalar(value);
-const isNone = (value: unknown): boolean => value === null || value === undefined;
+
 const shown = (value: unknown): string =>
   isNone(value) ? 'None' : isScalar(value) ? formatNumber(value) : String(value);
 

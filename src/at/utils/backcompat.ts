@@ -1,19 +1,19 @@
 import { checkType } from '../core/index.js';
-import { legacy } from '../dispatch/legacy.js';
+import { type LegacySetting, isLegacy, setLegacy } from '../dispatch/legacy.js';
 
 /** A switch that starts off. */
 export interface Switch {
   enabled: boolean;
 }
 
-function switchFor(setting: 'warns' | 'fallsBack'): Switch {
+function switchFor(setting: LegacySetting): Switch {
   return {
     get enabled(): boolean {
-      return legacy[setting];
+      return isLegacy(setting);
     },
     set enabled(value: boolean) {
       checkType(typeof value === 'boolean', () => `enabled must be a bool, not ${typeof value}`);
-      legacy[setting] = value;
+      setLegacy(setting, value);
     },
   };
 }

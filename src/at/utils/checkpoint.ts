@@ -1,9 +1,9 @@
-import { isRecording, runBlock, withGradMode } from '../autograd/grad-mode.js';
-import { type Recomputation, SavedTensor, withSavers } from '../autograd/saved.js';
-import { Tensor, check, checkType, checkValue, formatShape } from '../core/index.js';
+import { isRecording, withGradMode } from '../autograd/grad-mode.js';
+import { SavedTensor, withPacking } from '../autograd/saved.js';
+import { type Storage, Tensor, check, checkType, checkValue, formatShape, runBlock } from '../core/index.js';
 import { type Values, signature } from '../dispatch/python-signature.js';
 import { isKeywords, typeName } from '../dispatch/signature.js';
-import type { Node } from '../autograd/node.js';
+import { notingUses } from '../memory/index.js';
 import { default_generator } from '../ops/random/state.js';
 
 interface CheckpointKeywords {
@@ -24,41 +24,41 @@ function splitKeywords(values: readonly unknown[]): [args: unknown[], keywords: 
   return [args, { use_reentrant, preserve_rng_state } as CheckpointKeywords];
 }
 
-const outline = (nodes: readonly Node[]): string =>
-  nodes.map((node) => `${node.name()}${node.savedTensors().map(({ sizes }) => formatShape(sizes))}`).join();
+const outline = ({ sizes, dtype }: Tensor): string => `${formatShape(sizes)} ${dtype}`;
 
-/** Runs `body`, and has its steps let go of their saved tensors, which a second run gives back when one is needed. */
+/** Runs `body`, whose steps keep no tensors. A second run gives them back when one is needed. */
 function runTwice<Result>(body: () => Result, inputs: readonly Tensor[], preservesRandom: boolean): Result {
   const savedInputs = inputs.map((input) => new SavedTensor(input));
   const random = preservesRandom ? default_generator.clone_state() : null;
-  const [result, nodes] = withSavers(body);
-  const expected = outline(nodes);
-  const recomputation: Recomputation = {
-    inputs,
-    run(): void {
-      for (const input of savedInputs) input.unpack();
-      const now = default_generator.get_state();
-      if (random) default_generator.set_state(random.get_state());
-      try {
-        const [, twins] = withSavers(() => withGradMode(true, body));
-        check(
-          outline(twins) === expected,
-          'torch.utils.checkpoint: the function saved different tensors when it was recomputed than in the forward pass.',
-        );
-        nodes.forEach((node, i) => {
-          if (node.recomputation !== null) node.adopt(twins[i]);
-          node.recomputation = null;
-        });
-      } finally {
-        if (random) default_generator.set_state(now);
-      }
-    },
-  };
-  for (const node of nodes) {
-    node.release();
-    node.recomputation = recomputation;
+  const uses = new Set<Storage>(inputs.map(({ storage }) => storage));
+  const expected: string[] = [];
+  let recomputed: (SavedTensor | null)[] = [];
+
+  function recompute(): SavedTensor[] {
+    for (const input of savedInputs) input.unpack();
+    const found: SavedTensor[] = [];
+    const collect = (tensor: Tensor): SavedTensor => found[found.push(new SavedTensor(tensor)) - 1];
+    const now = default_generator.get_state();
+    if (random) default_generator.set_state(random.get_state());
+    try {
+      withPacking({ pack: collect, unpack: (saved) => saved.unpack() }, () => withGradMode(true, body));
+    } finally {
+      if (random) default_generator.set_state(now);
+    }
+    check(
+      found.map(({ kept }) => outline(kept)).join() === expected.join(),
+      'torch.utils.checkpoint: the function saved different tensors when it was recomputed than in the forward pass.',
+    );
+    return found;
   }
-  return result;
+
+  const pack = (tensor: Tensor) => ({ position: expected.push(outline(tensor)) - 1, uses });
+  function unpack({ position }: { position: number }): Tensor {
+    const saved = recomputed[position] ?? ((recomputed = recompute())[position] as SavedTensor);
+    recomputed[position] = null;
+    return saved.unpack();
+  }
+  return withPacking({ pack, unpack }, () => notingUses(uses, body));
 }
 
 /** Calls `func(...args)` without keeping its activations: the backward pass calls it again to get them. */

@@ -13,7 +13,7 @@ import {
   sameShape,
   stridesFollowing,
 } from '../../core/index.js';
-import { type Sig, aten, op } from '../../dispatch/index.js';
+import { type Sig, aten, op, python } from '../../dispatch/index.js';
 import { _safe_softmax } from '../normalization/softmax.js';
 import { widened } from '../normalization/standardize.js';
 import { dropout } from '../random/dropout.js';
@@ -111,19 +111,29 @@ function attendFused(args: Attending): Tensor | null {
   )
     return null;
 
-  const out = resultLike(query, value.size(-1));
-  const byGroup = (tensor: Tensor): Tensor => (repeats === 1 ? tensor : tensor.unflatten(-3, [-1, repeats]));
-  const shared = (tensor: Tensor): Tensor =>
-    repeats === 1 ? tensor : tensor.unsqueeze(-3).expand(tensor.sizes.toSpliced(-2, 0, repeats));
-  const bias = mask && asBias(mask, query);
-  const how = {
-    scale: scaleOf(args),
-    causal: args.is_causal,
-    bias: bias && repeats > 1 ? byGroup(bias.expand(scoreSizes)) : bias,
-  };
-  prims.attention(byGroup(out), byGroup(query), shared(key), shared(value), how);
-  return out;
+  return _fused_attention(query, key, value, mask, args.is_causal, scaleOf(args), repeats);
 }
+
+/** Attention in one pass, where each head of `key` and `value` serves `repeats` heads of `query`. */
+export const _fused_attention: Sig._fused_attention = op(
+  python(
+    '_fused_attention(Tensor query, Tensor key, Tensor value, Tensor? mask, bool causal, float scale, int repeats) -> Tensor',
+    {
+      forms: [],
+      forward({ query, key, value, mask, causal, scale, repeats }) {
+        const out = resultLike(query, value.size(-1));
+        const byGroup = (tensor: Tensor): Tensor => (repeats === 1 ? tensor : tensor.unflatten(-3, [-1, repeats]));
+        const shared = (tensor: Tensor): Tensor =>
+          repeats === 1 ? tensor : tensor.unsqueeze(-3).expand(tensor.sizes.toSpliced(-2, 0, repeats));
+        const whole = mask && asBias(mask, query);
+        const bias = whole && repeats > 1 ? byGroup(whole.expand(query.sizes.with(-1, key.size(-2)))) : whole;
+        prims.attention(byGroup(out), byGroup(query), shared(key), shared(value), { scale, causal, bias });
+        return out;
+      },
+      backward: null,
+    },
+  ),
+);
 
 /** PyTorch lays the result out like the query, and code that transposes it and takes a `view` relies on that. */
 function resultLike(query: Tensor, features: number): Tensor {

@@ -20,7 +20,8 @@ import {
   resultType,
 } from '../../core/index.js';
 import { type Definition, type Form, type Overload, atenOf, op } from '../../dispatch/index.js';
-import { type Names, namesOf, unifyNames } from '../../dispatch/names.js';
+import { namesOf, unifyNames } from '../../dispatch/names.js';
+import { type Names } from '../../dispatch/overload.js';
 import type { Schemas } from '../../generated/schemas.js';
 import { broadcastShape, operand, pointwiseOutput } from './pointwise.js';
 

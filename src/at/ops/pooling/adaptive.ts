@@ -21,7 +21,7 @@ import { checkFilled, checkHasShape, checkImageKernel, formatOf, isImage, laidOu
 import { type LinearMap, adjointOf, applyMap, pickMap } from '../resampling/linear-map.js';
 import { separableMap, weightedTaps } from '../resampling/taps.js';
 import { averageMap } from './average.js';
-import { type Maxima, type MayGiveIndices, findMaxima, functionalMaxPool, recordMaxima } from './max.js';
+import { type Maxima, type MayGiveIndices, _window_maxima, functionalMaxPool, recordMaxima } from './max.js';
 import { checkLine, tilesOf } from './window.js';
 
 /** The first input that an output covers, and how many it does. */
@@ -114,12 +114,13 @@ export function findMaximaAt(input: Tensor, axes: readonly Tensor[], kernel: Sha
     )
     .reduce((outer, axis, d) => outer.mul(image[d]).add(axis));
   const tiled = positions.sizes.slice(-spatial);
-  const windows = pickMap(positions, planes, image).forward(input.detach());
-  const [values, found] = findMaxima(windows, tilesOf(kernel), [
+  const windows = applyMap('gather', pickMap(positions, planes, image), input.detach());
+  const [values, found] = _window_maxima(windows, tilesOf(kernel), [
     ...planes,
     ...tiled.map((size, d) => size / kernel[d]),
   ]);
-  return [values, pickMap(found, planes, tiled).forward(positions.flatten(planes.length).expand([...planes, -1]))];
+  const everyPlane = positions.flatten(planes.length).expand([...planes, -1]);
+  return [values, applyMap('gather', pickMap(found, planes, tiled), everyPlane)];
 }
 
 function adaptiveMax(spatial: number, input: Tensor, outputs: Shape): Maxima {
@@ -136,7 +137,7 @@ function adaptiveMax(spatial: number, input: Tensor, outputs: Shape): Maxima {
   checkSizes(sizes);
   checkAdaptiveKernel(name, input, spatial);
   const even = evenKernel(input, outputs);
-  if (even) return recordMaxima(name, input, spatial, findMaxima(input, tilesOf(even), sizes));
+  if (even) return recordMaxima(name, input, spatial, _window_maxima(input, tilesOf(even), sizes));
   const spans = outputs.map((count, d) => range(count).map((output) => spanOf(input.size(d - spatial), count, output)));
   const kernel = spans.map((each) => each.reduce((longest, [, length]) => Math.max(longest, length), 1));
   // A short window repeats its last element.

@@ -16,9 +16,9 @@ import {
   prims,
   stridesInFormat,
 } from '../../core/index.js';
-import { type Overload, type Sig, atenOf, op, pythonOf } from '../../dispatch/index.js';
+import { type Overload, type Sig, atenOf, op, python, pythonOf } from '../../dispatch/index.js';
 import { batched, checkHasShape, checkImageKernel, formatOf, isFilledImage, laidOut } from '../resampling/images.js';
-import { type LinearMap, adjointOf, applyMap, isRecording, pickMap, recordMap } from '../resampling/linear-map.js';
+import { type LinearMap, adjointOf, applyMap, isRecording, pickMap } from '../resampling/linear-map.js';
 import {
   type Pooling,
   type WindowArguments,
@@ -56,22 +56,24 @@ export function maximaMap(indices: Tensor, sizes: Shape, spatial: number, format
   return { ...map, adjoint: (grad) => laidOut(map.adjoint(grad), format) };
 }
 
-/** Each window's maximum and, if wanted, its position. Autograd knows nothing of it. */
-export function findMaxima(input: Tensor, window: PoolWindow, sizes: Shape, wantsIndices = true): Maxima {
-  const spatial = window.kernel.length;
-  const strides = stridesInFormat(sizes, formatOf(input, spatial));
-  const [values, indices] = [newTensor(sizes, input.dtype, strides), newTensor(sizes, int64, strides)];
-  prims.maxPool(
-    batched(values, spatial),
-    wantsIndices ? batched(indices, spatial) : null,
-    batched(input, spatial),
-    window,
-  );
-  return [values, indices];
-}
+/** Each window's maximum and, if wanted, its position. No gradient flows through it. */
+export const _window_maxima: Sig._window_maxima = op(
+  python('_window_maxima(Tensor self, Any window, int[] sizes, bool wants_indices=True) -> (Tensor, Tensor)', {
+    forms: [],
+    forward({ self, window, sizes, wants_indices }) {
+      const spatial = (window as PoolWindow).kernel.length;
+      const strides = stridesInFormat(sizes, formatOf(self, spatial));
+      const [values, indices] = [newTensor(sizes, self.dtype, strides), newTensor(sizes, int64, strides)];
+      const positions = wants_indices ? batched(indices, spatial) : null;
+      prims.maxPool(batched(values, spatial), positions, batched(self, spatial), window as PoolWindow);
+      return [values, indices];
+    },
+    backward: null,
+  }),
+);
 
 export function recordMaxima(name: string, input: Tensor, spatial: number, [values, indices]: Maxima): Maxima {
-  return [recordMap(name, maximaMap(indices, input.sizes, spatial, formatOf(input, spatial)), input, values), indices];
+  return [applyMap(name, maximaMap(indices, input.sizes, spatial, formatOf(input, spatial)), input, values), indices];
 }
 
 function checkedPooling(spatial: number, input: Tensor, args: WindowArguments): Pooling {
@@ -129,7 +131,7 @@ export function maxPool(spatial: number, input: Tensor, args: WindowArguments, w
     return [wantsIndices || isRecording(input) ? line : line.contiguous(), indices.squeeze(-2)];
   }
   const pooling = checkedPooling(spatial, input, args);
-  const [values, indices] = findMaxima(input, pooling, pooling.sizes, wantsIndices || isRecording(input));
+  const [values, indices] = _window_maxima(input, pooling, pooling.sizes, wantsIndices || isRecording(input));
   const [{ sizes }, format] = [input, formatOf(input, spatial)];
   // Knowing the windows spares a GPU the scatter.
   const adjoint = (grad: Tensor): Tensor => {
@@ -138,7 +140,7 @@ export function maxPool(spatial: number, input: Tensor, args: WindowArguments, w
     return out;
   };
   const map = { ...maximaMap(indices, sizes, spatial, format), adjoint };
-  return [recordMap(`max_pool${spatial}d_with_indices`, map, input, values), indices];
+  return [applyMap(`max_pool${spatial}d_with_indices`, map, input, values), indices];
 }
 
 type AtenArguments = WindowArguments & { readonly self: Tensor };

@@ -16,7 +16,7 @@ import {
 } from '../../core/index.js';
 import { type Overload, type Sig, aten, op, pythonOf } from '../../dispatch/index.js';
 import { allPositive, checkFilled, checkImageKernel, formatOf, isImage, laidOut } from '../resampling/images.js';
-import { adjointOf, pickMap, recordMap } from '../resampling/linear-map.js';
+import { adjointOf, applyMap, pickMap } from '../resampling/linear-map.js';
 import { checkMaxIndices } from './max.js';
 
 function checkRank(spatial: number, input: Tensor): void {
@@ -54,10 +54,14 @@ function unpool(input: Tensor, indices: Tensor, image: Shape): Tensor {
   if (spatial === 2) checkImageKernel(name, input, spatial, isFloating);
   else checkKernel(name, input.dtype, isFloating);
   checkMaxIndices(indices, image);
-  const flat = (tensor: Tensor): Tensor => tensor.detach().flatten(planes.length);
-  prims.scatter(flat(out), planes.length, flat(indices), flat(input), 'replace');
-  const result = laidOut(out, spatial === 2 ? formatOf(input, spatial) : contiguous_format);
-  return recordMap(name, adjointOf(pickMap(indices, planes, image)), input, result);
+  const flat = (tensor: Tensor): Tensor => tensor.flatten(planes.length);
+  // Where an index repeats, the last value stays and every one gets the gradient, so this is not quite the adjoint.
+  const scattered = (values: Tensor): Tensor => {
+    prims.scatter(flat(out), planes.length, flat(indices), flat(values), 'replace');
+    return laidOut(out, spatial === 2 ? formatOf(values, spatial) : contiguous_format);
+  };
+  const map = adjointOf(pickMap(indices, planes, image));
+  return applyMap(name, map, input, applyMap(name, { ...map, forward: scattered }, input.detach()));
 }
 
 /** The op behind `nn.functional.max_unpool2d`. */

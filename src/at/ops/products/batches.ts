@@ -9,7 +9,8 @@ import {
   scalarEquals,
 } from '../../core/index.js';
 import { type Sig, aten, op, resize, saving } from '../../dispatch/index.js';
-import { type Names, formatNames, hasDuplicates, namesOf, quoted, unifyNames } from '../../dispatch/names.js';
+import { formatNames, hasDuplicates, namesOf, quoted, unifyNames } from '../../dispatch/names.js';
+import { type Names } from '../../dispatch/overload.js';
 import { scaled } from '../pointwise/arithmetic.js';
 import { checkAddmmDTypes, checkMatrixKernel } from './matrices.js';
 import { type Sum, checkExpands, checkInplaceResult, product } from './product.js';

@@ -1,4 +1,4 @@
-import { type Tensor, check, formatShape, infer_size, isContiguous, numelOf } from '../../core/index.js';
+import { type Tensor, check, formatShape, infer_size, isContiguous, numelOf, range } from '../../core/index.js';
 import { type Sig, alias, aten, op } from '../../dispatch/index.js';
 import { _unsafe_view } from '../views/reshape.js';
 
@@ -14,7 +14,8 @@ function shouldFold(a: Tensor, b: Tensor): boolean {
   if (single.requires_grad) return true;
   if (a.ndim === 2) return false;
   const { sizes, strides } = stack;
-  return stack.numel() === 0 || sizes.slice(2).every((_, dim) => strides[dim] === strides[dim + 1] * sizes[dim + 1]);
+  const lead = range(stack.ndim - 1).filter((dim) => sizes[dim] !== 1);
+  return stack.numel() === 0 || lead.slice(1).every((dim, i) => strides[lead[i]] === strides[dim] * sizes[dim]);
 }
 
 function foldedProduct(stack: Tensor, single: Tensor): Tensor {

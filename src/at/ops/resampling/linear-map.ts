@@ -1,18 +1,16 @@
 // Pooling, padding and resampling are linear, so that one pair of functions gives their derivatives of every order.
-import { is_grad_enabled, withGradMode } from '../../autograd/grad-mode.js';
-import { requiresGrad } from '../../autograd/history.js';
-import { OpNode } from '../../autograd/op-node.js';
+import { isRecording as isRecordingOn } from '../../autograd/grad-mode.js';
 import {
   type Shape,
   type Tensor,
   aliasOf,
   broadcastView,
-  computeType,
   castTo,
+  computeType,
   newTensor,
   prims,
 } from '../../core/index.js';
-import { saving } from '../../dispatch/index.js';
+import { type Sig, op, python, saving } from '../../dispatch/index.js';
 
 /** A linear function of a tensor, with its transpose. Both give new tensors, and may use primitives. */
 export interface LinearMap {
@@ -26,24 +24,27 @@ export function adjointOf({ forward, adjoint, reads }: LinearMap): LinearMap {
   return { forward: adjoint, adjoint: forward, reads };
 }
 
-export function isRecording(input: Tensor): boolean {
-  return is_grad_enabled() && requiresGrad(input);
-}
+export const isRecording = (input: Tensor): boolean => isRecordingOn() && input.requires_grad;
 
-/** Tells autograd that `result` is `map` of `input`, by way of the op called `name`. */
-export function recordMap(name: string, map: LinearMap, input: Tensor, result: Tensor): Tensor {
-  if (!isRecording(input)) return result;
-  const title = name.replace(/(?<![a-z])[a-z]/g, (letter) => letter.toUpperCase()).replaceAll('_', '');
-  const self = saving<Record<string, unknown>, unknown, Tensor, 'reads'>('reads', (grad) =>
-    applyMap(`${name}_backward`, adjointOf(map), (grad as Tensor).resolve_conj().resolve_neg()),
-  );
-  OpNode.record(`${title}Backward0`, { self }, { self: input, reads: map.reads }, ['self', 'reads']).attach(result);
-  return result;
-}
+const titleOf = (name: string): string =>
+  name.replace(/(?<![a-z])[a-z]/g, (letter) => letter.toUpperCase()).replaceAll('_', '');
 
-/** Applies a map within a composite op. */
-export function applyMap(name: string, map: LinearMap, input: Tensor): Tensor {
-  return recordMap(name, map, input, aliasOf(withGradMode(false, () => map.forward(input))));
+/** `map` of a tensor, as a step called `name`. `known` is the result, where the caller has it already. */
+export const _linear_map: Sig._linear_map = op(
+  python('_linear_map(Tensor self, str name, Any map, Tensor? reads, Tensor? known=None) -> Tensor', {
+    forms: [],
+    node: ({ name }) => `${titleOf(name)}Backward0`,
+    forward: ({ self, map, known }) => aliasOf(known ?? (map as LinearMap).forward(self)),
+    backward: {
+      self: saving('reads', (g, { name, map }) => applyMap(`${name}_backward`, adjointOf(map as LinearMap), g)),
+      reads: null,
+      known: null,
+    },
+  }),
+);
+
+export function applyMap(name: string, map: LinearMap, input: Tensor, known?: Tensor): Tensor {
+  return _linear_map(input, name, map, map.reads ?? null, known);
 }
 
 /**

@@ -1,4 +1,3 @@
-import { installComplexViews } from '../../autograd/views.js';
 import {
   Flag,
   type Tensor,
@@ -109,8 +108,6 @@ export const view_as_complex: Sig.view_as_complex = op(
     backward: { self: (g) => view_as_real(g.resolve_conj()) },
   }),
 );
-
-installComplexViews(view_as_real, view_as_complex);
 
 const storedParts = (tensor: Tensor): Tensor => view_as_real(tensor.flags & Flag.conjugate ? _conj(tensor) : tensor);
 

@@ -1,4 +1,4 @@
-import { RuntimeError, check, formatShape, inferShape, numelOf, wrapDim } from '../../core/index.js';
+import { check, formatShape, inferShape, numelOf, wrapDim } from '../../core/index.js';
 import { type Sig, aten, op } from '../../dispatch/index.js';
 
 /** Merges the dimensions from `start_dim` to `end_dim` into one. Copies only where `reshape` would. */
@@ -22,18 +22,10 @@ export const unflatten: Sig.unflatten = op(
     forward({ self, dim, sizes }) {
       const at = wrapDim(dim, self.ndim);
       check(sizes.length > 0, 'unflatten: sizes must be non-empty');
-      let parts: number[];
-      try {
-        parts = inferShape(sizes, self.size(at));
-      } catch (cause) {
-        const { message } = cause as Error;
-        throw new RuntimeError(
-          message.includes('is invalid for input of size')
-            ? `unflatten: Provided sizes ${formatShape(sizes)} don't multiply up to the size of dim ${at} ` +
-                `(${self.sizes[at]}) in the input tensor`
-            : `unflatten got an unexpected error:\n${message}`,
-        );
-      }
+      const misfit = (): string =>
+        `unflatten: Provided sizes ${formatShape(sizes)} don't multiply up to the size of dim ${at} ` +
+        `(${self.sizes[at]}) in the input tensor`;
+      const parts = inferShape(sizes, self.size(at), 'unflatten got an unexpected error:\n', misfit);
       return self.view(self.sizes.toSpliced(at, 1, ...parts));
     },
   }),

@@ -13,13 +13,13 @@ import {
   isSameView,
   newTensor,
   preserve_format,
-  repoint,
   sameShape,
   spanOf,
   stridesInFormat,
   suggestedFormat,
   viewOf,
 } from '../../core/index.js';
+import { repoint } from '../../memory/index.js';
 import { type Sig, aten, op, resize } from '../../dispatch/index.js';
 
 function resized(self: Tensor, sizes: Shape, format: MemoryFormat | null): Tensor {

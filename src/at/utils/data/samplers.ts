@@ -1,4 +1,5 @@
-import { Generator, NotImplementedError, type Tensor, checkValue, float64, hold, int64 } from '../../core/index.js';
+import { Generator, NotImplementedError, type Tensor, checkValue, float64, int64 } from '../../core/index.js';
+import { hold } from '../../memory/index.js';
 import { type Values, signature } from '../../dispatch/python-signature.js';
 import { as_tensor, empty, randint, randperm } from '../../generated/namespaces/torch.js';
 import { Sized, indicesOf, lengthOf } from './datasets.js';

@@ -1,6 +1,6 @@
 import type { Tensor } from '../core/index.js';
 import { autograd_grad } from '../ops/autograd.js';
-import type { Gradients } from './node.js';
+import type { Gradients } from '../autograd/node.js';
 
 /** `autograd.grad` that keeps the graph, skips outputs with no history, and gives null for an input that is not used. */
 export function gradientsOf(

@@ -16,19 +16,19 @@ import {
   newTensor,
   sameShape,
   scalarTensor,
-} from '../../core/index.js';
-import { isKeywords, typeName } from '../../dispatch/signature.js';
-import { fromData } from '../creation/from-data.js';
-import { slice } from '../views/slice.js';
-import { aliasView } from '../views/strided.js';
-import { index, isMask, putInPlace } from './advanced.js';
-import { Ellipsis, type IndexItem, SliceItem } from './items.js';
-import { parseSubscript } from './parse.js';
+} from '../core/index.js';
+import { isKeywords, typeName } from '../dispatch/signature.js';
+import { fromData } from '../ops/creation/from-data.js';
+import { slice } from '../ops/views/slice.js';
+import { aliasView } from '../ops/views/strided.js';
+import { index, isMask, putInPlace } from '../ops/subscripts/advanced.js';
+import { Ellipsis, type IndexItem, SliceItem } from '../ops/subscripts/items.js';
+import { parseSubscript } from '../ops/subscripts/parse.js';
 
 /** What stands between Python's brackets: its text, an array of its items, or its only item. */
 export type Subscript = string | readonly IndexItem[] | Exclude<IndexItem, readonly unknown[]>;
 
-declare module '../../core/tensor.js' {
+declare module '../core/tensor.js' {
   interface Tensor {
     /**
      * Python's `x[…]`: a view, or a copy where the subscript holds tensors or lists.

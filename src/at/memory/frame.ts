@@ -1,7 +1,8 @@
-import { nodesMade } from '../autograd/node.js';
-import { type Lifetime, type Storage, Tensor } from '../core/index.js';
+import { type Storage, Tensor } from '../core/index.js';
+import { steps } from './graphs.js';
+import type { Lifetime } from './lifetime.js';
 
-/** The values of one run of a graph, each in a numbered slot. */
+/** The values of one run of an exported graph, each in a numbered slot. */
 export class Frame {
   readonly values: unknown[];
   /** For each slot, the storage that this run made for it or for what it is a view of. */
@@ -37,6 +38,6 @@ export class Frame {
     const users = (this.users.get(storage) as number) - 1;
     if (users > 0) return void this.users.set(storage, users);
     this.users.delete(storage);
-    if (storage.lifetime === this.lifetime && nodesMade() === this.firstNode) storage.free();
+    if (storage.lifetime === this.lifetime && steps.made === this.firstNode) storage.free();
   }
 }

@@ -19,11 +19,11 @@ import {
   int64,
   isScalar,
   uint8,
-} from '../../core/index.js';
-import { typeName } from '../../dispatch/signature.js';
-import { aliasView } from '../views/strided.js';
-import { emptyOf } from './filled.js';
-import { fromData } from './from-data.js';
+} from '../core/index.js';
+import { typeName } from '../dispatch/signature.js';
+import { aliasView } from '../ops/views/strided.js';
+import { emptyOf } from '../ops/creation/filled.js';
+import { fromData } from '../ops/creation/from-data.js';
 
 /** Sizes for an empty tensor, or its data. */
 export type LegacyArguments = number[] | [data: Exclude<TensorData, number>];
@@ -90,7 +90,7 @@ export const BoolTensor: TensorType = typeOf(bool);
 
 const nameOf = (dtype: DType): string => `torch.${dtype.scalarName}Tensor`;
 
-declare module '../../core/tensor.js' {
+declare module '../core/tensor.js' {
   interface Tensor {
     /** A tensor of this one's dtype, from sizes or from data. */
     'new'(...args: LegacyArguments): Tensor;

@@ -2,8 +2,8 @@ import { Tensor, check, checkAssertion, checkType, formatSize, range, sameShape 
 import { type Values, signature } from '../dispatch/python-signature.js';
 import { typeName } from '../dispatch/signature.js';
 import { stack } from '../generated/namespaces/torch.js';
-import { withGradMode } from './grad-mode.js';
-import type { Gradients } from './node.js';
+import { withGradMode } from '../autograd/grad-mode.js';
+import type { Gradients } from '../autograd/node.js';
 import { gradientsOf } from './partial.js';
 
 /** A tensor, or a tuple of them. */

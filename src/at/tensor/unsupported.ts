@@ -1,4 +1,4 @@
-import { NotImplementedError, extendTensor } from './core/index.js';
+import { NotImplementedError, extendTensor } from '../core/index.js';
 
 type Refusal = (...args: unknown[]) => never;
 
@@ -26,7 +26,7 @@ const SPARSE_METHODS = [
 ] as const;
 const QUANTIZED_METHODS = ['dequantize', 'int_repr', 'q_scale', 'q_zero_point', 'qscheme'] as const;
 
-declare module './core/tensor.js' {
+declare module '../core/tensor.js' {
   interface Tensor extends Record<(typeof SPARSE_METHODS | typeof QUANTIZED_METHODS)[number], Refusal> {}
 }
 

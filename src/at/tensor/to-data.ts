@@ -1,4 +1,4 @@
-import { is_grad_enabled } from '../../autograd/grad-mode.js';
+import { is_grad_enabled } from '../autograd/grad-mode.js';
 import {
   type Complex,
   type Element,
@@ -11,11 +11,11 @@ import {
   firstElement,
   packed,
   readElement,
-} from '../../core/index.js';
+} from '../core/index.js';
 
 export type Nested<Item> = Item | Nested<Item>[];
 
-declare module '../../core/tensor.js' {
+declare module '../core/tensor.js' {
   interface Tensor {
     /**
      * The value of a tensor with one element. It is typed as a number, which it is unless the tensor is bool, complex

@@ -8,8 +8,8 @@ import {
   extendTensor,
   range,
   strided,
-} from '../../core/index.js';
-import { typeName } from '../../dispatch/signature.js';
+} from '../core/index.js';
+import { typeName } from '../dispatch/signature.js';
 
 const addresses = new WeakMap<Storage, number>();
 let nextAddress = 4096;
@@ -31,7 +31,7 @@ export interface UntypedStorage {
   data_ptr(): number;
 }
 
-declare module '../../core/tensor.js' {
+declare module '../core/tensor.js' {
   interface Tensor {
     /** Always the CPU device: tfjs decides where work runs. */
     readonly device: Device;

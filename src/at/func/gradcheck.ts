@@ -10,6 +10,7 @@ import {
   formatFloat,
   range,
   warn,
+  isTensor,
 } from '../core/index.js';
 import { type Bound, type Values, signature } from '../dispatch/python-signature.js';
 import { empty, stack, view_as_real } from '../generated/namespaces/torch.js';
@@ -25,7 +26,7 @@ type Call = (...inputs: unknown[]) => unknown;
 type Settings = Bound<'gradcheck'>;
 
 const listOf = (value: unknown): unknown[] => (Array.isArray(value) ? value : [value]);
-const isTensor = (value: unknown): value is Tensor => value instanceof Tensor;
+
 const differentiable = (values: readonly unknown[]): Tensor[] =>
   values
     .flat()

@@ -6,18 +6,13 @@ import {
   extendTensor,
   formatShape,
   isFloatingOrComplex,
-  repoint,
   sameShape,
 } from '../core/index.js';
 import { typeName } from '../dispatch/signature.js';
-import { setGrad } from './accumulate.js';
-import { edgeOf, gradFnOf, historyOf, requiresGrad, setRequiresGrad } from './history.js';
-import type { GradientHook, Node } from './node.js';
-
-/** Undoes the registration of a hook. */
-export interface RemovableHandle {
-  remove(): void;
-}
+import { claim, repoint } from '../memory/index.js';
+import { setGrad } from '../autograd/accumulate.js';
+import { edgeOf, gradFnOf, historyOf, requiresGrad, setRequiresGrad } from '../autograd/history.js';
+import type { GradientHook, Node, RemovableHandle } from '../autograd/node.js';
 
 declare module '../core/tensor.js' {
   interface Tensor {
@@ -119,6 +114,7 @@ extendTensor({
 
   get data(): Tensor {
     const alias = aliasOf(this);
+    claim(alias.storage);
     alias.counter = { version: 0 };
     return alias;
   },
@@ -139,7 +135,8 @@ extendTensor({
         'detach_() cannot be called on these gradients. To fix this error, please refer to the Optimizer.zero_grad() ' +
         'function in torch/optim/optimizer.py as the solution.',
     );
-    Object.assign(historyOf(this), { wantsGrad: false, node: null, outputIndex: 0 });
+    // A new record, since a step that saved this result shares the old one.
+    this.history = { ...historyOf(this), wantsGrad: false, node: null, outputIndex: 0 };
     return this;
   },
 

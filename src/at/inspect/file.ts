@@ -1,10 +1,10 @@
 import { Tensor, isPlainObject } from '../core/index.js';
-import { type ProgramDescription, describeProgram } from '../export/describe.js';
-import { identify } from './format.js';
-import { readContents } from './load.js';
-import { LIMITS, checkLimit } from './refusal.js';
-import { type FileSource, withSource } from './source.js';
-import type { ZipArchive } from './zip.js';
+import { type ProgramDescription, describeProgram } from './program.js';
+import { identify } from '../io/format.js';
+import { readContents } from '../io/load.js';
+import { LIMITS, checkLimit } from '../io/refusal.js';
+import { type FileSource, withSource } from '../io/source.js';
+import type { ZipArchive } from '../io/zip.js';
 
 export interface TensorSummary {
   /** The keys and positions that lead to the tensor, joined by dots. */

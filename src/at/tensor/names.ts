@@ -1,7 +1,8 @@
 import { type Tensor, check, extendTensor } from '../core/index.js';
-import { type Names, formatNames, formatNamesTuple, namesOf, setNames, withoutNames } from '../dispatch/names.js';
+import { formatNames, formatNamesTuple, namesOf, setNames, withoutNames } from '../dispatch/names.js';
+import { type Names } from '../dispatch/overload.js';
 import { isKeywords } from '../dispatch/signature.js';
-import { aliasView } from './views/strided.js';
+import { aliasView } from '../ops/views/strided.js';
 
 declare module '../core/tensor.js' {
   interface Tensor {

@@ -1,14 +1,13 @@
-import { type Storage, lifetimes } from '../core/index.js';
-import { is_grad_enabled } from './grad-mode.js';
-import type { Gradients } from './node.js';
+import { type Storage, type Tensor, lifetimes } from '../core/index.js';
+
+type Gradients = readonly (Tensor | null)[];
 
 let current: PassMemory | null = null;
 
 /** Runs formulas of ours within a backward pass. Only the gradients that they return outlast them. */
 export function asScratch<Result>(formulas: () => Result): Result {
   const before = lifetimes.onReusable;
-  // With `create_graph`, the new graph saves their steps.
-  if (!is_grad_enabled()) lifetimes.onReusable = current?.own ?? null;
+  lifetimes.onReusable = current?.own ?? null;
   try {
     return formulas();
   } finally {
@@ -22,10 +21,13 @@ export class PassMemory {
   private readonly uses = new Map<Storage, number>();
   private suspects: Storage[] = [];
 
-  static during<Result>(pass: (memory: PassMemory) => Result): Result {
+  /** With `createGraph` nothing is freed, since the new graph saves the formulas' steps. */
+  static during<Result>(createGraph: boolean, pass: (memory: PassMemory) => Result): Result {
     const outer = current;
     try {
-      return pass((current = new PassMemory()));
+      const memory = new PassMemory();
+      current = createGraph ? null : memory;
+      return pass(memory);
     } finally {
       current = outer;
     }

@@ -1,5 +1,5 @@
 // ONNX's broadcasting rules, which tell whether a broadcast survives an export or a change of opset.
-import { check, checkValue, formatShape } from './core/index.js';
+import { check, checkValue, formatShape } from '../core/index.js';
 
 /** A shape whose sizes are numbers or symbolic names. */
 export type Dims = readonly (number | string)[];

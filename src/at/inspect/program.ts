@@ -1,8 +1,8 @@
 import type { ZipArchive } from '../io/zip.js';
-import { readProgram } from './archive.js';
-import { Executable } from './executable.js';
-import { Reference, type StateKind } from './format.js';
-import { type Input, describeValue, plain } from './inputs.js';
+import { readProgram } from '../export/archive.js';
+import { Executable } from '../export/executable.js';
+import { Reference, type StateKind } from '../export/format.js';
+import { type Input, describeValue, plain } from '../export/inputs.js';
 
 /** One leaf of a program's inputs or outputs, or one of its tensors. */
 export interface ValueDescription {

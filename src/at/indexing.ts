@@ -1,2 +1,0 @@
-export { Ellipsis, type IndexItem, None, Slice } from './ops/subscripts/items.js';
-export type { Subscript } from './ops/subscripts/subscript.js';

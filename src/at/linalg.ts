@@ -1,2 +1,0 @@
-export { LinAlgError } from './core/errors.js';
-export * from './generated/namespaces/linalg.js';

@@ -1,0 +1,2 @@
+export { Ellipsis, type IndexItem, None, Slice } from '../ops/subscripts/items.js';
+export type { Subscript } from '../tensor/subscript.js';

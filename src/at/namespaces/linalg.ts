@@ -1,0 +1,2 @@
+export { LinAlgError } from '../core/errors.js';
+export * from '../generated/namespaces/linalg.js';

@@ -1,1 +1,0 @@
-export * as windows from './generated/namespaces/windows.js';
