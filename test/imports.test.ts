@@ -22,7 +22,7 @@ const imports = [...sources].flatMap(([file, text]) =>
   [...text.matchAll(IMPORT)].flatMap(([, isType, fixed, dynamic]) => {
     const path = fixed ?? dynamic;
     const target = path.startsWith('.') ? posix.join(posix.dirname(file), path).replace(/\.js$/, '.ts') : path;
-    return isType && target.includes('/generated/') ? [] : [{ file, target }];
+    return isType && target.includes('/generated/') ? [] : [{ file, target, isType }];
   }),
 );
 
@@ -61,7 +61,8 @@ describe('import directions', () => {
 
   it('make no cycle', () => {
     const targets = new Map([...sources.keys()].map((file) => [file, []]));
-    for (const { file, target } of imports) targets.get(file).push(target);
+    // Types may name each other, as a module's and its hooks' do. They are gone when the code loads.
+    for (const { file, target, isType } of imports) if (!isType) targets.get(file).push(target);
     const [done, cycles] = [new Set(), []];
     const visit = (file, path) => {
       if (path.includes(file)) cycles.push(path.slice(path.indexOf(file)));

@@ -237,9 +237,7 @@ function applyFunction(definition: Definition, args: readonly unknown[]): unknow
     return output;
   });
   if (isRecorded) {
-    notes.saved = notes.toSave.map((tensor) =>
-      tensor ? save(tensor, tensor.history?.node === node ? node : undefined) : null,
-    );
+    notes.saved = notes.toSave.map((tensor) => (tensor ? save(tensor, node, tensor.history?.node === node) : null));
     if (node.origin !== null) noteResults(node.origin, results);
   }
   notes.toSave = notes.dirty = notes.constant = [];

@@ -100,15 +100,15 @@ export class OpNode extends Node {
     const outputs: unknown[] = Array.isArray(result) ? result : [result];
     if (this.origin !== null) noteResults(this.origin, outputs);
     this.outputs = outputs.map((output) => (output instanceof Tensor ? describe(output) : null));
-    (this.scope as Scope).result = this.remember('result', result, this);
+    (this.scope as Scope).result = this.remember('result', result);
   }
 
   /** Saves the tensors that a formula reads, and gives `value` with every tensor described. */
-  private remember(name: string, value: unknown, producer?: Node, position = -1): unknown {
-    if (Array.isArray(value)) return value.map((item, i) => this.remember(name, item, producer, i));
+  private remember(name: string, value: unknown, position = -1): unknown {
+    if (Array.isArray(value)) return value.map((item, i) => this.remember(name, item, i));
     if (!(value instanceof Tensor)) return value;
     if (this.keptNames.includes(name) || (position > 0 && this.keptNames.includes(`${name}[${position}]`))) {
-      this.saved.push({ name, position, saved: save(value, producer) });
+      this.saved.push({ name, position, saved: save(value, this, name === 'result') });
     }
     return describe(value);
   }

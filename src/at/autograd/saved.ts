@@ -46,23 +46,23 @@ export class SavedTensor implements Saved {
 
 /** Turns a tensor into what is kept in its place, and back. */
 export interface Packing<Packed> {
-  pack(tensor: Tensor): Packed;
+  pack(tensor: Tensor, step: Node): Packed;
   unpack(packed: Packed): Tensor;
 }
 
-let saveWithPacking: ((tensor: Tensor) => Saved) | null = null;
+let saveWithPacking: ((tensor: Tensor, step: Node) => Saved) | null = null;
 
-export const save = (tensor: Tensor, producer?: Node): Saved =>
-  saveWithPacking?.(tensor) ?? new SavedTensor(tensor, producer);
+export const save = (tensor: Tensor, step: Node, isResult: boolean): Saved =>
+  saveWithPacking?.(tensor, step) ?? new SavedTensor(tensor, isResult ? step : undefined);
 
 /** Runs `body`, whose steps keep what `packing` makes of their tensors. */
 export function withPacking<Packed, Result>(packing: Packing<Packed>, body: () => Result): Result {
   const before = saveWithPacking;
-  saveWithPacking = (tensor) => {
+  saveWithPacking = (tensor, step) => {
     const edge = edgeOf(tensor);
     return packed(
       packing,
-      withGradMode(false, () => packing.pack(tensor)),
+      withGradMode(false, () => packing.pack(tensor, step)),
       edge,
     );
   };

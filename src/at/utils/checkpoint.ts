@@ -1,4 +1,5 @@
 import { isRecording, withGradMode } from '../autograd/grad-mode.js';
+import type { Node } from '../autograd/node.js';
 import { SavedTensor, withPacking } from '../autograd/saved.js';
 import { type Storage, Tensor, check, checkType, checkValue, formatShape, runBlock } from '../core/index.js';
 import { type Values, signature } from '../dispatch/python-signature.js';
@@ -24,7 +25,7 @@ function splitKeywords(values: readonly unknown[]): [args: unknown[], keywords: 
   return [args, { use_reentrant, preserve_rng_state } as CheckpointKeywords];
 }
 
-const outline = ({ sizes, dtype }: Tensor): string => `${formatShape(sizes)} ${dtype}`;
+const outline = ({ sizes, dtype }: Tensor, step: Node): string => `${step.name()} ${formatShape(sizes)} ${dtype}`;
 
 /** Runs `body`, whose steps keep no tensors. A second run gives them back when one is needed. */
 function runTwice<Result>(body: () => Result, inputs: readonly Tensor[], preservesRandom: boolean): Result {
@@ -37,7 +38,11 @@ function runTwice<Result>(body: () => Result, inputs: readonly Tensor[], preserv
   function recompute(): SavedTensor[] {
     for (const input of savedInputs) input.unpack();
     const found: SavedTensor[] = [];
-    const collect = (tensor: Tensor): SavedTensor => found[found.push(new SavedTensor(tensor)) - 1];
+    const outlines: string[] = [];
+    const collect = (tensor: Tensor, step: Node): SavedTensor => {
+      outlines.push(outline(tensor, step));
+      return found[found.push(new SavedTensor(tensor)) - 1];
+    };
     const now = default_generator.get_state();
     if (random) default_generator.set_state(random.get_state());
     try {
@@ -46,13 +51,13 @@ function runTwice<Result>(body: () => Result, inputs: readonly Tensor[], preserv
       if (random) default_generator.set_state(now);
     }
     check(
-      found.map(({ kept }) => outline(kept)).join() === expected.join(),
+      outlines.join() === expected.join(),
       'torch.utils.checkpoint: the function saved different tensors when it was recomputed than in the forward pass.',
     );
     return found;
   }
 
-  const pack = (tensor: Tensor) => ({ position: expected.push(outline(tensor)) - 1, uses });
+  const pack = (tensor: Tensor, step: Node) => ({ position: expected.push(outline(tensor, step)) - 1, uses });
   function unpack({ position }: { position: number }): Tensor {
     const saved = recomputed[position] ?? ((recomputed = recompute())[position] as SavedTensor);
     recomputed[position] = null;
