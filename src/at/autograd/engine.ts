@@ -1,15 +1,15 @@
 import {
   Tensor,
-  checkType,
-  typeString,
   aliasOf,
   check,
+  checkType,
   formatShape,
   is_expandable_to,
   sameShape,
+  typeName,
+  typeString,
 } from '../core/index.js';
 import { PassMemory, asScratch, openBlock, withLifetime } from '../memory/index.js';
-import { typeName } from '../dispatch/signature.js';
 import { applyWatched } from './anomaly.js';
 import { AccumulateGrad, accumulate } from './accumulate.js';
 import { withGradMode } from './grad-mode.js';

@@ -11,8 +11,8 @@ import {
   isTensor,
   newTensor,
   runBlock,
+  typeName,
 } from '../core/index.js';
-import { typeName } from '../dispatch/signature.js';
 import { noteResults } from './anomaly.js';
 import { isRecording, withGradMode } from './grad-mode.js';
 import { edgeOf, gradFnOf, historyOf, rebaseHistory, requiresGrad, setGradFn } from './history.js';

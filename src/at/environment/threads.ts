@@ -1,6 +1,6 @@
 import { check } from '../core/errors.js';
 import { threadPool } from '../core/threads.js';
-import { typeName } from '../dispatch/signature.js';
+import { typeName } from '../core/index.js';
 
 let threadCount = 1;
 

@@ -9,8 +9,8 @@ import {
   checkValue,
   formatShape,
   isPlainObject,
+  typeName,
 } from '../core/index.js';
-import { typeName } from '../dispatch/signature.js';
 import { checkIntact } from '../io/refusal.js';
 import { type Formula, formulaOf } from './evaluate.js';
 import { type Expression, parseExpression, unparse } from './expression.js';

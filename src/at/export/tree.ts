@@ -1,7 +1,6 @@
 /** Nested inputs and outputs, which a graph sees as flat lists. */
-import { checkValue, isPlainObject } from '../core/index.js';
+import { checkValue, isPlainObject, typeName } from '../core/index.js';
 import { namedTuple } from '../dispatch/call.js';
-import { typeName } from '../dispatch/signature.js';
 import { checkIntact } from '../io/refusal.js';
 import { type Reader, anything, fields, list, optional, parseJson, text } from './json.js';
 

@@ -1,6 +1,5 @@
-import { Tensor, check, checkAssertion, checkType, formatSize, range, sameShape } from '../core/index.js';
+import { Tensor, check, checkAssertion, checkType, formatSize, range, sameShape, typeName } from '../core/index.js';
 import { type Values, signature } from '../dispatch/python-signature.js';
-import { typeName } from '../dispatch/signature.js';
 import { stack } from '../generated/namespaces/torch.js';
 import { withGradMode } from '../autograd/grad-mode.js';
 import type { Gradients } from '../autograd/node.js';

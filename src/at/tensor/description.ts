@@ -8,8 +8,8 @@ import {
   extendTensor,
   range,
   strided,
+  typeName,
 } from '../core/index.js';
-import { typeName } from '../dispatch/signature.js';
 
 const addresses = new WeakMap<Storage, number>();
 let nextAddress = 4096;

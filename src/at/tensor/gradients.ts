@@ -7,8 +7,8 @@ import {
   formatShape,
   isFloatingOrComplex,
   sameShape,
+  typeName,
 } from '../core/index.js';
-import { typeName } from '../dispatch/signature.js';
 import { claim, repoint } from '../memory/index.js';
 import { setGrad } from '../autograd/accumulate.js';
 import { edgeOf, gradFnOf, historyOf, requiresGrad, setRequiresGrad } from '../autograd/history.js';

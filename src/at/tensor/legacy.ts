@@ -13,14 +13,14 @@ import {
   float64,
   get_default_dtype,
   installConstructor,
-  int8,
   int16,
   int32,
   int64,
+  int8,
   isScalar,
+  typeName,
   uint8,
 } from '../core/index.js';
-import { typeName } from '../dispatch/signature.js';
 import { aliasView } from '../ops/views/strided.js';
 import { emptyOf } from '../ops/creation/filled.js';
 import { fromData } from '../ops/creation/from-data.js';

@@ -16,8 +16,9 @@ import {
   newTensor,
   sameShape,
   scalarTensor,
+  typeName,
 } from '../core/index.js';
-import { isKeywords, typeName } from '../dispatch/signature.js';
+import { isKeywords } from '../dispatch/signature.js';
 import { fromData } from '../ops/creation/from-data.js';
 import { slice } from '../ops/views/slice.js';
 import { aliasView } from '../ops/views/strided.js';

@@ -7,18 +7,18 @@ import {
   ValueError,
   aliasOf,
   checkType,
+  exactDTypeOf,
   formatNumber,
   formatShape,
   formatSize,
   formatTuple,
+  isNone,
   isPlainObject,
   isScalar,
   promoteTypes,
   scalarTensor,
-  exactDTypeOf,
-  isNone,
+  typeName,
 } from '../core/index.js';
-import { typeName } from '../dispatch/signature.js';
 import { fromData } from '../ops/creation/from-data.js';
 import { type Tolerances, scalarReport, tensorReport } from './report.js';
 

@@ -1,7 +1,7 @@
 import { withGradMode } from '../autograd/grad-mode.js';
-import { type Tensor, checkType } from '../core/index.js';
+import { type Tensor, checkType, typeName } from '../core/index.js';
 import { binderOf } from '../dispatch/python-signature.js';
-import { isKeywords, typeName } from '../dispatch/signature.js';
+import { isKeywords } from '../dispatch/signature.js';
 import { Module } from '../nn/module.js';
 import { default_generator } from '../ops/random/state.js';
 import { type Difference, type Tolerance, differenceOf } from './difference.js';

@@ -1,5 +1,4 @@
-import { Tensor, float32, formatShape, promoteTypes } from '../core/index.js';
-import { typeName } from '../dispatch/signature.js';
+import { Tensor, float32, formatShape, promoteTypes, typeName } from '../core/index.js';
 
 /** How a tensor of the port differs from PyTorch's. */
 export interface Difference {

@@ -1,9 +1,9 @@
 import { isRecording, withGradMode } from '../autograd/grad-mode.js';
 import type { Node } from '../autograd/node.js';
 import { SavedTensor, withPacking } from '../autograd/saved.js';
-import { type Storage, Tensor, check, checkType, checkValue, formatShape, runBlock } from '../core/index.js';
+import { type Storage, Tensor, check, checkType, checkValue, formatShape, runBlock, typeName } from '../core/index.js';
 import { type Values, signature } from '../dispatch/python-signature.js';
-import { isKeywords, typeName } from '../dispatch/signature.js';
+import { isKeywords } from '../dispatch/signature.js';
 import { notingUses } from '../memory/index.js';
 import { default_generator } from '../ops/random/state.js';
 

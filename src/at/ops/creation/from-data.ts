@@ -22,12 +22,12 @@ import {
   newTensor,
   overflows,
   promoteTypes,
+  typeName,
   uint8,
   writeElement,
 } from '../../core/index.js';
 import { requiresGrad, setRequiresGrad } from '../../autograd/history.js';
 import { type Sig, op, python } from '../../dispatch/index.js';
-import { typeName } from '../../dispatch/signature.js';
 
 const MAX_DEPTH = 128;
 const INVALID_STRING = "new(): invalid data type 'str'";

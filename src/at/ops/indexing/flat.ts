@@ -12,10 +12,10 @@ import {
   infer_size,
   int64,
   isIntegral,
+  typeName,
   wrapDim,
 } from '../../core/index.js';
 import { type Sig, aten, op, python, saving } from '../../dispatch/index.js';
-import { typeName } from '../../dispatch/signature.js';
 import { checkApart, putFlat, takeFlat } from './access.js';
 import { checkBounds } from './bounds.js';
 

@@ -6,17 +6,17 @@ import {
   bfloat16,
   bool,
   check,
+  checkFits,
   checkKernel,
   checkType,
   float64,
   int64,
   isReal,
   isRealNumber,
-  checkFits,
   prims,
+  typeName,
 } from '../../core/index.js';
 import { type Sig, aten, op } from '../../dispatch/index.js';
-import { typeName } from '../../dispatch/signature.js';
 import { LIKE_OPTIONS, OPTIONS, emptyLike, emptyOf } from '../creation/filled.js';
 import { finfo, iinfo } from '../creation/limits.js';
 import { GENERATOR, drawInto, inDrawOrder, inplaceDraw } from './fill.js';
