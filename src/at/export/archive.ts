@@ -72,7 +72,7 @@ export async function readWeights(archive: ZipArchive, specs: readonly StateSpec
   async function fill(): Promise<void> {
     const order = archive.get('byteorder');
     const isBigEndian = order !== undefined && (await textOf(order)) === 'big';
-    for (const [entry, storage] of storages) await fillStorage(storage, entry, 0, isBigEndian);
+    for (const [entry, storage] of storages) await fillStorage(storage, { from: entry, isBigEndian });
   }
   return { tensors, fill };
 }

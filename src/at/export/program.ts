@@ -1,8 +1,9 @@
 import { NotImplementedError, type Tensor } from '../core/index.js';
-import { signature } from '../dispatch/python-signature.js';
+import { binderOf } from '../dispatch/python-signature.js';
 import { identify } from '../io/format.js';
+import { type FileSource, READ_PARAMETERS, placeOf, readOptionsOf } from '../io/places.js';
 import { Refusal } from '../io/refusal.js';
-import { type FileSource, type OnProgress, withSource } from '../io/source.js';
+import { type ReadOptions, withSource } from '../io/source.js';
 import type { StateDict } from '../nn/state.js';
 import { readProgram, readWeights } from './archive.js';
 import { Executable } from './executable.js';
@@ -29,27 +30,23 @@ export class ExportedProgram {
   }
 }
 
-const bindLoad = signature('export.load', '*, Callable? on_progress=None');
+const bindLoad = binderOf('export.load', `*, ${READ_PARAMETERS}`);
 
-/** Reads a `.pt2` archive from a path, URL, `Response`, `Blob` or bytes. No code in it runs, other than ATen ops. */
-export async function load(f: FileSource, keywords?: { on_progress?: OnProgress | null }): Promise<ExportedProgram> {
-  const { on_progress } = bindLoad(keywords === undefined ? [] : [keywords]);
-  return withSource(
-    f,
-    async (source) => {
-      const file = await identify(source);
-      if (file.format !== 'pt2') throw new Refusal('it holds tensors, not an exported program. Open it with at.load.');
-      const executable = new Executable(await readProgram(file.archive));
-      if (executable.unsupported.size > 0) {
-        throw new NotImplementedError(
-          `The program needs what tfjs-aten does not implement: ${[...executable.unsupported].sort().join(', ')}`,
-          'program.run_decompositions() in Python rewrites most ATen ops in simpler ones',
-        );
-      }
-      const { tensors, fill } = await readWeights(file.archive, executable.state);
-      await fill();
-      return new ExportedProgram(executable, tensors);
-    },
-    on_progress as OnProgress | null,
-  );
+/** Reads a `.pt2` archive from a path, URL, `Request`, `Response`, `Blob` or bytes. No code in it runs, other than ATen ops. */
+export async function load(f: FileSource, keywords?: ReadOptions): Promise<ExportedProgram> {
+  const options = readOptionsOf(bindLoad(keywords === undefined ? [] : [keywords]));
+  return withSource(placeOf(f), options, async (source) => {
+    const file = await identify(source);
+    if (file.format !== 'pt2') throw new Refusal('it holds tensors, not an exported program. Open it with at.load.');
+    const executable = new Executable(await readProgram(file.archive));
+    if (executable.unsupported.size > 0) {
+      throw new NotImplementedError(
+        `The program needs what tfjs-aten does not implement: ${[...executable.unsupported].sort().join(', ')}`,
+        'program.run_decompositions() in Python rewrites most ATen ops in simpler ones',
+      );
+    }
+    const { tensors, fill } = await readWeights(file.archive, executable.state);
+    await fill();
+    return new ExportedProgram(executable, tensors);
+  });
 }

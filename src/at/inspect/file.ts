@@ -1,10 +1,11 @@
 import { Tensor, isPlainObject } from '../core/index.js';
-import { type ProgramDescription, describeProgram } from './program.js';
 import { identify } from '../io/format.js';
 import { readContents } from '../io/load.js';
+import { type FileSource, placeOf } from '../io/places.js';
 import { LIMITS, checkLimit } from '../io/refusal.js';
-import { type FileSource, withSource } from '../io/source.js';
+import { withSource } from '../io/source.js';
 import type { ZipArchive } from '../io/zip.js';
+import { type ProgramDescription, describeProgram } from './program.js';
 
 export interface TensorSummary {
   /** The keys and positions that lead to the tensor, joined by dots. */
@@ -71,11 +72,12 @@ async function summarizeProgram(archive: ZipArchive): Promise<FileSummary> {
 }
 
 /** Lists what a checkpoint or a program holds. From a path or a Blob, it reads only the headers. */
-export function inspect(f: FileSource): Promise<FileSummary> {
-  return withSource(f, async (source) => {
+export async function inspect(f: FileSource): Promise<FileSummary> {
+  const place = placeOf(f);
+  return withSource(place, {}, async (source) => {
     const file = await identify(source);
     if (file.format === 'pt2') return summarizeProgram(file.archive);
-    const { value, metadata } = await readContents(source, file, { withElements: false });
+    const { value, metadata } = await readContents(place, source, file, { headersOnly: true });
     return { format: file.format, ...summarize(value), ...(metadata && { metadata }) };
   });
 }

@@ -99,7 +99,7 @@ const rebuildParameter: Builder = ([data = null, requiresGrad = true]) => {
 /** Accelerators without storages of their own save a copy that lies on the CPU. */
 const rebuildFromCopy: Builder = ([copy, dtype, , requiresGrad]) => {
   const data = copy instanceof Pending ? copy.value : copy;
-  expect(data instanceof Tensor && data.dtype === dtype);
+  expect(data instanceof Tensor && dtype instanceof DType);
   return requiringGrad(data.detach(), requiresGrad);
 };
 

@@ -1,41 +1,54 @@
-import { Device, type DeviceLike, checkType, device, isPlainObject } from '../core/index.js';
+import {
+  type DType,
+  Device,
+  type DeviceLike,
+  Tensor,
+  checkType,
+  checkValue,
+  device,
+  isPlainObject,
+} from '../core/index.js';
 import { binderOf } from '../dispatch/python-signature.js';
 import { typeName } from '../dispatch/signature.js';
 import type { StateDict } from '../nn/state.js';
 import { readCheckpoint, readLegacyCheckpoint } from './checkpoint.js';
 import { type Identified, identify } from './format.js';
 import { readNpy, readNpz } from './numpy.js';
+import { type FileSource, READ_PARAMETERS, placeOf, readOptionsOf } from './places.js';
 import { Refusal } from './refusal.js';
 import { readSafetensors } from './safetensors.js';
 import { readShards } from './shards.js';
-import { type ByteSource, type FileSource, type OnProgress, withSource } from './source.js';
-import type { Contents } from './tensors.js';
+import { type ByteSource, type Place, type ReadOptions, withSource } from './source.js';
+import { type Contents, type Decoding, isConvertible } from './tensors.js';
 
 type MapLocation = DeviceLike | Readonly<Record<string, string>> | ((...args: never[]) => unknown) | null;
+type MapTensor = (name: string, tensor: Tensor) => unknown;
 
-export interface LoadOptions {
+export interface LoadOptions extends ReadOptions {
   /** Accepted, and moves nothing: a tensor saved on any device loads. */
   map_location?: MapLocation;
   /** Accepted. Whatever its value, loading runs no code. */
   weights_only?: boolean | null;
   /** Accepted. Elements are always read straight into their tensors. */
   mmap?: boolean | null;
-  /** Called as the bytes of each file arrive. */
-  on_progress?: OnProgress | null;
+  /** Converts floating-point tensors as they are read, so that the file's own dtype takes no memory. */
+  dtype?: DType | null;
+  /** Replaces each tensor of a state dict as soon as it is read, so that they need not all be in memory at once. */
+  map?: MapTensor | null;
 }
 
-function readStructure(source: ByteSource, file: Identified): Promise<Contents> {
+function readStructure(source: ByteSource, file: Identified, decoding: Decoding): Promise<Contents> {
   switch (file.format) {
     case 'torch':
-      return readCheckpoint(file.archive);
+      return readCheckpoint(file.archive, decoding);
     case 'torch-legacy':
-      return readLegacyCheckpoint(source);
+      return readLegacyCheckpoint(source, decoding);
     case 'safetensors':
-      return readSafetensors(source);
+      return readSafetensors(source, decoding);
     case 'npy':
-      return readNpy(source);
+      return readNpy(source, decoding);
     case 'npz':
-      return readNpz(file.archive);
+      return readNpz(file.archive, decoding);
     case 'pt2':
       throw new Refusal('it is an exported program. Open it with at.export.load.');
     case 'shard-index':
@@ -43,25 +56,40 @@ function readStructure(source: ByteSource, file: Identified): Promise<Contents> 
   }
 }
 
-interface Reading {
-  /** Without their elements, tensors have only their dtypes and shapes, and take no memory. */
-  readonly withElements: boolean;
-  readonly onProgress?: OnProgress | null;
+/** Reads the tensors' elements. Nothing here keeps a tensor that `map` has replaced. */
+async function fill({ value, unread }: Contents, map?: MapTensor | null): Promise<void> {
+  if (map) {
+    const isStateDict = isPlainObject(value) && Object.values(value).every((item) => item instanceof Tensor);
+    if (!isStateDict) throw new Refusal("the option 'map' needs a state dict, and it holds more than tensors by name.");
+    for (const name of Object.keys(value)) {
+      const tensor = value[name] as Tensor;
+      await unread.get(tensor.storage)?.();
+      unread.delete(tensor.storage);
+      value[name] = await map(name, tensor);
+    }
+  }
+  for (const read of unread.values()) await read();
 }
 
+export interface Reading extends ReadOptions, Decoding {
+  readonly map?: MapTensor | null;
+}
+
+/** Reads the file that `source` has open, and if it is an index, its shards. */
 export async function readContents(
+  place: Place,
   source: ByteSource,
   file: Identified,
-  { withElements, onProgress }: Reading,
-): Promise<Omit<Contents, 'fill'>> {
+  reading: Reading,
+): Promise<Omit<Contents, 'unread'>> {
   const readOne = async (one: ByteSource, identified: Identified): Promise<Contents> => {
-    const contents = await readStructure(one, identified);
-    if (withElements) await contents.fill();
+    const contents = await readStructure(one, identified, reading);
+    if (!reading.headersOnly) await fill(contents, reading.map);
     return contents;
   };
   if (file.format !== 'shard-index') return readOne(source, file);
   const readShard = async (shard: ByteSource): Promise<unknown> => (await readOne(shard, await identify(shard))).value;
-  return { value: await readShards(source, (shard) => withSource(shard, readShard, onProgress)) };
+  return { value: await readShards(place, source, (shard) => withSource(shard, reading, readShard)) };
 }
 
 function checkMapLocation(location: unknown): void {
@@ -72,9 +100,27 @@ function checkMapLocation(location: unknown): void {
   );
 }
 
+/** The keywords that we add to PyTorch's. */
+export const LOAD_PARAMETERS = `ScalarType? dtype=None, Callable? map=None, ${READ_PARAMETERS}`;
+
+/** `load`, once its arguments are bound. */
+export function loadFrom(place: Place, bound: Record<string, unknown>): Promise<unknown> {
+  const { map_location, dtype, map } = bound as LoadOptions;
+  checkMapLocation(map_location);
+  checkValue(
+    !dtype || isConvertible(dtype),
+    `load(): dtype must be float16, bfloat16, float32 or float64, not ${dtype}`,
+  );
+  const reading: Reading = { ...readOptionsOf(bound), dtype, map };
+  return withSource(place, reading, async (source) => {
+    const { value } = await readContents(place, source, await identify(source), reading);
+    return value;
+  });
+}
+
 const bindOptions = binderOf(
   'load',
-  'Any? map_location=None, *, bool? weights_only=None, bool? mmap=None, Callable? on_progress=None',
+  `Any? map_location=None, *, bool? weights_only=None, bool? mmap=None, ${LOAD_PARAMETERS}`,
 );
 
 /**
@@ -88,9 +134,5 @@ export function load<Content = StateDict>(
   options?: Omit<LoadOptions, 'map_location'>,
 ): Promise<Content>;
 export async function load(f: FileSource, ...values: unknown[]): Promise<unknown> {
-  const { map_location, on_progress: onProgress } = bindOptions(values) as LoadOptions;
-  checkMapLocation(map_location);
-  const read = async (source: ByteSource): Promise<unknown> =>
-    (await readContents(source, await identify(source), { withElements: true, onProgress })).value;
-  return withSource(f, read, onProgress);
+  return loadFrom(placeOf(f), bindOptions(values));
 }

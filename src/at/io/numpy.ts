@@ -1,7 +1,17 @@
 import { DTYPES, type DType, type DTypeName, type Tensor, contiguousStrides, int32, int64 } from '../core/index.js';
 import { bytesOf, dataViewOf, decodeText } from './bytes.js';
 import { LIMITS, checkIntact, checkLimit, quote, truncated } from './refusal.js';
-import { type Contents, type Readable, blankTensor, checkedSizes, normalize, unsupportedDType } from './tensors.js';
+import {
+  type Contents,
+  type Decoding,
+  type Readable,
+  blankTensor,
+  checkedSizes,
+  decodedType,
+  fillStorage,
+  normalize,
+  unsupportedDType,
+} from './tensors.js';
 import type { ZipArchive } from './zip.js';
 
 const CODES: Partial<Record<DTypeName, string>> = {
@@ -92,7 +102,7 @@ function parseHeader(header: string): Description {
   return { type, sizes: (shape.match(/\d+/g) ?? []).map(Number), isFortran: order === 'True' };
 }
 
-export async function readNpy(file: Readable): Promise<Contents> {
+export async function readNpy(file: Readable, decoding: Decoding): Promise<Contents> {
   const checkReaches = (end: number): void => {
     if (end > file.size) throw truncated(`a NumPy array needs ${end} bytes and has ${file.size}`);
   };
@@ -105,24 +115,22 @@ export async function readNpy(file: Readable): Promise<Contents> {
   const dataStart = headerStart + headerSize;
   checkReaches(dataStart);
   const header = decodeText((await file.head(dataStart)).subarray(headerStart));
-  const { tensor, nbytes, target, finish } = blankArray(parseHeader(header));
+  const description = parseHeader(header);
+  const { tensor, nbytes, target, finish } = blankArray(description);
   checkReaches(dataStart + nbytes);
-  return {
-    value: tensor,
-    async fill() {
-      await file.readInto(target(), dataStart);
-      finish();
-    },
-  };
+  const { sizes, strides, dtype } = tensor;
+  const value = blankTensor(sizes, decodedType(dtype, decoding), strides);
+  const stored = { from: file, offset: dataStart, dtype, isBigEndian: description.type.startsWith('>') };
+  if (value.dtype !== dtype)
+    return { value, unread: new Map([[value.storage, () => fillStorage(value.storage, stored)]]) };
+  return { value: tensor, unread: new Map([[tensor.storage, () => file.readInto(target(), dataStart).then(finish)]]) };
 }
 
-export async function readNpz(archive: ZipArchive): Promise<Contents> {
+export async function readNpz(archive: ZipArchive, decoding: Decoding): Promise<Contents> {
   const arrays = new Map<string, Contents>();
-  for (const [name, entry] of archive) arrays.set(name.slice(0, -'.npy'.length), await readNpy(entry));
+  for (const [name, entry] of archive) arrays.set(name.slice(0, -'.npy'.length), await readNpy(entry, decoding));
   return {
     value: Object.fromEntries([...arrays].map(([name, { value }]) => [name, value])),
-    async fill() {
-      for (const array of arrays.values()) await array.fill();
-    },
+    unread: new Map([...arrays.values()].flatMap(({ unread }) => [...unread])),
   };
 }

@@ -1,22 +1,21 @@
 import type { Stats } from 'node:fs';
+import type { FileHandle } from 'node:fs/promises';
 import { RuntimeError, check } from '../core/index.js';
-import type { Chunks } from './bytes.js';
-import { nodeFiles, pathOf } from './node.js';
-
-function ifMissing<Value>(value: Value): (error: NodeJS.ErrnoException) => Value {
-  return (error) => {
-    if (error.code !== 'ENOENT') throw error;
-    return value;
-  };
-}
+import { ifMissing, nodeFiles } from './node.js';
 
 /** Writes beside the file and then renames, so that the path shows at all times the whole old file or the whole new one. */
-export async function replaceFile(place: string | URL, chunks: Chunks): Promise<void> {
+export async function replaceFile(
+  path: string,
+  caller: string,
+  write: (handle: FileHandle) => Promise<void>,
+): Promise<void> {
   const files = nodeFiles();
   if (files === undefined) {
-    throw new RuntimeError('save(): there is no file system here', 'at.serialize gives the bytes of the same file');
+    throw new RuntimeError(
+      `${caller}(): there is no file system here`,
+      'at.serialize and at.hub.read_from_url give bytes',
+    );
   }
-  const path = pathOf(place);
   const { dirname, join } = process.getBuiltinModule('node:path');
   // A link keeps pointing to the file.
   const target = await files.realpath(path).catch(ifMissing(path));
@@ -24,14 +23,14 @@ export async function replaceFile(place: string | URL, chunks: Chunks): Promise<
   const statusOf = (one: string): Promise<Stats | null> => files.stat(one).catch(ifMissing(null));
   check(await statusOf(folder), `Parent directory ${folder} does not exist.`);
   const old = await statusOf(target);
-  check(old?.isFile() ?? true, `save(): ${path} is not a regular file`);
+  check(old?.isFile() ?? true, `${caller}(): ${path} is not a regular file`);
   if (old) await files.access(target, files.constants.W_OK);
 
   const temporary = join(folder, `.${crypto.randomUUID()}.partial`);
-  const handle = await files.open(temporary, 'wx', old?.mode);
+  const handle = await files.open(temporary, 'wx+', old?.mode);
   try {
     try {
-      await files.writeFile(handle, chunks);
+      await write(handle);
       if (old) await handle.chmod(old.mode);
       await handle.sync();
     } finally {

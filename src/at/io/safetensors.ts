@@ -1,11 +1,29 @@
-import { DTYPES, type DTypeName, Tensor, TypeError, checkValue, isPlainObject, packed } from '../core/index.js';
+import {
+  DTYPES,
+  type DType,
+  type DTypeName,
+  Tensor,
+  TypeError,
+  checkValue,
+  isPlainObject,
+  packed,
+} from '../core/index.js';
 import { typeName } from '../dispatch/signature.js';
 import { scope } from '../memory/index.js';
 import { type Chunks, chunksOf, dataViewOf, encodeText, littleEndian, parseJson, readUint64 } from './bytes.js';
 import { savingHint } from './pickle.js';
 import { LIMITS, checkIntact, checkLimit, isCount, quote } from './refusal.js';
 import type { ByteSource } from './source.js';
-import { type Contents, blankTensor, checkedSizes, fillStorage, snapshot, unsupportedDType } from './tensors.js';
+import {
+  type Contents,
+  type Decoding,
+  blankTensor,
+  checkedSizes,
+  decodedType,
+  snapshot,
+  unreadOf,
+  unsupportedDType,
+} from './tensors.js';
 
 const CODES: Partial<Record<DTypeName, string>> = {
   bool: 'BOOL',
@@ -24,35 +42,38 @@ const CODES: Partial<Record<DTypeName, string>> = {
 interface Placed {
   readonly name: string;
   readonly tensor: Tensor;
+  readonly dtype: DType;
   readonly start: number;
   readonly end: number;
 }
 
-function place(name: string, description: unknown): Placed {
+function place(name: string, description: unknown, decoding: Decoding): Placed {
   const what = `the tensor ${quote(name)}`;
   checkIntact(isPlainObject(description) && typeof description.dtype === 'string', () => `${what} has no dtype`);
   const dtype = DTYPES.find((one) => CODES[one.name] === description.dtype);
   if (dtype === undefined) throw unsupportedDType(quote(description.dtype));
-  const tensor = blankTensor(checkedSizes(description.shape, what), dtype);
+  const tensor = blankTensor(checkedSizes(description.shape, what), decodedType(dtype, decoding));
   const [start, end]: unknown[] = Array.isArray(description.data_offsets) ? description.data_offsets : [];
   checkIntact(
-    isCount(start) && isCount(end) && end - start === tensor.storage.nbytes,
+    isCount(start) && isCount(end) && end - start === tensor.numel() * dtype.itemsize,
     () => `the offsets of ${what} do not match its shape`,
   );
-  return { name, tensor, start, end };
+  return { name, tensor, dtype, start, end };
 }
 
 export const isMetadata = (value: unknown): value is Record<string, string> =>
   isPlainObject(value) && Object.values(value).every((text) => typeof text === 'string');
 
-export async function readSafetensors(source: ByteSource): Promise<Contents> {
+export async function readSafetensors(source: ByteSource, decoding: Decoding): Promise<Contents> {
   const headerSize = readUint64(dataViewOf(await source.read(0, 8)), 0);
   checkLimit(headerSize, LIMITS.header, 'bytes in a header');
   const header = parseJson(await source.read(8, headerSize), 'its header');
   checkIntact(isPlainObject(header), 'its header is not an object');
   const metadata = header.__metadata__ ?? undefined;
   checkIntact(metadata === undefined || isMetadata(metadata), 'its metadata holds more than strings');
-  const placed = Object.entries(header).flatMap(([name, one]) => (name === '__metadata__' ? [] : [place(name, one)]));
+  const placed = Object.entries(header).flatMap(([name, one]) =>
+    name === '__metadata__' ? [] : [place(name, one, decoding)],
+  );
 
   const inFileOrder = placed.toSorted((a, b) => a.start - b.start || a.end - b.end);
   let covered = 0;
@@ -66,9 +87,12 @@ export async function readSafetensors(source: ByteSource): Promise<Contents> {
   return {
     value: Object.fromEntries(placed.map(({ name, tensor }) => [name, tensor])),
     metadata,
-    async fill() {
-      for (const { tensor, start } of inFileOrder) await fillStorage(tensor.storage, source, dataStart + start);
-    },
+    unread: unreadOf(
+      inFileOrder.map(({ tensor, dtype, start }) => [
+        tensor.storage,
+        { from: source, offset: dataStart + start, dtype },
+      ]),
+    ),
   };
 }
 

@@ -3,6 +3,7 @@ import { binderOf } from '../dispatch/python-signature.js';
 import { typeName } from '../dispatch/signature.js';
 import { type Chunks, chunksOf, concatenate, encodeText } from './bytes.js';
 import { unpickle } from './checkpoint.js';
+import { nodeFiles, pathOf } from './node.js';
 import { pickle } from './pickle.js';
 import { Refusal } from './refusal.js';
 import { replaceFile } from './replace-file.js';
@@ -20,7 +21,7 @@ export interface SaveOptions {
 /** A file that passes the limits of loading would be of no use, and would replace one that is. */
 function checkLoadable(bytes: Uint8Array): void {
   try {
-    unpickle(bytes);
+    unpickle(bytes, {});
   } catch (error) {
     throw error instanceof Refusal
       ? new ValueError(`save(): the file would not load again, as ${error.message}`)
@@ -66,7 +67,9 @@ export function save(obj: unknown, f: string | URL, options?: SaveOptions): Prom
 export async function save(obj: unknown, f: string | URL, ...options: unknown[]): Promise<void> {
   checkType(typeof f === 'string' || f instanceof URL, `save(): argument 'f' must be a path, not ${typeName(f)}`);
   const usualFormat = /\.safetensors$/i.test(String(f)) ? 'safetensors' : 'torch';
-  await replaceFile(f, await encode(obj, options, usualFormat, 'save'));
+  const chunks = await encode(obj, options, usualFormat, 'save');
+  const path = nodeFiles() ? pathOf(f) : String(f);
+  await replaceFile(path, 'save', async (handle) => nodeFiles()?.writeFile(handle, chunks));
 }
 
 /** The bytes of the file that `save` would write, for a download, an upload or IndexedDB. */

@@ -1,7 +1,7 @@
 import { isPlainObject } from '../core/index.js';
 import { parseJson } from './bytes.js';
 import { LIMITS, Refusal, checkIntact, checkLimit, quote } from './refusal.js';
-import type { ByteSource, FileSource } from './source.js';
+import type { ByteSource, Place } from './source.js';
 
 /** A relative path that cannot climb, on any system. */
 const staysInFolder = (file: string): boolean =>
@@ -12,22 +12,23 @@ const staysInFolder = (file: string): boolean =>
 
 /** Joins the state dicts that an index such as `model.safetensors.index.json` lists. */
 export async function readShards(
+  index: Place,
   source: ByteSource,
-  readShard: (shard: FileSource) => Promise<unknown>,
+  readShard: (shard: Place) => Promise<unknown>,
 ): Promise<Record<string, unknown>> {
   checkLimit(source.size, LIMITS.header, 'bytes in a shard index');
-  const index = parseJson(await source.read(0, source.size), 'the index');
-  if (!isPlainObject(index) || !isPlainObject(index.weight_map)) {
+  const json = parseJson(await source.read(0, source.size), 'the index');
+  if (!isPlainObject(json) || !isPlainObject(json.weight_map)) {
     throw new Refusal('it is JSON, but not a shard index: it has no "weight_map".');
   }
   const fileOf = new Map<string, string>();
-  const shards = new Map<string, FileSource>();
-  for (const [name, file] of Object.entries(index.weight_map)) {
+  const shards = new Map<string, Place>();
+  for (const [name, file] of Object.entries(json.weight_map)) {
     checkIntact(typeof file === 'string', () => `it names no shard for ${quote(name)}`);
     fileOf.set(name, file);
     if (shards.has(file)) continue;
     if (!staysInFolder(file)) throw new Refusal(`the shard ${quote(file)} is not a file inside the index's folder.`);
-    const shard = source.beside(file);
+    const shard = index.beside?.(file);
     if (!shard) throw new Refusal('it is a shard index, whose shards lie beside it. Load it by its path or URL.');
     shards.set(file, shard);
   }

@@ -6,22 +6,43 @@ import {
   Tensor,
   bool,
   contiguousStrides,
+  newTensor,
+  onHost,
+  prims,
   spanOf,
+  viewOf,
 } from '../core/index.js';
 import { chunksOf } from './bytes.js';
 import { LIMITS, Refusal, checkIntact, checkLimit, isCount } from './refusal.js';
 
-/** A file's structure, whose tensors have no memory until `fill` reads their elements. */
+/** A file's structure, whose tensors have no memory until their elements are read. */
 export interface Contents {
   readonly value: unknown;
   /** The strings in a safetensors header. */
   readonly metadata?: Record<string, string>;
-  fill(): Promise<void>;
+  /** How to read each storage, in the file's order. */
+  readonly unread: Map<Storage, () => Promise<void>>;
 }
+
+/** How the user wants a file's data. */
+export interface Decoding {
+  /** What floating-point tensors become. */
+  readonly dtype?: DType | null;
+  /** Tensors get only their dtypes and shapes, and take no memory. */
+  readonly headersOnly?: boolean;
+}
+
+export const isConvertible = (dtype: DType): boolean => dtype.is_floating_point && dtype.itemsize > 1;
+
+/** The dtype in memory of elements that a file holds as `stored`. */
+export const decodedType = (stored: DType, { dtype }: Decoding): DType =>
+  dtype && isConvertible(stored) ? dtype : stored;
 
 /** A file or an entry of an archive. */
 export interface Readable {
   readonly size: number;
+  /** Whether reading any part costs as much as reading all that lies before it. */
+  readonly isCompressed?: boolean;
   head(length: number): Promise<Uint8Array>;
   readInto(target: ArrayBufferView, offset: number): Promise<void>;
 }
@@ -80,13 +101,39 @@ export function normalize(elements: ArrayBufferView, dtype: DType, swapWidth: nu
   }
 }
 
-/** Reads a storage's elements straight into its memory. */
-export async function fillStorage(storage: Storage, from: Readable, offset = 0, isBigEndian = false): Promise<void> {
-  const { dtype } = storage;
-  const elements = storage.write(dtype);
-  await from.readInto(elements, offset);
-  normalize(elements, dtype, isBigEndian ? dtype.ArrayType.BYTES_PER_ELEMENT : 1);
+/** Where and how a file holds a storage's elements. */
+export interface Stored {
+  readonly from: Readable;
+  readonly offset?: number;
+  /** By default the storage's own. */
+  readonly dtype?: DType;
+  readonly isBigEndian?: boolean;
 }
+
+const CONVERTED_AT_ONCE = 2 ** 18;
+
+/** Reads a storage's elements straight into its memory, or converts them a piece at a time. */
+export async function fillStorage(storage: Storage, stored: Stored): Promise<void> {
+  const { from, offset = 0, dtype = storage.dtype, isBigEndian } = stored;
+  const read = async (elements: ElementArray, start: number): Promise<void> => {
+    await from.readInto(elements, offset + start * dtype.itemsize);
+    normalize(elements, dtype, isBigEndian ? dtype.ArrayType.BYTES_PER_ELEMENT : 1);
+  };
+  if (dtype === storage.dtype) return read(storage.write(dtype), 0);
+
+  const { length } = storage;
+  const step = from.isCompressed ? length : Math.min(length, CONVERTED_AT_ONCE);
+  const piece = newTensor([step], dtype);
+  for (let start = 0; start < length; start += step) {
+    const count = Math.min(step, length - start);
+    await read(piece.storage.write(dtype).subarray(0, count), start);
+    const target = new Tensor(storage, storage.dtype, [count], [1], start);
+    onHost('a file is read on the host', () => prims.copy(target, viewOf(piece, [count], [1])));
+  }
+}
+
+export const unreadOf = (places: readonly (readonly [Storage, Stored])[]): Contents['unread'] =>
+  new Map(places.map(([storage, stored]) => [storage, () => fillStorage(storage, stored)]));
 
 /** A storage's present elements. Nothing is copied now: a later write to the storage goes to a copy. */
 export async function snapshot(storage: Storage): Promise<ElementArray> {

@@ -46,6 +46,10 @@ export class ZipEntry {
     private readonly source: ByteSource,
   ) {}
 
+  get isCompressed(): boolean {
+    return this.placement.method !== STORED;
+  }
+
   /** The whole entry, which is refused if it is longer than `limit`. */
   async read(limit: number = LIMITS.header): Promise<Uint8Array> {
     checkLimit(this.size, limit, `bytes in ${quote(this.name)}`);
