@@ -12,11 +12,16 @@ function inFreshNode(script, flags = []) {
 test('threads give the same bits, and do not keep the process alive', () => {
   const script = `
     const [a, x, w] = [at.randn([200, 200]), at.randn([1, 16, 40, 40]), at.randn([16, 16, 3, 3])];
-    const compute = () => at.cat([a.mm(a).flatten(), at.conv2d(x, w).flatten()]);
+    const [layer, row, heads] = [new at.nn.Linear(999, 777).bfloat16(), at.randn([1, 999]).bfloat16(), at.randn([4, 90, 64])];
+    const products = () => [a.mm(a), a.double().mm(a.double()), layer(row), layer(row).mm(layer.weight)];
+    const attended = () => at.nn.functional.scaled_dot_product_attention(heads, heads, heads, { is_causal: true });
+    const compute = () => at.cat([...products(), at.conv2d(x, w), attended()].map((result) => result.flatten()));
     const want = compute();
     const report = [];
     for (const count of [3, 1, 2]) {
       at.set_num_threads(count);
+      // Workers take tasks only once they have received the heaps, to which weights move after some uses.
+      for (let round = 0; round < 9; round++) compute();
       await new Promise((resolve) => setTimeout(resolve, 200));
       report.push([at.get_num_threads(), [1, 2, 3, 4, 5, 6].every(() => compute().equal(want))]);
     }
@@ -27,6 +32,53 @@ test('threads give the same bits, and do not keep the process alive', () => {
     [2, true],
   ]);
 }, 120_000);
+
+test.each([
+  [
+    'workers',
+    '',
+    [
+      process.allowedNodeEnvironmentFlags.has('--permission') ? '--permission' : '--experimental-permission',
+      '--allow-fs-read=*',
+    ],
+  ],
+  ['shared memory', 'delete globalThis.SharedArrayBuffer;', []],
+])('where %s are denied there is one thread, and a warning', (_, setup, flags) => {
+  const script = `${setup}
+    const warnings = [];
+    console.warn = (text) => warnings.push(text);
+    at.set_num_threads(2);
+    const a = at.ones([200, 200]);
+    console.log(JSON.stringify([at.get_num_threads(), a.mm(a).sum().item(), warnings]));`;
+  expect(inFreshNode(script, flags)).toEqual([1, 200 ** 3, [expect.stringContaining('there is still one')]]);
+});
+
+test('a tensor that has become a weight is read by its strides, and stays an ordinary tensor', () => {
+  const [x, w] = [at.eye(80), at.arange(6400).float().view(80, 80)];
+  const [row, values] = [w.select(0, 1), w.clone()];
+  for (let use = 0; use < 20; use++) expect(x.mm(w).equal(values)).toBe(true);
+  expect(x.mm(w.t()).equal(values.t())).toBe(true);
+  row.fill_(7);
+  expect(x.mm(w).equal(values.index_fill(0, at.tensor([1]), 7))).toBe(true);
+});
+
+test('weights are held once, and models that are dropped are collected within one synchronous loop', () => {
+  const script = `
+    const start = process.memoryUsage().rss;
+    const grown = () => (process.resourceUsage().maxRSS * 1024 - start) / 2 ** 20;
+    const usedLayer = () => {
+      const weight = new at.nn.Parameter(at.empty([2048, 1024]), false).fill_(1);
+      for (let use = 0; use < 3; use++) at.nn.functional.linear(at.ones([1, 1024]), weight);
+      return weight;
+    };
+    for (let i = 0; i < 64; i++) usedLayer();
+    const dropped = grown();
+    const kept = Array.from({ length: 48 }, usedLayer);
+    console.log(JSON.stringify([dropped, grown() / (8 * kept.length)]));`;
+  const [megabytesOfDropped, shareOfKept] = inFreshNode(script);
+  expect(megabytesOfDropped).toBeLessThan(256);
+  expect(shareOfKept).toBeLessThan(1.4);
+});
 
 test('set_num_threads refuses what PyTorch refuses', () => {
   expect(() => at.set_num_threads(0)).toThrow('set_num_threads expects a positive integer');

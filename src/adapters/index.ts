@@ -4,7 +4,8 @@ import { host } from './host/index.js';
 import { withSimd } from './host/simd/index.js';
 import { followingBackend } from './route.js';
 
-export { threadPool } from './host/simd/index.js';
+export { threadPool } from './host/simd/threads.js';
+export { moveHome } from './host/simd/weights.js';
 
 /** Registers the `aten` backend, and returns the primitives that ops run on. */
 export function createPrimitives(): Primitives {

@@ -21,6 +21,7 @@ export * from './twister.js';
 export * from './type-name.js';
 export * from './values.js';
 export * from './warnings.js';
+export * from './weights.js';
 export type * from './primitives/elementwise.js';
 export type * from './primitives/indexing.js';
 export type * from './primitives/movement.js';

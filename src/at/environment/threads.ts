@@ -5,8 +5,8 @@ import { typeName } from '../core/index.js';
 let threadCount = 1;
 
 /**
- * Sets how many threads share each large float32 product or convolution. Calls stay synchronous.
- * There is one where workers cannot share memory: on a page that is not cross-origin isolated, and before Node 20.16.
+ * Sets how many threads share each large product, convolution or attention. Calls stay synchronous.
+ * Where workers or shared memory are denied, as on a page that is not cross-origin isolated, it warns and there is one.
  */
 export function set_num_threads(count: number): void {
   check(Number.isInteger(count), () => `set_num_threads expects an int, but got ${typeName(count)}`);

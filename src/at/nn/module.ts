@@ -14,6 +14,7 @@ import {
   float64,
   isFloatingOrComplex,
   keepNames,
+  settle,
 } from '../core/index.js';
 import { hold } from '../memory/index.js';
 import { type Values, signature } from '../dispatch/python-signature.js';
@@ -358,6 +359,7 @@ function convertTensors(root: Module, convert: (tensor: Tensor) => Tensor): void
   no_grad(() => {
     for (const parameter of root.parameters()) {
       parameter.data = convert(parameter);
+      settle(parameter);
       if (parameter.grad) parameter.grad.data = convert(parameter.grad);
     }
     for (const module of root.modules()) {

@@ -1,4 +1,4 @@
-import { Tensor, aliasOf, keepNames } from '../core/index.js';
+import { Tensor, aliasOf, keepNames, settle } from '../core/index.js';
 import { hold } from '../memory/index.js';
 import { type Values, signature } from '../dispatch/python-signature.js';
 import { empty } from '../generated/namespaces/torch.js';
@@ -25,6 +25,7 @@ export const Parameter = class extends Member {
     const { data, requires_grad } = bindParameter(values);
     super(data);
     this.requires_grad = requires_grad;
+    settle(this);
   }
 
   override toString(): string {

@@ -11,6 +11,11 @@ export const Slot = {
   moduleStart: 3,
   moduleEnd: 4,
   argumentCount: 5,
+  /** The number of the heap to work in. */
+  heap: 6,
+  /** The heaps sent to each worker, and those that have arrived, summed over the workers. */
+  heapsSent: 7,
+  heapsReceived: 8,
 } as const;
 
 /** A job stays as it is until its last task is done, so whoever holds a claim may read it. */
@@ -21,7 +26,8 @@ export interface Board {
   readonly modules: Uint8Array;
 }
 
-export interface Welcome {
+/** The message that brings a worker a heap. */
+export interface Delivery {
   readonly board: Board;
   readonly memory: WebAssembly.Memory;
   readonly workspace: number;

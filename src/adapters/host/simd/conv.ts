@@ -7,15 +7,15 @@ import { type Shape, numelOf, range } from '../../../at/core/shape.js';
 import { contiguousStrides } from '../../../at/core/strides.js';
 import type { Tensor } from '../../../at/core/tensor.js';
 import { fill } from '../movement.js';
-import { NO_ADDEND, PANEL, type RightOperand, multiply } from './gemm.js';
-import { BLOCK, COLUMN_TABLE, FIRST, RESULT, ROW_TABLE, SECOND, roundUp } from './heap.js';
+import { formatOf } from './convert.js';
+import { NO_ADDEND, PANEL, type RightOperand, matricesAt, multiply } from './gemm/index.js';
+import { BLOCK, COLUMN_TABLE, FIRST, RESULT, ROW_TABLE, SECOND, roundUp, wordsOf } from './heap.js';
 import { MAX_TAPS, stencil } from './stencil.js';
 import { load, store } from './transfer.js';
 import { type View, boxOf, dot, forEachBox, forEachIndex, permuted, reading, restrided, writing } from './view.js';
 import { loadWindows, spanOfWindow, spatialSteps, tileOfPlaces, writeOffsets } from './windows.js';
 
 const MAX_FILTERS = 512;
-const IMAGE: RightOperand = { at: SECOND, pitch: 0, layout: 'tables' };
 
 /** One group of a convolution: `out` [batch, filters, …places], `weight` [filters, channels, …kernel], and `image`. */
 interface Group {
@@ -27,11 +27,12 @@ interface Group {
 
 /** How many filters and channels a block has, and its tile of [batch, …places]. */
 function blockSizes({ out, weight, window }: Group): [filters: number, channels: number, places: Shape] {
-  const filters = Math.min(weight.sizes[0], MAX_FILTERS, Math.floor(BLOCK / numelOf(window.kernel)));
-  const room = Math.min(BLOCK / filters / numelOf(window.kernel), BLOCK / 16 / spanOfWindow(window));
+  const words = wordsOf(out.dtype);
+  const filters = Math.min(weight.sizes[0], MAX_FILTERS, Math.floor(BLOCK / words / numelOf(window.kernel)));
+  const room = Math.min(BLOCK / filters / numelOf(window.kernel), BLOCK / 16 / spanOfWindow(window)) / words;
   const channels = Math.min(weight.sizes[1], Math.max(1, Math.floor(room)));
   const budget = Math.max(1024, 2 ** 16 / Math.max(filters, channels));
-  return [filters, channels, tileOfPlaces(out.sizes.toSpliced(1, 1), window, channels, budget)];
+  return [filters, channels, tileOfPlaces(out.sizes.toSpliced(1, 1), window, channels * words, budget)];
 }
 
 /** Loads the image for a tile of places, and lists the offsets of its places and of its channels' taps. */
@@ -43,10 +44,10 @@ function loadImage(
   tile: Shape,
   placeTable: number,
   tapTable: number,
-): void {
+): RightOperand {
   const { image, window } = group;
   const strides = loadWindows(
-    IMAGE.at,
+    SECOND,
     image,
     window,
     starts.toSpliced(1, 0, channel),
@@ -55,6 +56,7 @@ function loadImage(
   );
   writeOffsets(placeTable, tile, [strides[0], ...spatialSteps(strides, window.stride)]);
   writeOffsets(tapTable, [channels, ...window.kernel], [strides[1], ...spatialSteps(strides, window.dilation)]);
+  return { at: SECOND, pitch: 0, step: 0, layout: 'tables', format: formatOf(image.dtype).lanes };
 }
 
 /** A tile of `out` for some filters, with the filters first. */
@@ -71,17 +73,28 @@ function convolveGroup(group: Group, bias: View | undefined): void {
     let loadedChannel = -1;
     forEachBox(out.sizes.toSpliced(1, 1), tile, (starts, box) => {
       const columns = numelOf(box);
-      const c = { at: RESULT, pitch: roundUp(columns, PANEL) };
+      const c = matricesAt(RESULT, rows, roundUp(columns, PANEL));
       if (bias)
         load(RESULT, restrided(bias, [rows, c.pitch], [bias.strides[0], 0], bias.offset + filter * bias.strides[0]));
       forEachBox([channelCount], [blockChannels], ([channel], [channels]) => {
         if (channel !== loadedChannel)
           load(FIRST, boxOf(weight, [filter, channel], [rows, channels, ...window.kernel]));
         loadedChannel = channel;
-        loadImage(group, channel, channels, starts, box, COLUMN_TABLE, ROW_TABLE);
+        const b = loadImage(group, channel, channels, starts, box, COLUMN_TABLE, ROW_TABLE);
         const depth = channels * numelOf(window.kernel);
         const addend = bias || channel > 0 ? c : NO_ADDEND;
-        multiply({ rows, depth, columns, a: { at: FIRST, pitch: depth }, b: IMAGE, c, alpha: 1, beta: 1, addend });
+        multiply({
+          count: 1,
+          rows,
+          depth,
+          columns,
+          a: matricesAt(FIRST, rows, depth),
+          b,
+          c,
+          alpha: 1,
+          beta: 1,
+          addend,
+        });
       });
       store(tileOfOut(out, filter, rows, starts, box), RESULT, [c.pitch, ...contiguousStrides(box)]);
     });
@@ -94,23 +107,14 @@ function weightGradOfGroup(group: Group): void {
   const [blockFilters, blockChannels, tile] = blockSizes(group);
   forEachBox(weight.sizes.slice(0, 2), [blockFilters, blockChannels], ([filter, channel], [rows, channels]) => {
     const taps = [channels, ...window.kernel];
-    const c = { at: RESULT, pitch: roundUp(numelOf(taps), PANEL) };
+    const columns = numelOf(taps);
+    const c = matricesAt(RESULT, rows, roundUp(columns, PANEL));
     let addend = NO_ADDEND;
     forEachBox(out.sizes.toSpliced(1, 1), tile, (starts, box) => {
       const depth = numelOf(box);
       load(FIRST, tileOfOut(out, filter, rows, starts, box));
-      loadImage(group, channel, channels, starts, box, ROW_TABLE, COLUMN_TABLE);
-      multiply({
-        rows,
-        depth,
-        columns: numelOf(taps),
-        a: { at: FIRST, pitch: depth },
-        b: IMAGE,
-        c,
-        alpha: 1,
-        beta: 1,
-        addend,
-      });
+      const b = loadImage(group, channel, channels, starts, box, ROW_TABLE, COLUMN_TABLE);
+      multiply({ count: 1, rows, depth, columns, a: matricesAt(FIRST, rows, depth), b, c, alpha: 1, beta: 1, addend });
       addend = c;
     });
     store(boxOf(weight, [filter, channel], [rows, ...taps]), RESULT, [c.pitch, ...contiguousStrides(taps)]);

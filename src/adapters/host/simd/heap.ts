@@ -1,11 +1,10 @@
 /**
  * The memory that kernels work in. Tensors stay in garbage-collected arrays and pass through it a block at a time,
- * so the scratch regions have a fixed size. Packed weights lie after them. Addresses count elements of four bytes.
+ * so the scratch regions have a fixed size. Weights may lie after them. Addresses count elements of four bytes.
  */
-import type { DType, ElementArray } from '../../../at/core/dtype.js';
-import { MAX_PAGES } from './wasm/module.js';
+import { type DType, type ElementArray, computeType, float32, int32 } from '../../../at/core/dtype.js';
 
-const PAGE = 2 ** 14;
+const PAGE_BYTES = 2 ** 16;
 
 /** The most elements that a region holds. */
 export const BLOCK = 2 ** 20;
@@ -28,59 +27,59 @@ export const COLUMN_TABLE = region(8);
 export const STAGING = region(9);
 /** Divided among the threads. */
 export const WORKSPACES = region(10);
-export const SCRATCH_END = region(11);
+export const SCRATCH_BYTES = 4 * region(11);
 
-export let memory: WebAssembly.Memory;
-export let isShared = false;
-/** Views of `memory`. They are replaced when it grows, so keep none. */
+/** A memory of a fixed size, so that its views stay valid. Only threads need a shared one, into which copies are slower. */
+export class Heap {
+  readonly memory: WebAssembly.Memory;
+  readonly views = new Map<DType, ElementArray>();
+  /** The function of each compiled module that has run here. */
+  readonly kernels = new Map<WebAssembly.Module, (...args: number[]) => void>();
+
+  /** `room` is the number of bytes for weights. Pages cost nothing until they are touched. */
+  constructor(
+    readonly isShared: boolean,
+    room = 0,
+  ) {
+    // Kernels read a little past an operand's end.
+    const pages = Math.ceil((SCRATCH_BYTES + room) / PAGE_BYTES) + 1;
+    this.memory = new WebAssembly.Memory({ initial: pages, maximum: pages, shared: isShared });
+  }
+}
+
+/** The heap that kernels run in, and two views of it. They change together, so keep none. */
+export let currentHeap: Heap;
 export let heap: Float32Array;
 export let heapInts: Int32Array;
-let typedViews: Map<DType, ElementArray>;
-
-function viewMemory(): void {
-  heap = new Float32Array(memory.buffer);
-  heapInts = new Int32Array(memory.buffer);
-  typedViews = new Map();
-}
 
 /** The heap as an array that holds `dtype`. */
 export function heapAs(dtype: DType): ElementArray {
-  let view = typedViews.get(dtype);
-  if (view === undefined) {
-    const length = Math.min(heap.byteLength / dtype.ArrayType.BYTES_PER_ELEMENT, 2 ** 32 - 1);
-    typedViews.set(dtype, (view = new dtype.ArrayType(memory.buffer, 0, length)));
-  }
+  const { views, memory } = currentHeap;
+  let view = views.get(dtype);
+  if (view === undefined)
+    views.set(dtype, (view = new dtype.ArrayType(memory.buffer, 0, SCRATCH_BYTES / dtype.ArrayType.BYTES_PER_ELEMENT)));
   return view;
 }
 
-const forgetters: (() => void)[] = [];
-
-/** Calls `forget` when the memory is replaced, so that nothing keeps the old one alive. */
-export function untilNewHeap(forget: () => void): void {
-  forgetters.push(forget);
+export function useHeap(next: Heap): void {
+  currentHeap = next;
+  heap = heapAs(float32) as Float32Array;
+  heapInts = heapAs(int32) as Int32Array;
 }
 
-/** Starts afresh with a new memory. Only threads need a shared one, into which copies are slower. */
-export function createHeap(shared: boolean): void {
-  memory = new WebAssembly.Memory({ initial: Math.ceil(SCRATCH_END / PAGE), maximum: MAX_PAGES, shared });
-  isShared = shared;
-  for (const forget of forgetters.splice(0)) forget();
-  viewMemory();
-}
-
-/** Makes the heap reach `end`, and says whether the system allowed it. */
-export function growHeap(end: number): boolean {
-  if (end <= heap.length) return true;
+/** Runs `body` in another heap, if one is given. */
+export function inHeap(other: Heap | undefined, body: () => void): void {
+  const usual = currentHeap;
+  useHeap(other ?? usual);
   try {
-    // Growing can set off a full collection, and pages cost nothing until touched, so it takes large steps.
-    memory.grow(Math.min(roundUp(end, 2 ** 25) / PAGE, MAX_PAGES) - heap.length / PAGE);
-  } catch (error) {
-    if (error instanceof RangeError) return false;
-    throw error;
+    body();
+  } finally {
+    useHeap(usual);
   }
-  viewMemory();
-  return true;
 }
+
+/** How many four-byte words an element takes in the heap, where it has the dtype that it is computed in. */
+export const wordsOf = (dtype: DType): number => computeType(dtype).itemsize / 4;
 
 export function roundUp(count: number, multiple: number): number {
   return Math.ceil(count / multiple) * multiple;

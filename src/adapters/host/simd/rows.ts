@@ -1,7 +1,7 @@
 /** Softmax and normalisation, which make several passes over each row while it is in the cache. */
 import { numelOf, range } from '../../../at/core/shape.js';
 import type { Tensor } from '../../../at/core/tensor.js';
-import { FOLDS, foldRow, lanesBefore } from './fold.js';
+import { FOLDS, foldRow } from './fold.js';
 import { COLUMN_TABLE, FIRST, RESULT, ROW_TABLE, SECOND, THIRD } from './heap.js';
 import { decay, log } from './math.js';
 import { fill } from './rearrange.js';
@@ -20,10 +20,10 @@ function mapRow(out: Pointer, row: Pointer, length: Int, map: (x: Vec, i: Int, a
   });
 }
 
-const largestIn = (row: Pointer, length: Int): Vec => foldRow(FOLDS.quickMax, row, length);
+export const largestIn = (row: Pointer, length: Int): Vec => foldRow(FOLDS.quickMax, row, length);
 
 /** Writes `exp(x - largest)` and returns the sum, into which any NaN finds its way. */
-function exponentiate(out: Pointer, row: Pointer, length: Int, largest: Vec): Vec {
+export function exponentiate(out: Pointer, row: Pointer, length: Int, largest: Vec): Vec {
   return foldRow(FOLDS.sum, row, length, (values, i) => {
     const weights = values.map((x) => decay(x.sub(largest)));
     weights.forEach((weight, v) => out.plus(i).store(weight, 4 * v));
@@ -44,18 +44,6 @@ const softmaxRows = variants(
       });
     }),
 );
-
-/** Softmax in place over the first `seen + row` of each row's `length` scores. The others, and a row of -∞, give 0. */
-export const attentionWeights = new Kernel([Pointer, Int, Int, Int, Int], (scores, pitch, rows, length, seen) => {
-  loop(0, rows, 1, (row) => {
-    const count = seen.add(row).min(length);
-    const largest = largestIn(scores, count);
-    const sum = exponentiate(scores, scores, count, largest.unless(largest.eq(-Infinity)));
-    const scale = vec(1).div(sum).unless(sum.eq(0));
-    loop(0, length, 4, (i) => scores.plus(i).store(scores.plus(i).load().mul(scale).and(lanesBefore(count, i))));
-    scores.advance(pitch);
-  });
-});
 
 export function softmax(out: Tensor, input: Tensor, dim: number, isLog: boolean): void {
   const order = [...range(input.ndim).toSpliced(dim, 1), dim];

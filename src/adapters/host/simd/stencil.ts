@@ -1,14 +1,15 @@
-/** Windows that stay within one channel: depthwise convolution and pooling. Four neighbouring places make a vector. */
-import { float32 } from '../../../at/core/dtype.js';
+/** Windows that stay within one channel: depthwise convolution and pooling. Neighbouring places make a vector. */
+import { computeType } from '../../../at/core/dtype.js';
 import type { PoolWindow } from '../../../at/core/primitives/network.js';
 import { type Shape, numelOf, sameShape } from '../../../at/core/shape.js';
 import { contiguousStrides } from '../../../at/core/strides.js';
 import { type Tensor, newTensor } from '../../../at/core/tensor.js';
-import { COLUMN_TABLE, FIRST, FOURTH, RESULT, ROW_TABLE, SECOND, THIRD, ZEROS } from './heap.js';
+import { COLUMN_TABLE, FIRST, FOURTH, RESULT, ROW_TABLE, SECOND, THIRD, ZEROS, wordsOf } from './heap.js';
 import { load, store } from './transfer.js';
 import { CHUNK, type View, boxOf, dot, forEachBox, forEachIndex, reading, writing } from './view.js';
 import { loop, loopWithTail, repeat, unrolled } from './wasm/control.js';
 import { Kernel, variants } from './wasm/kernel.js';
+import { F32, F64 } from './wasm/lanes.js';
 import { Int, Pointer, type Vec, pointerTo, vec } from './wasm/values.js';
 import { loadWindows, spatialSteps, tileOfPlaces, writeOffsets } from './windows.js';
 
@@ -24,7 +25,7 @@ interface Extent {
   readonly dilation: number;
 }
 
-/** Four neighbouring windows in each of `height` rows of places. */
+/** A vector's worth of neighbouring windows in each of `height` rows of places. */
 interface Patch {
   readonly height: number;
   readonly down: Extent;
@@ -39,8 +40,12 @@ type Combiner = (patch: Patch, weights: Pointer, bias: Vec) => Vec[][];
 
 function loadEvery(stride: number, source: Pointer, at = 0): Vec {
   if (stride === 1) return source.load(at);
-  if (stride === 2) return source.load(at).shuffle([0, 2, 4, 6], source.load(at + 4));
-  return [1, 2, 3].reduce((lanes, lane) => source.loadLane(lanes, lane, at + lane * stride), source.loadSplat(at));
+  const { count } = source.format.lanes;
+  if (stride === 2) return source.load(at).shuffle([0, 2, 4, 6].slice(0, count), source.load(at + count));
+  return unrolled(count - 1, (i) => i + 1).reduce(
+    (lanes, lane) => source.loadLane(lanes, lane, at + lane * stride),
+    source.loadSplat(at),
+  );
 }
 
 /** The taps of a patch's first row. */
@@ -68,7 +73,7 @@ function addColumn(
       line.set(line.plusBytes(pitchBytes.mul(y - loaded)));
       [loaded, values] = [y, loadEvery(across.stride, line)];
     }
-    sum.set(sum.add(values.mul(factor)));
+    sum.set(values.mulAdd(factor, sum));
   }
 }
 
@@ -96,13 +101,13 @@ const COMBINERS = {
     return [[taps.reduce((result, x) => result.or(x.ne(x)), best)]];
   },
   /** Also gives the winning tap, or -1 if every tap is -∞. */
-  argMax: (patch) => [
+  argMax: (patch, _weights, bias) => [
     tapsOf(patch).reduce(
       ([best, found], x, tap) => {
         const wins = x.gt(best).or(x.ne(x));
         return [wins.select(x, best), wins.select(tap, found)];
       },
-      [vec(-Infinity), vec(-1)],
+      [bias.like(-Infinity), bias.like(-1)],
     ),
   ],
 } satisfies Record<string, Combiner>;
@@ -111,28 +116,31 @@ type Kind = keyof typeof COMBINERS;
 
 /** `ROW_TABLE` has the offset of each plane of taps, and `COLUMN_TABLE` that of each plane of places. */
 const stencilKernel = variants((key: string) => {
-  const [kind, tapPlanes, down, across] = JSON.parse(key) as [Kind, number, Extent, Extent];
+  const [kind, words, tapPlanes, down, across] = JSON.parse(key) as [Kind, number, number, Extent, Extent];
+  const lanes = words === 2 ? F64 : F32;
   const parameters = [Pointer, Int, Int, Int, Int, Int, Int, Int] as const;
   return new Kernel(parameters, (biases, images, channels, volume, planes, rows, width, pitch) => {
-    const [image, out, pitchBytes] = [pointerTo(IMAGE), pointerTo(0), pitch.mul(4)];
+    const [image, out, pitchBytes] = [pointerTo(IMAGE, lanes), pointerTo(0, lanes), pitch.mul(lanes.bytes)];
     const writePlane = (start: Pointer, weights: Pointer, bias: Vec): void =>
       loopWithTail(rows, kind === 'weighted' ? 4 : 1, (row, height) => {
         const first = start.plus(row.mul(down.stride).mul(pitch));
         const lefts = unrolled(tapPlanes, (i) => first.plus(pointerTo(ROW_TABLE).loadInt(i)));
-        loop(0, width, 4, (done) => {
+        loop(0, width, lanes.count, (done) => {
           // From right to left, since a row's last vector may run over into the next row.
-          const x = width.sub(1).floorTo(4).sub(done);
+          const x = width.sub(1).floorTo(lanes.count).sub(done);
           const corners = lefts.map((left) => left.plus(x.mul(across.stride)));
           COMBINERS[kind]({ height, down, across, corners, pitchBytes }, weights, bias).forEach((results, line) =>
-            results.forEach((result, i) => out.plus(width.mul(line).add(x)).store(result, [RESULT, TAPS_FOUND][i])),
+            results.forEach((result, i) =>
+              out.plus(width.mul(line).add(x)).store(result, [RESULT, TAPS_FOUND][i] / words),
+            ),
           );
         });
         out.advance(width.mul(height));
       });
     loop(0, images, 1, () =>
       loop(0, channels, 1, (channel) => {
-        const weights = pointerTo(WEIGHTS).plus(channel.mul(tapPlanes * down.taps * across.taps));
-        const bias = biases.plus(channel).loadSplat();
+        const weights = pointerTo(WEIGHTS, lanes).plus(channel.mul(tapPlanes * down.taps * across.taps));
+        const bias = biases.as(lanes).plus(channel).loadSplat();
         loop(0, planes, 1, (plane) =>
           writePlane(image.plus(pointerTo(COLUMN_TABLE).plus(plane).loadInt()), weights, bias),
         );
@@ -157,11 +165,14 @@ export function stencil(
 ): void {
   const { kernel, stride, dilation } = window;
   const tapPlanes = kernel.slice(0, -2);
-  const { run } = stencilKernel(JSON.stringify([kind, numelOf(tapPlanes), extentOf(window, -2), extentOf(window, -1)]));
+  const words = wordsOf(image.dtype);
+  const { run } = stencilKernel(
+    JSON.stringify([kind, words, numelOf(tapPlanes), extentOf(window, -2), extentOf(window, -1)]),
+  );
   const { sizes } = outs[0];
   // Channels that are interleaved in memory need many neighbours to be read in runs.
-  const budget = Math.min(image.strides[1] === 1 ? 4 * CHUNK : CHUNK / 2, 4096 * numelOf(sizes.slice(2)));
-  const tile = tileOfPlaces(sizes, window, 1, budget);
+  const budget = Math.min(image.strides[1] === 1 ? 4 * CHUNK : CHUNK / 2, (4096 / words) * numelOf(sizes.slice(2)));
+  const tile = tileOfPlaces(sizes, window, words, budget);
   let padding: number | null = weights ? 0 : -Infinity;
   forEachBox(sizes, tile, (starts, box) => {
     const places = box.slice(2);
@@ -191,7 +202,7 @@ export function maxPool(out: Tensor, indices: Tensor | null, input: Tensor, wind
     stencil('max', [writing(out)], reading(input), window);
     return true;
   }
-  const found = writing(newTensor(out.sizes, float32));
+  const found = writing(newTensor(out.sizes, computeType(out.dtype)));
   stencil('argMax', [writing(out), found], reading(input), window);
   const strides = contiguousStrides(input.sizes);
   const corners = positionsOf(

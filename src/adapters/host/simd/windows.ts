@@ -1,8 +1,9 @@
 /** What convolution and pooling share: a padded piece of an image in the heap, and tables of offsets into it. */
+import { computeType } from '../../../at/core/dtype.js';
 import type { PoolWindow } from '../../../at/core/primitives/network.js';
 import { type Shape, numelOf } from '../../../at/core/shape.js';
 import { contiguousStrides } from '../../../at/core/strides.js';
-import { BLOCK, heapInts } from './heap.js';
+import { BLOCK, heapInts, wordsOf } from './heap.js';
 import { fill } from './rearrange.js';
 import { load } from './transfer.js';
 import { type View, boxOf, dot, tileOf } from './view.js';
@@ -48,8 +49,9 @@ export function loadWindows(
   );
   const first = corner.map((start) => Math.max(start, 0));
   const inside = first.map((start, dim) => Math.max(0, Math.min(corner[dim] + sizes[dim], image.sizes[dim]) - start));
-  if (padding !== null && numelOf(inside) < numelOf(sizes)) fill(at, numelOf(sizes), padding);
-  if (numelOf(inside) > 0) load(at + dot(first, strides) - dot(corner, strides), boxOf(image, first, inside), strides);
+  if (padding !== null && numelOf(inside) < numelOf(sizes)) fill(at, numelOf(sizes), padding, computeType(image.dtype));
+  const skipped = (dot(first, strides) - dot(corner, strides)) * wordsOf(image.dtype);
+  if (numelOf(inside) > 0) load(at + skipped, boxOf(image, first, inside), strides);
   return strides;
 }
 

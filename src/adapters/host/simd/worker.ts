@@ -1,12 +1,19 @@
 /** The entry of a worker thread, built to `dist/worker.js`. It runs the kernels that it is handed and knows no more. */
-import { Slot, type Welcome, nodeThreads, takeTasks } from './board.js';
+import { type Delivery, Slot, nodeThreads, takeTasks } from './board.js';
 
 type Run = (...args: number[]) => void;
 
-function serve({ board, memory, workspace }: Welcome): void {
+/** A model's next product comes sooner than a sleeping thread wakes, so a worker looks this often before it sleeps. */
+const SPINS = 50_000;
+
+/** Each heap's memory and its kernels, in the order of delivery. Kernels go by where their modules start. */
+const heaps: { memory: WebAssembly.Memory; kernels: Map<number, Run> }[] = [];
+
+/** Works until it is dismissed, or until another heap is on its way, which only an idle thread can receive. */
+function serve({ board, memory: delivered, workspace }: Delivery): void {
   const { state, args, modules } = board;
-  const kernels = new Map<number, Run>();
   const runTask = (task: number): void => {
+    const { memory, kernels } = heaps[state[Slot.heap]];
     const start = state[Slot.moduleStart];
     let run = kernels.get(start);
     if (run === undefined) {
@@ -16,11 +23,14 @@ function serve({ board, memory, workspace }: Welcome): void {
     }
     run(task, workspace, ...args.subarray(0, state[Slot.argumentCount]));
   };
-  while (Atomics.load(state, Slot.unclaimed) >= 0) {
+  heaps.push({ memory: delivered, kernels: new Map() });
+  Atomics.add(state, Slot.heapsReceived, 1);
+  while (Atomics.load(state, Slot.unclaimed) >= 0 && Atomics.load(state, Slot.heapsSent) === heaps.length) {
     takeTasks(board, runTask);
+    for (let spins = 0; spins < SPINS && Atomics.load(state, Slot.unclaimed) === 0; spins++);
     Atomics.wait(state, Slot.unclaimed, 0);
   }
 }
 
 const port = (nodeThreads()?.parentPort ?? globalThis) as EventTarget;
-port.addEventListener('message', (event) => serve((event as MessageEvent<Welcome>).data), { once: true });
+port.addEventListener('message', (event) => serve((event as MessageEvent<Delivery>).data));

@@ -7,6 +7,7 @@ import {
   formatShape,
   is_expandable_to,
   newTensor,
+  noteOperand,
   prims,
   sameShape,
   scalarEquals,
@@ -25,6 +26,8 @@ export interface Sum {
 export function product(a: Tensor, b: Tensor, sum?: Sum): Tensor {
   const { dtype } = a;
   const out = newTensor(a.sizes.with(-1, b.sizes[b.ndim - 1]), dtype);
+  // The kernels read the right operand in place, or the left where the result is narrow.
+  if (dtype.is_floating_point) noteOperand(out.size(-1) < Math.min(16, out.size(-2)) ? a : b);
   if (sum === undefined) {
     prims.matmul(out, a, b);
     return out;

@@ -1,5 +1,5 @@
 import { determinism } from '../../../../at/core/determinism.js';
-import { isShared, memory, untilNewHeap } from '../heap.js';
+import { currentHeap } from '../heap.js';
 import { FunctionWriter } from './module.js';
 import { type Int, type Pointer, Vec, writeInto } from './values.js';
 
@@ -23,8 +23,8 @@ export function fusesMultiplyAdd(): boolean {
 
 /** A function over the heap. It is written and compiled when first run, as a small module of its own. */
 export class Kernel<const P extends readonly Parameter[]> {
-  /** Without fused multiply-add, and with it. */
-  private compiled: ((...args: Numbers<P>) => void)[] = [];
+  /** For a private memory and for a shared one, each without fused multiply-add and with it. */
+  private readonly modules: WebAssembly.Module[] = [];
 
   constructor(
     private readonly parameters: P,
@@ -32,7 +32,15 @@ export class Kernel<const P extends readonly Parameter[]> {
   ) {}
 
   get run(): (...args: Numbers<P>) => void {
-    return (this.compiled[Number(fusesMultiplyAdd())] ??= this.compile());
+    const { isShared, kernels, memory } = currentHeap;
+    const variant = 2 * Number(isShared) + Number(fusesMultiplyAdd());
+    const module = (this.modules[variant] ??= new WebAssembly.Module(this.toModule()));
+    let run = kernels.get(module);
+    if (run === undefined) {
+      run = new WebAssembly.Instance(module, { env: { memory } }).exports.run as AnyKernel['run'];
+      kernels.set(module, run);
+    }
+    return run as (...args: Numbers<P>) => void;
   }
 
   toModule(fuses = fusesMultiplyAdd()): Uint8Array<ArrayBuffer> {
@@ -42,13 +50,7 @@ export class Kernel<const P extends readonly Parameter[]> {
     );
     writeInto(writer);
     this.body(...(this.parameters.map((kind, local) => kind.fromParameter(local)) as Values<P>));
-    return writer.toModule(isShared);
-  }
-
-  private compile(): (...args: Numbers<P>) => void {
-    const instance = new WebAssembly.Instance(new WebAssembly.Module(this.toModule()), { env: { memory } });
-    untilNewHeap(() => (this.compiled = []));
-    return instance.exports.run as (...args: Numbers<P>) => void;
+    return writer.toModule(currentHeap.isShared);
   }
 }
 

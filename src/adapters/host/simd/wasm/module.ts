@@ -6,7 +6,7 @@ export type ValueType = (typeof ValueType)[keyof typeof ValueType];
 const MAGIC_AND_VERSION = [0x00, 0x61, 0x73, 0x6d, 1, 0, 0, 0];
 
 /** The most 64 kB pages that a kernel's memory may have. */
-export const MAX_PAGES = 9216;
+export const MAX_PAGES = 2 ** 15;
 
 /** LEB128 with a sign. It also reads rightly as unsigned when the value is not negative. */
 export function varint(value: number): number[] {

@@ -1,0 +1,131 @@
+/** The products of a few rows, which wait on memory. They read `b` once, where it lies, and widen it on the way. */
+import { loop, loopWithTail, unrolled, when } from '../wasm/control.js';
+import { type AnyKernel, variants } from '../wasm/kernel.js';
+import { type Format, I32 } from '../wasm/lanes.js';
+import { type Int, type Pointer, type Vec, constant, int, vec } from '../wasm/values.js';
+import { lineOf, productKernel } from './product.js';
+
+/** Main memory serves several streams faster than one. */
+const STREAMS = 4;
+
+/** How a dot product reads its two lines. */
+export interface DotLoader {
+  readonly format: Format;
+  /** The elements in a step. */
+  readonly span: number;
+  /**
+   * Loads the step at `k` of a line of `b`, and gives the function that adds its product with a row of `a` to a sum.
+   * A `depth` that is not a multiple of `span` ends with a short step.
+   */
+  load(line: Pointer, k: Int, depth: Int, isShort: boolean): (row: Pointer, sum: Vec) => Vec;
+}
+
+/** The 16 bytes at `from`, widened. */
+function loadWhole(from: Pointer): Vec[] {
+  const { lanes, bytes, widen } = from.format;
+  const packed = from.as(lanes).load();
+  return widen ? unrolled(lanes.bytes / bytes, (i) => widen(packed, i * lanes.count)) : [packed];
+}
+
+function floatLoader(format: Format): DotLoader {
+  const { count } = format.lanes;
+  const indices = unrolled(4, (word) => Math.floor((word * count) / 4));
+  return {
+    format,
+    span: 16 / format.bytes,
+    load(line, k, depth, isShort) {
+      const left = depth.sub(k);
+      const kept = (x: Vec, i: number): Vec =>
+        isShort ? x.and(constant(indices, I32).lt(left.sub(i * count).splat())) : x;
+      const values = loadWhole(line.plus(k)).map(kept);
+      return (row, sum) =>
+        values.reduce((total, value, i) => value.mulAdd(kept(row.plus(k).load(i * count), i), total), sum);
+    },
+  };
+}
+
+/** The sum of a vector's lanes, in the first. */
+function totalOf(sum: Vec): Vec {
+  const halves = sum.add(sum.shuffle([1, 0]));
+  return sum.lanes.count === 2 ? halves : halves.add(halves.shuffle([1, 0, 3, 2]));
+}
+
+/** For the layout `columns`. The columns of one pass lie far apart, so that each starts a long stream. */
+export function dotKernel({ format, span, load }: DotLoader): AnyKernel {
+  return productKernel(format, ({ first, end, rows, depth, a, b, c, addend, alpha, beta }) => {
+    const [gap, whole] = [
+      end
+        .sub(first)
+        .add(STREAMS - 1)
+        .div(STREAMS),
+      depth.floorTo(span),
+    ];
+    loop(first, first.add(gap), 1, (start) => {
+      const columns = unrolled(STREAMS, (j) => start.add(gap.mul(j)));
+      const lines = columns.map((column) => lineOf(b, column.min(end.sub(1))));
+      loopWithTail(rows, 2, (top, height) => {
+        const lefts = unrolled(height, (i) => lineOf(a, top.add(i)));
+        const sums = lines.map(() => lefts.map(() => vec(0, format.lanes)));
+        const step = (k: Int, isShort = false): void =>
+          lines.forEach((line, j) => {
+            const addProduct = load(line, k, depth, isShort);
+            sums[j].forEach((sum, i) => sum.set(addProduct(lefts[i], sum)));
+          });
+        loop(0, whole, span, step);
+        when(whole.lt(depth), () => step(whole, true));
+        columns.forEach((column, j) =>
+          when(column.lt(end), () =>
+            sums[j].forEach((sum, i) => {
+              const [from, to] = [addend, c].map((matrix) => lineOf(matrix, top.add(i)).plus(column));
+              to.storeLane(totalOf(sum).mulAdd(alpha, from.loadSplat().mul(beta)));
+            }),
+          ),
+        );
+      });
+    });
+  });
+}
+
+export const multiplyByDots = variants((format: Format) => dotKernel(floatLoader(format)));
+
+/** The most sums that stay in the workspace, and so in the first cache. */
+const SUMS = 4096;
+
+/** For the layout `rows`: adds multiples of several rows of `b` at a time to the sums. */
+export const multiplyByStreams = variants((format: Format) =>
+  productKernel(format, ({ workspace, first, end, rows, depth, a, b, c, addend, alpha, beta }) => {
+    const { lanes } = format;
+    const span = 16 / format.bytes;
+    const widest = int(SUMS).div(rows).floorTo(span);
+    loop(first, end, widest, (column) => {
+      const width = end
+        .sub(column)
+        .add(span - 1)
+        .floorTo(span)
+        .min(widest);
+      loop(0, rows.mul(width), lanes.count, (i) => workspace.plus(i).store(vec(0, lanes)));
+      loopWithTail(depth, STREAMS, (k, steps) =>
+        loop(0, rows, 1, (row) => {
+          const factors = unrolled(steps, (step) => lineOf(a, row).plus(k).loadSplat(step));
+          const lines = unrolled(steps, (step) => lineOf(b, k.add(step)).plus(column));
+          const sums = workspace.plus(row.mul(width));
+          loop(0, width, span, (j) => {
+            const at = sums.plus(j);
+            const totals = unrolled(span / lanes.count, (i) => at.load(i * lanes.count));
+            lines.forEach((line, step) =>
+              loadWhole(line.plus(j)).forEach((value, i) => totals[i].set(value.mulAdd(factors[step], totals[i]))),
+            );
+            totals.forEach((total, i) => at.store(total, i * lanes.count));
+          });
+        }),
+      );
+      loop(0, rows, 1, (row) => {
+        const [from, to] = [addend, c].map((matrix) => lineOf(matrix, row).plus(column));
+        const sums = workspace.plus(row.mul(width));
+        loop(0, width, lanes.count, (j) =>
+          to.plus(j).store(sums.plus(j).load().mulAdd(alpha, from.plus(j).load().mul(beta))),
+        );
+      });
+    });
+  }),
+);

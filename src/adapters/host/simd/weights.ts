@@ -1,0 +1,57 @@
+/**
+ * Gives weights a home inside a heap, so that a product reads them where they lie and they are held only once.
+ * They keep their dtype and their layout, and to everything else they are ordinary typed arrays. Nothing here is ever
+ * freed or moved: the garbage collector takes a whole heap when the last array in it has gone.
+ */
+import type { DType } from '../../../at/core/dtype.js';
+import type { Storage } from '../../../at/core/storage.js';
+import { Heap, SCRATCH_BYTES, currentHeap, roundUp } from './heap.js';
+import { hasSimd } from './support.js';
+
+/** A smaller weight is copied in for each product, and so is a larger one, which would pass the kernels' addresses. */
+const [MIN_BYTES, MAX_BYTES] = [2 ** 14, 2 ** 31 - 2 ** 26];
+/**
+ * A heap has room for several weights like its first, within these bounds. Small heaps are freed sooner, but a browser
+ * allows only about a hundred.
+ */
+const [MIN_ROOM, MAX_ROOM] = [2 ** 25, 2 ** 27];
+
+const homes = new WeakMap<ArrayBufferLike, Heap>();
+/** The heap that is being filled with each dtype. Kept apart, a converted model's old weights hold no new ones' heap. */
+const filling = new Map<DType, { home: Heap; used: number; room: number }>();
+
+/** The heap that holds an array. */
+export const homeOf = ({ buffer }: ArrayBufferView): Heap | undefined => homes.get(buffer);
+
+/** Whether a storage has no home, or one that threads which have started since cannot see. */
+function needsHome(storage: Storage): boolean {
+  const home = storage.isOnHost ? homeOf(storage.read(storage.dtype)) : undefined;
+  return home === undefined || (currentHeap.isShared && !home.isShared);
+}
+
+/** The system has refused a memory, which takes it several full collections. */
+let isRefused = false;
+
+/** Moves a storage into a heap. Where it cannot, products go on copying it in. */
+export function moveHome(storage: Storage): void {
+  const { dtype, nbytes, length } = storage;
+  const fits = nbytes >= MIN_BYTES && nbytes <= MAX_BYTES && storage.device === null;
+  if (!fits || isRefused || !hasSimd() || !needsHome(storage)) return;
+  let place = filling.get(dtype);
+  if (place === undefined || place.used + nbytes > place.room || place.home.isShared !== currentHeap.isShared) {
+    const room = Math.max(nbytes, MIN_ROOM, Math.min(4 * nbytes, MAX_ROOM));
+    try {
+      place = { home: new Heap(currentHeap.isShared, room), used: 0, room };
+    } catch (error) {
+      if (!(error instanceof RangeError)) throw error;
+      isRefused = true;
+      return;
+    }
+    homes.set(place.home.memory.buffer, place.home);
+    if (room <= MAX_ROOM) filling.set(dtype, place);
+  }
+  const array = new dtype.ArrayType(place.home.memory.buffer, SCRATCH_BYTES + place.used, length);
+  place.used += roundUp(nbytes, 64);
+  if (storage.isOnHost) array.set(storage.read(dtype) as never);
+  storage.adopt(array);
+}
