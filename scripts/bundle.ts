@@ -19,6 +19,7 @@ const bundled: BuildOptions = {
 const entryPoints = {
   index: 'src/index.ts',
   tfjs: 'src/tfjs/index.ts',
+  ao: 'src/ao/index.ts',
   einops: 'src/einops/index.ts',
   cli: 'src/cli/main.ts',
 };
@@ -29,5 +30,12 @@ await build({ ...bundled, entryPoints: ['src/adapters/host/simd/worker.ts'] });
 await build({
   ...common,
   outdir: 'dist/modules',
-  entryPoints: ['src/*.ts', 'src/at/**/*.ts', 'src/adapters/**/*.ts', 'src/tfjs/**/*.ts', 'src/einops/*.ts'],
+  entryPoints: [
+    'src/*.ts',
+    'src/at/**/*.ts',
+    'src/adapters/**/*.ts',
+    'src/tfjs/**/*.ts',
+    'src/einops/*.ts',
+    'src/ao/*.ts',
+  ],
 });
