@@ -43,7 +43,7 @@ test.each([
     ],
   ],
   ['shared memory', 'delete globalThis.SharedArrayBuffer;', []],
-])('where %s are denied there is one thread, and a warning', (_, setup, flags) => {
+])('without %s there is one thread, and a warning', (_, setup, flags) => {
   const script = `${setup}
     const warnings = [];
     console.warn = (text) => warnings.push(text);

@@ -1,19 +1,17 @@
-import { describe, expect, test } from 'vitest';
+import { describe, test } from 'vitest';
 import { host } from '../src/adapters/host/index.js';
 import { withSimd } from '../src/adapters/host/simd/index.js';
-import { broadcastStrides } from '../src/at/core/strides.js';
 import { Storage } from '../src/at/core/storage.js';
 import { FORMULAS, PREDICATES } from '../src/adapters/host/simd/formulas.js';
-import { bool, float32, int64 } from '../src/at/core/dtype.js';
+import { bool, float32 } from '../src/at/core/dtype.js';
 import { range } from '../src/at/core/shape.js';
-import { Tensor, newTensor, viewOf } from '../src/at/core/tensor.js';
+import { Tensor } from '../src/at/core/tensor.js';
 import { SPECIALS, chance, expectSame, property } from './random-tensors.js';
 
 /** With no threshold and no plain loop behind it, every call has to reach a kernel. */
 const simd = withSimd({}, 0);
 
 const contents = (tensor) => tensor.storage.read(tensor.dtype);
-const expanded = (tensor, sizes) => viewOf(tensor, sizes, broadcastStrides(tensor, sizes));
 const twin = (t) => new Tensor(Storage.of(contents(t).slice(), t.dtype), t.dtype, t.sizes, t.strides, t.offset);
 
 /** Compares whole storages, so a write outside an output shows too. */

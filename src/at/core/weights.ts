@@ -9,11 +9,11 @@ export function installWeightHome(move: typeof moveHome): void {
 }
 
 /**
- * Says that `tensor` will be an operand of many products. Its storage may get another array, so never call this
+ * Says that a tensor will be an operand of many products. Its storage may get another array, so never call this
  * while holding the old one. It is cheapest before the elements are written.
  */
-export function settle(tensor: Tensor): void {
-  if (tensor.ndim === 2 && tensor.dtype.is_floating_point) moveHome(tensor.storage);
+export function settle({ ndim, dtype, storage }: Pick<Tensor, 'ndim' | 'dtype' | 'storage'>): void {
+  if (ndim === 2 && dtype.is_floating_point) moveHome(storage);
 }
 
 /** More products than a training step makes with one activation. */

@@ -22,9 +22,8 @@ export interface DotLoader {
 
 /** The 16 bytes at `from`, widened. */
 function loadWhole(from: Pointer): Vec[] {
-  const { lanes, bytes, widen } = from.format;
-  const packed = from.as(lanes).load();
-  return widen ? unrolled(lanes.bytes / bytes, (i) => widen(packed, i * lanes.count)) : [packed];
+  const packed = from.as(from.format.lanes).load();
+  return from.format.widenAll?.(packed) ?? [packed];
 }
 
 function floatLoader(format: Format): DotLoader {

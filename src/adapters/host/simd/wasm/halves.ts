@@ -1,12 +1,14 @@
 /** The 16-bit floats, computed in float32 lanes. Narrowing rounds as PyTorch does: to the nearest, and ties to even. */
-import { F32, type Format, I32, U16, U32 } from './lanes.js';
+import { F32, type Format, I16, I32, U16, U32 } from './lanes.js';
 import { type Vec, intVec } from './values.js';
 
-/** Four of the eight 16-bit lanes, the first or the last, each as the top half of a 32-bit one. */
-const raised = (packed: Vec, start: number): Vec =>
-  intVec(0).shuffle(
-    [0, 8, 1, 9, 2, 10, 3, 11].map((lane) => lane + start),
-    packed,
+/** Two vectors of float32, from the low and the high 16 bits of their eight elements. */
+const joined = (low: Vec, high: Vec): Vec[] =>
+  [0, 4].map((start) =>
+    low.as(F32).shuffle(
+      [0, 8, 1, 9, 2, 10, 3, 11].map((lane) => lane + start),
+      high,
+    ),
   );
 
 /** Drops the low `bits` of 32-bit integers. */
@@ -17,17 +19,18 @@ const roundedOff = (x: Vec, bits: number): Vec =>
     .shiftRight(bits);
 
 export interface HalfFormat extends Format {
-  /** `start` is 4 for the second half of a whole vector of elements. */
-  widen(packed: Vec, start?: number): Vec;
+  widen(packed: Vec): Vec;
+  widenAll(packed: Vec): Vec[];
   /** With `more`, gives a whole vector of elements. */
   narrow(values: Vec, more?: Vec): Vec;
 }
 
-function halfFormat(widen: (top: Vec) => Vec, narrow: (x: Vec) => Vec): HalfFormat {
+function halfFormat(widenAll: (packed: Vec) => Vec[], narrow: (x: Vec) => Vec): HalfFormat {
   return {
     bytes: 2,
     lanes: F32,
-    widen: (packed, start = 0) => widen(raised(packed, start)),
+    widen: (packed) => widenAll(packed)[0],
+    widenAll,
     narrow(values, more) {
       const first = narrow(values);
       return first.pack(more ? narrow(more) : first, U16);
@@ -36,7 +39,7 @@ function halfFormat(widen: (top: Vec) => Vec, narrow: (x: Vec) => Vec): HalfForm
 }
 
 export const BF16 = halfFormat(
-  (top) => top.as(F32),
+  (packed) => joined(intVec(0), packed),
   (x) => x.eq(x).select(roundedOff(x.as(U32), 16), 0x7fc0),
 );
 
@@ -44,12 +47,12 @@ export const BF16 = halfFormat(
 const REBIAS = (127 - 15) << 23;
 
 export const F16 = halfFormat(
-  (top) => {
-    const fields = top.and(0x7fff0000).shiftRight(3);
-    const normal = fields.add(REBIAS).as(F32);
-    // A subnormal has no leading one, which makes it the lesser of the two readings.
-    const size = normal.atMost(normal.add(normal).sub(2 ** -14));
-    return size.or(fields.gt(0x7bff << 13).and(0x7f800000)).or(top.and(1 << 31));
+  (packed) => {
+    const bits = packed.as(I16);
+    const notFinite = bits.and(0x7c00).eq(0x7c00);
+    const high = bits.shiftRight(3).and(0x8fff).or(notFinite.and(0x7000));
+    // Read as a float32, the same fields are too small by the difference between the exponents' biases.
+    return joined(bits.shiftLeft(13), high).map((x) => x.mul(2 ** 112));
   },
   (x) => {
     const size = x.abs();

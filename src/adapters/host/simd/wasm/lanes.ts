@@ -8,6 +8,8 @@ export interface Format {
   readonly lanes: Lanes;
   /** From elements packed at the start of a vector to one in each lane, and back. Left out where they are the same. */
   widen?(packed: Vec): Vec;
+  /** Widens a whole vector of elements. */
+  widenAll?(packed: Vec): Vec[];
   narrow?(values: Vec): Vec;
 }
 
