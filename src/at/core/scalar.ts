@@ -28,6 +28,12 @@ export class Scalar implements Complex {
   static complex(real: number, imag = 0): Scalar {
     return new Scalar(real, imag, true);
   }
+
+  /** Lets a float take part in JavaScript's arithmetic. */
+  valueOf(): number {
+    check(!this.isComplex, 'a complex number cannot be read as a real one');
+    return this.real;
+  }
 }
 
 /** What stands for a Python number: a safe integer or a bigint is an int, any other number a float. */

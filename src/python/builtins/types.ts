@@ -1,0 +1,85 @@
+/** `type`, `isinstance` and `issubclass`. */
+import {
+  type Dynamic,
+  Dict,
+  PyObject,
+  PySet,
+  Size,
+  TypeError,
+  fingerprint,
+  hasMethod,
+  isClass,
+  isComplex,
+  isFloat,
+  isInt,
+  isList,
+  isNone,
+  isRecord,
+  isSize,
+  isTuple,
+  mro,
+  typeName,
+} from '../core/index.js';
+import { bool, isSlice, slice } from '../operators/index.js';
+import { str } from '../text/index.js';
+import { Range, dict, list, range, set, tuple } from './iterables.js';
+import { complex, float, int } from './numbers.js';
+
+/** The type of `None`. */
+export const NoneType = (): null => null;
+
+/** The built-in types are functions, so each has a test for its values. The narrower come first. */
+const BUILT_IN_TYPES = new Map<unknown, (value: unknown) => boolean>([
+  [NoneType, isNone],
+  [bool, (value) => typeof value === 'boolean'],
+  [int, (value) => isInt(value) || typeof value === 'boolean'],
+  [float, isFloat],
+  [complex, isComplex],
+  [str, (value) => typeof value === 'string'],
+  [Size, isSize],
+  [tuple, isTuple],
+  [list, isList],
+  [dict, (value) => value instanceof Map || isRecord(value)],
+  [set, (value) => value instanceof Set],
+  [slice, isSlice],
+  [range, (value) => value instanceof Range],
+  [type, (value) => isClass(value) || BUILT_IN_TYPES.has(value)],
+]);
+
+const isSubclassed = (value: object): boolean =>
+  [Array, Map, Set].some((Root) => value instanceof Root) &&
+  ![Array, Map, Set, Dict, PySet].includes(value.constructor as never);
+
+/** Python's `type(value)`. */
+export function type(value: Dynamic): Dynamic {
+  if (!isNone(value) && isSubclassed(value)) return value.constructor;
+  for (const [kind, test] of BUILT_IN_TYPES) if (test(value)) return kind;
+  return value.constructor;
+}
+
+/** Python's `isinstance`. A stand-in for an abstract class answers through `__instancecheck__`. */
+export function isinstance(value: unknown, kind: Dynamic): boolean {
+  if (Array.isArray(kind)) return kind.some((one) => isinstance(value, one));
+  if (hasMethod(kind, '__instancecheck__')) return kind.__instancecheck__(value);
+  const test = BUILT_IN_TYPES.get(kind ?? NoneType);
+  if (test !== undefined) return test(value);
+  if (kind === PyObject) return true;
+  if (typeof kind !== 'function')
+    throw new TypeError('isinstance() arg 2 must be a type, a tuple of types, or a union');
+  // `torch.device` and its like are functions that make instances of a class of their name.
+  if (kind.prototype === undefined || !isClass(kind)) return typeName(value).toLowerCase() === kind.name.toLowerCase();
+  return value instanceof kind || (!isNone(value) && mro((value as object).constructor).includes(kind));
+}
+
+/** Python's `issubclass`. */
+export function issubclass(child: Dynamic, kind: Dynamic): boolean {
+  if (!isinstance(child, type)) throw new TypeError('issubclass() arg 1 must be a class');
+  if (Array.isArray(kind)) return kind.some((one) => issubclass(child, one));
+  return child === kind || kind === PyObject || (child === bool && kind === int) || mro(child).includes(kind);
+}
+
+/** Python's `hash`. Equal values agree, but only an int's is the number that Python gives. */
+export function hash(value: Dynamic): number {
+  if (isInt(value)) return Number(value);
+  return [...fingerprint(value)].reduce((total, character) => (Math.imul(total, 31) + character.charCodeAt(0)) | 0, 0);
+}

@@ -1,0 +1,122 @@
+/** What turns a JavaScript class into a Python one. */
+import { mro } from './bases.js';
+import { asMethod, binding, call, setSignature, signatureOf, unbound } from './calls.js';
+import { Dict } from './dict.js';
+import { AttributeError, TypeError } from './errors.js';
+import { byPosition, iter } from './iteration.js';
+import { type Keywords, Signature } from './signature.js';
+import { type Class, type Dynamic, isClass } from './values.js';
+
+/** A method's parameters without `self`, as in `x, dim=, **kwargs`. A decorated one also lists its defaults. */
+export type Method = string | { parameters: string; defaults?: Keywords; decorators: readonly Dynamic[] };
+
+const setMember = (owner: object, key: PropertyKey, value: unknown): unknown =>
+  Object.defineProperty(owner, key, { value, writable: true, configurable: true });
+
+export const setField = (owner: object, key: PropertyKey, value: unknown): unknown =>
+  Object.defineProperty(owner, key, { value, writable: true, configurable: true, enumerable: true });
+
+/** Lets instances read a static member. Assigning to it through an instance makes a field of that instance. */
+function share(Kind: Class, key: string): void {
+  if (Object.hasOwn(Kind.prototype, key)) return;
+  const isMethod = !Object.prototype.propertyIsEnumerable.call(Kind, key);
+  Object.defineProperty(Kind.prototype, key, {
+    configurable: true,
+    get() {
+      const value = this.constructor[key];
+      return isMethod && typeof value === 'function' && !isClass(value) ? value.bind(this.constructor) : value;
+    },
+    set(value) {
+      setField(this, key, value);
+    },
+  });
+}
+
+/** Python's `Kind.key = value`, which instances see too. */
+export function setClassAttribute(Kind: Dynamic, key: string, value: unknown): void {
+  if (typeof value === 'function' && signatureOf(value)?.parameters[0]?.name === 'self') {
+    setMember(Kind.prototype, key, asMethod(value));
+    return;
+  }
+  setField(Kind, key, value);
+  share(Kind, key);
+}
+
+/** Declares a class's annotated attributes, in order. `undefined` stands for one that has no value. */
+export function fields(Kind: Dynamic, values: Keywords): void {
+  if (!Object.hasOwn(Kind, '__annotations__')) setMember(Kind, '__annotations__', new Dict());
+  for (const [key, value] of Object.entries(values)) {
+    Kind.__annotations__.set(key, null);
+    if (value !== undefined) setField(Kind, key, value);
+  }
+}
+
+function defineMethod(Kind: Class, key: string, method: Method): void {
+  const { parameters, defaults, decorators = [] } = typeof method === 'string' ? { parameters: method } : method;
+  const signature = new Signature(`${Kind.name}.${key === 'constructor' ? '__init__' : key}`, parameters, defaults);
+  if (key === 'constructor') return void setSignature(Kind, signature);
+  const owner = Object.hasOwn(Kind.prototype, key) ? Kind.prototype : Kind;
+  const plain = binding(signature, owner[key]);
+  if (decorators.length === 0) return void setMember(owner, key, plain);
+  const decorated = decorators.reduceRight((fn, decorator) => call(decorator, fn), unbound(plain));
+  setMember(owner, key, setSignature(asMethod(decorated), signature));
+}
+
+/** Sends the reading of missing attributes to `__getattr__`. */
+function forwardMissing({ prototype }: Class): void {
+  const asked = new Set<string>();
+  const fallback = new Proxy(Object.create(Object.getPrototypeOf(prototype)), {
+    get(target, key, self) {
+      if (key in target || typeof key === 'symbol' || key.startsWith('__') || key === 'then')
+        return Reflect.get(target, key, self);
+      if (asked.has(key)) return undefined;
+      asked.add(key);
+      try {
+        return self.__getattr__(key);
+      } catch (error) {
+        if (error instanceof AttributeError) return undefined;
+        throw error;
+      } finally {
+        asked.delete(key);
+      }
+    },
+  });
+  Object.setPrototypeOf(prototype, fallback);
+}
+
+/** Makes JavaScript, and so the tensor library, honour Python's special methods. */
+function connectProtocols(Kind: Class): void {
+  const { prototype } = Kind;
+  const has = (key: string): boolean => Object.hasOwn(prototype, key);
+  if (has('__iter__') || (has('__getitem__') && !(Symbol.iterator in prototype))) {
+    setMember(prototype, Symbol.iterator, function (this: Dynamic) {
+      return this.__iter__ ? iter(this) : byPosition(this);
+    });
+  }
+  if (has('__str__') || has('__repr__')) {
+    setMember(prototype, 'toString', function (this: Dynamic) {
+      return this.__str__ ? this.__str__() : this.__repr__();
+    });
+  }
+  if (has('__getattr__')) forwardMissing(Kind);
+}
+
+/**
+ * Finishes a class, from its `static` block: its methods take keywords, its instances see its static members, its
+ * base's `__init_subclass__` runs, and then its decorators do, innermost first.
+ */
+export function define(target: Function, methods: Record<string, Method> = {}, ...decorators: Dynamic[]): void {
+  const Kind = target as Class;
+  for (const [key, method] of Object.entries(methods)) defineMethod(Kind, key, method);
+  for (const key of Object.getOwnPropertyNames(Kind)) {
+    const isBuiltIn = ['prototype', 'name', 'length'].includes(key) && !Object.keys(Kind).includes(key);
+    if (!isBuiltIn) share(Kind, key);
+  }
+  connectProtocols(Kind);
+  mro(Kind)
+    .find((one) => one !== Kind && Object.hasOwn(one, '__init_subclass__'))
+    ?.__init_subclass__.call(Kind);
+  for (const decorator of decorators.toReversed()) {
+    if (call(decorator, Kind) !== Kind) throw new TypeError(`a decorator of ${Kind.name} must return the class itself`);
+  }
+}

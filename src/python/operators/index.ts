@@ -1,0 +1,3 @@
+export * from './arithmetic.js';
+export * from './comparison.js';
+export * from './subscripts.js';
