@@ -59,7 +59,7 @@ function floatModulo(a: number, b: number): number {
 
 function floatQuotient(a: number, b: number): number {
   const quotient = Math.round((a - floatModulo(a, b)) / b);
-  return quotient === 0 ? 0 * (a / b) : quotient;
+  return quotient === 0 && 1 / (a / b) < 0 ? -0 : quotient + 0;
 }
 
 const intModulo = (a: bigint, b: bigint): bigint => ((a % b) + b) % b;
