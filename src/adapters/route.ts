@@ -33,20 +33,20 @@ export function followingBackend(host: Primitives, onAten: Primitives): Primitiv
 
   const routed = (name: PrimitiveName): Primitive => {
     const [fallback, direct] = [host[name], onAten[name]] as Primitive[];
-    const route = (args: unknown[]): unknown => {
+    const route = (...args: unknown[]): unknown => {
       const backend = activeBackend();
       if (backend === ATEN) {
         const isKernel = name === 'matmul' && (args[0] as Tensor).dtype === float32;
         count(name, args, isKernel ? null : "the aten backend's memory is the host's");
         return direct(...args);
       }
+      // tfjs cannot fuse, so it takes a formula's steps one by one.
+      if (name === 'evaluate') return false;
       const reason = placement.whyOnHost ?? whyNotLowered(backend, name, args);
       count(name, args, reason);
       return reason === null ? undefined : fallback(...args);
     };
-    // Spelled out, so that the common case allocates nothing.
-    return (a, b, c, d, e, f, g) =>
-      tfjs.backendName === ATEN && tallies.length === 0 ? direct(a, b, c, d, e, f, g) : route([a, b, c, d, e, f, g]);
+    return (...args) => (tfjs.backendName === ATEN && tallies.length === 0 ? direct : route)(...args);
   };
   const names = Object.keys(host) as PrimitiveName[];
   return { ...host, ...Object.fromEntries(names.map((name) => [name, routed(name)])) };

@@ -37,7 +37,7 @@ function convertingLoop(op: Op, result: DType, inputs: readonly Tensor[]): Loop 
   return buffered(loop, loads, isPredicate ? null : narrowLoops[result.name]);
 }
 
-function apply(out: Tensor, op: Op, scale: number, a: Tensor, b?: Tensor, c?: Tensor): void {
+export function apply(out: Tensor, op: Op, scale: number, a: Tensor, b?: Tensor, c?: Tensor): void {
   const loop =
     directLoop(op, a, b, c) ??
     convertingLoop(

@@ -18,4 +18,5 @@ export const host: Primitives = {
   ...linalg,
   ...fft,
   ...network,
+  evaluate: () => false,
 };

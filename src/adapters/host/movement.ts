@@ -8,7 +8,7 @@ import { type Tensor, newTensor } from '../../at/core/tensor.js';
 import { buffered } from './buffered.js';
 import { copyLoops, formulaLoops, lowBitsLoop, narrowLoops, truncateLoop, widenLoops } from './generated/loops.js';
 import { type Cursor, type Loop, UNUSED, cursorOn, reading, sweep, writing } from './sweep.js';
-import { boxOf, narrowed, partOf } from './views.js';
+import { boxOf, flipped, narrowed, partOf } from './views.js';
 
 /** From this many elements on, the typed array's own `set` and `fill` beat a loop. */
 const BULK = 128;
@@ -112,11 +112,8 @@ export function pad(out: Tensor, input: Tensor, before: Shape, value: ScalarLike
 }
 
 function flip(out: Tensor, input: Tensor, dims: Shape): void {
-  const { sizes } = input;
-  const strides = input.strides.map((stride, dim) => (dims.includes(dim) ? 0 - stride : stride));
-  const offset = strides.reduce((sum, stride, dim) => sum - Math.min(stride, 0) * (sizes[dim] - 1), input.offset);
   const target = writing(out);
-  sweep(bulkCopy(out.dtype), sizes, target, target, reading(input, { sizes, strides, offset }));
+  sweep(bulkCopy(out.dtype), out.sizes, target, target, reading(input, flipped(input, dims)));
 }
 
 export const movement: MovementPrimitives = { copy, fill, iota, concat, pad, flip };

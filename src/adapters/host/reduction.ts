@@ -39,7 +39,7 @@ export function accumulate(totals: Tensor, op: Accumulation, values: Tensor, siz
 
 function reduce(out: Tensor, op: 'sum' | 'prod' | 'max' | 'min', input: Tensor): void {
   const isExtreme = op === 'max' || op === 'min';
-  const dtype = isExtreme && input.dtype !== int64 ? float64 : accumulatorType(input.dtype);
+  const dtype = isExtreme && input.dtype !== int64 ? float64 : accumulatorType(out.dtype);
   const totals = newTensor(out.sizes, dtype, stridesFollowing(out.sizes, [input]));
   if (isExtreme) copy(totals, viewOf(input, out.sizes, input.strides));
   else if (op === 'prod') fill(totals, 1);

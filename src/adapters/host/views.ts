@@ -1,6 +1,6 @@
 // Unchecked views, for primitives that are built from other primitives.
 import { type Shape, range } from '../../at/core/shape.js';
-import { contiguousStrides } from '../../at/core/strides.js';
+import { type Geometry, contiguousStrides } from '../../at/core/strides.js';
 import { type Tensor, permuted, viewOf } from '../../at/core/tensor.js';
 
 export function narrowed(tensor: Tensor, dim: number, start: number, length: number): Tensor {
@@ -32,4 +32,20 @@ export function reshaped(tensor: Tensor, sizes: Shape): Tensor {
 export function partOf(tensor: Tensor, part: 0 | 1): Tensor {
   const strides = tensor.strides.map((stride) => 2 * stride);
   return viewOf(tensor, tensor.sizes, strides, 2 * tensor.offset + part, tensor.dtype.to_real());
+}
+
+/** A complex tensor as real numbers, with a last dimension for the two parts. */
+export function asReal(tensor: Tensor): Tensor {
+  const { sizes, strides, offset, dtype } = partOf(tensor, 0);
+  return viewOf(tensor, [...sizes, 2], [...strides, 1], offset, dtype);
+}
+
+/** Where the elements lie when read backwards along `dims`. No tensor has such negative strides. */
+export function flipped({ sizes, strides: forwards, offset }: Geometry, dims: Shape): Geometry {
+  const strides = forwards.map((stride, dim) => (dims.includes(dim) ? 0 - stride : stride));
+  return {
+    sizes,
+    strides,
+    offset: strides.reduce((sum, stride, dim) => sum - Math.min(stride, 0) * (sizes[dim] - 1), offset),
+  };
 }

@@ -23,6 +23,7 @@ export * from './values.js';
 export * from './warnings.js';
 export * from './weights.js';
 export type * from './primitives/elementwise.js';
+export type * from './primitives/formula.js';
 export type * from './primitives/indexing.js';
 export type * from './primitives/movement.js';
 export type * from './primitives/network.js';

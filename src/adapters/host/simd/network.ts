@@ -45,13 +45,7 @@ export function networkKernels(plain: Primitives, threshold: number): Partial<Pr
     attention(out, query, key, value, how) {
       const steps = out.numel() && query.numel() * key.size(-2);
       const fits = key.size(-2) <= BLOCK / 2 && Math.max(key.size(-1), value.size(-1)) <= MAX_FEATURES;
-      (fits && query.dtype !== float64 && pays(query, steps) ? attention : plain.attention)(
-        out,
-        query,
-        key,
-        value,
-        how,
-      );
+      (fits && pays(query, steps) ? attention : plain.attention)(out, query, key, value, how);
     },
     conv(out, input, weight, bias, how) {
       const fits = paysToSlide(input, out, windowOf(weight, how), weight.sizes[1]);

@@ -144,6 +144,13 @@ export function rearrange(target: number, source: number, unordered: readonly Ax
     return { size: axis.size, from: -axis.from, to: -axis.to };
   });
   const axes = merged(forwards, 'to');
+  // A few elements that stay together, as the parts of a complex number do, move as one.
+  const { size: few, from: fromStep, to: toStep } = axes[0];
+  if (fromStep === 1 && toStep === 1 && few > 1 && 8 % (few * bytes) === 0) {
+    const wide = axes.slice(1).map(({ size, from, to }) => ({ size, from: from / few, to: to / few }));
+    const numbers = [target / few, source / few, ...wide.flatMap(({ from, to }) => [from, to])];
+    if (numbers.every(Number.isInteger)) return rearrange(numbers[0], numbers[1], wide, few * bytes);
+  }
   const fillsVectors = (axis: Axis): boolean => axis.size * bytes >= 16;
   const promote = (index: number, place: number): unknown => axes.splice(place, 0, ...axes.splice(index, 1));
   let kernel = axes[0].to === 1 && fillsVectors(axes[0]) ? ROW_COPIES[axes[0].from + 1] : copyElements;

@@ -1,90 +1,169 @@
-/** Sums and extremes over any dimensions. Partial sums are gathered in float64. */
+/** Reductions and running totals over any dimensions. Sums and products are gathered in float64 or int64. */
+import { type DType, computeType, float64, int32, int64 } from '../../../at/core/dtype.js';
+import type { Formula } from '../../../at/core/primitives/formula.js';
 import { type Shape, numelOf } from '../../../at/core/shape.js';
-import type { Tensor } from '../../../at/core/tensor.js';
-import { FOLDS, foldRow, pairwise } from './fold.js';
-import { FIRST, RESULT, SECOND, THIRD, roundUp } from './heap.js';
+import { contiguousStrides } from '../../../at/core/strides.js';
+import { type Tensor, newTensor, viewOf } from '../../../at/core/tensor.js';
+import { movement } from '../movement.js';
+import { type Program, blocksOf, broadcastTo, loading } from './blocks.js';
+import { cast, formatOf } from './convert.js';
+import { FOLDS, foldRow, identityOf, pairwise } from './fold.js';
+import { COLUMN_TABLE, FIRST, ROW_TABLE, roundUp } from './heap.js';
+import { programOfFormula } from './programs.js';
 import { fill } from './rearrange.js';
 import { load, store } from './transfer.js';
-import { CHUNK, boxOf, forEachBox, memoryOrder, permuted, pick, reading, tileOf, writing } from './view.js';
+import {
+  type View,
+  boxOf,
+  chunkOf,
+  forEachBox,
+  memoryOrder,
+  permuted,
+  pick,
+  reading,
+  tileOf,
+  writing,
+} from './view.js';
 import { loop, loopWithTail, unrolled } from './wasm/control.js';
 import { Kernel, variants } from './wasm/kernel.js';
-import { F32, F64 } from './wasm/lanes.js';
 import { Int, Pointer, pointerTo } from './wasm/values.js';
 
-type Op = 'sum' | 'max' | 'min';
+type Op = 'sum' | 'prod' | 'max' | 'min';
 
-/** The running totals: float64 for a sum, and otherwise the results themselves. */
-const SUMS = THIRD;
+const [PARTIALS, TOTALS] = [ROW_TABLE, COLUMN_TABLE];
 
-/** Folds each row into one element of `partials`. */
-const foldRows = variants(
-  (op: Op) =>
-    new Kernel([Pointer, Pointer, Int, Int], (partials, input, rows, length) => {
-      loop(0, rows, 1, (row) => {
-        partials.plus(row).storeLane(foldRow(FOLDS[op], input, length));
-        input.advance(length);
-      });
-    }),
-);
+const widest = (dtype: DType): DType => (dtype.is_floating_point ? float64 : int64);
+const totalType = (op: Op, dtype: DType): DType => (op === 'max' || op === 'min' ? dtype : widest(dtype));
 
-/** Folds each column into its running total. */
-const foldColumns = variants(
-  (op: Op) =>
-    new Kernel([Pointer, Int, Int], (input, rows, columns) => {
-      loopWithTail(rows, 8, (row, height) => {
-        const lines = unrolled(height, (i) => input.plus(row.add(i).mul(columns)));
-        loop(0, columns, 4, (column) => {
-          const part = pairwise(
-            FOLDS[op],
-            lines.map((line) => line.plus(column).load()),
-          );
-          if (op === 'sum') {
-            const sums = pointerTo(SUMS).plus(column.mul(2));
-            [part, part.shuffle([2, 3, 2, 3])].forEach((pair, i) =>
-              sums.store(pair.to(F64).add(sums.load(4 * i)), 4 * i),
+/** The dtype in which one block is folded. No block has so many small integers that their sum overflows int32. */
+function blockType(op: Op, dtype: DType): DType {
+  if (op === 'prod' || (op === 'sum' && dtype === int32)) return widest(dtype);
+  return dtype.is_floating_point || dtype === int64 ? computeType(dtype) : int32;
+}
+
+const kernelsOf = variants((op: Op) =>
+  variants((dtype: DType) => {
+    const [fold, format, total] = [FOLDS[op], formatOf(dtype), totalType(op, dtype)];
+    return {
+      /** Folds each row into one element of `PARTIALS`. */
+      rows: new Kernel([Pointer, Int, Int], (input, rows, length) =>
+        loop(0, rows, 1, (row) =>
+          pointerTo(PARTIALS, format)
+            .plus(row)
+            .storeLane(foldRow(fold, input.as(format).plus(row.mul(length)), length)),
+        ),
+      ),
+      /** Folds each column into its running total. */
+      columns: new Kernel([Pointer, Int, Int], (input, rows, columns) =>
+        loopWithTail(rows, 8, (row, height) => {
+          const lines = unrolled(height, (i) => input.as(format).plus(row.add(i).mul(columns)));
+          loop(0, columns, format.lanes.count, (column) => {
+            const totals = pointerTo(TOTALS, formatOf(total)).plus(column);
+            const part = pairwise(
+              fold,
+              lines.map((line) => line.plus(column).load()),
             );
-          } else {
-            const extremes = pointerTo(RESULT).plus(column);
-            extremes.store(FOLDS[op].combine(extremes.load(), part));
-          }
-        });
-      });
-    }),
+            cast([part], total).forEach((wide, i) => totals.store(fold.combine(totals.load(2 * i), wide), 2 * i));
+          });
+        }),
+      ),
+      /** Turns each column into running totals, which go on from `TOTALS` and are left there. */
+      running: new Kernel([Int, Int], (rows, columns) =>
+        loop(0, columns, 2, (column) => {
+          const [totals, element] = [TOTALS, FIRST].map((start) => pointerTo(start, format).plus(column));
+          const running = totals.load();
+          loop(0, rows, 1, () => {
+            running.set(fold.combine(running, element.load()));
+            element.store(running);
+            element.advance(columns);
+          });
+          totals.store(running);
+        }),
+      ),
+    };
+  }),
 );
 
-const roundSums = new Kernel([Int], (count) => {
-  loop(0, count, 4, (i) => {
-    const sums = pointerTo(SUMS).plus(i.mul(2));
-    pointerTo(RESULT)
-      .plus(i)
-      .store(sums.load().as(F64).to(F32).shuffle([0, 1, 4, 5], sums.load(4).as(F64).to(F32)));
-  });
-});
-
-export function reduce(out: Tensor, op: Op, input: Tensor, dims: Shape): void {
-  const order = memoryOrder(input);
+/** Reduces the results of a program on views of one shape, without ever holding them all. */
+export function reduceViews(out: Tensor, op: Op, program: Program, views: readonly View[], dims: Shape): void {
+  const { sizes } = views[0];
+  const order = memoryOrder(views.reduce((a, b) => (b.data.length > a.data.length ? b : a)));
   const [kept, folded] = [order.filter((dim) => !dims.includes(dim)), order.filter((dim) => dims.includes(dim))];
-  const [keptSizes, foldedSizes] = [pick(input.sizes, kept), pick(input.sizes, folded)];
+  const [keptSizes, foldedSizes] = [pick(sizes, kept), pick(sizes, folded)];
   // Blocks follow the input's memory, unless their rows would be too short for vectors.
   const byRows = numelOf(keptSizes) < 4 || (dims.includes(order[order.length - 1]) && numelOf(foldedSizes) >= 16);
-  const source = permuted(reading(input), byRows ? [...kept, ...folded] : [...folded, ...kept]);
-  const target = permuted(writing(out), kept);
-  const inner = tileOf(byRows ? foldedSizes : keptSizes, byRows ? CHUNK : CHUNK / 8);
-  const outer = tileOf(byRows ? keptSizes : foldedSizes, CHUNK / numelOf(inner));
   const join = (keptPart: Shape, foldedPart: Shape): Shape =>
     byRows ? keptPart.concat(foldedPart) : foldedPart.concat(keptPart);
+  const compute = blocksOf(
+    program,
+    views.map((view) => permuted(view, join(kept, folded))),
+  );
+  const target = permuted(writing(out), kept);
+  const chunk = chunkOf(program.operands);
+  // Kept dimensions that lie outside all the folded ones would only cut a block of columns into short runs.
+  const within = numelOf(
+    pick(
+      sizes,
+      order.slice(order.indexOf(folded[0]) + 1).filter((dim) => kept.includes(dim)),
+    ),
+  );
+  const isDeep = within >= 16 && within * numelOf(foldedSizes) >= chunk / 8;
+  const inner = byRows ? tileOf(foldedSizes, chunk) : tileOf(keptSizes, Math.min(chunk / 8, isDeep ? within : chunk));
+  const outer = tileOf(byRows ? keptSizes : foldedSizes, chunk / numelOf(inner));
+  const { rows, columns } = kernelsOf(op)(program.result);
+  const total = totalType(op, program.result);
 
   forEachBox(keptSizes, byRows ? outer : inner, (keptStarts, keptBox) => {
     const count = numelOf(keptBox);
-    if (op === 'sum') fill(SUMS, 2 * roundUp(count, 4), 0);
-    else fill(RESULT, count, FOLDS[op].identity);
+    fill(TOTALS, count, identityOf(FOLDS[op], formatOf(total).lanes), total);
     forEachBox(foldedSizes, byRows ? inner : outer, (foldedStarts, foldedBox) => {
-      load(FIRST, boxOf(source, join(keptStarts, foldedStarts), join(keptBox, foldedBox)));
-      if (!byRows) return foldColumns(op).run(FIRST, numelOf(foldedBox), count);
-      foldRows(op).run(SECOND, FIRST, count, numelOf(foldedBox));
-      foldColumns(op).run(SECOND, 1, count);
+      const block = compute(join(keptStarts, foldedStarts), join(keptBox, foldedBox));
+      if (!byRows) return columns.run(block, numelOf(foldedBox), count);
+      rows.run(block, count, numelOf(foldedBox));
+      columns.run(PARTIALS, 1, count);
     });
-    if (op === 'sum') roundSums.run(count);
-    store(boxOf(target, keptStarts, keptBox), RESULT);
+    store(boxOf(target, keptStarts, keptBox), TOTALS, undefined, total);
+  });
+}
+
+export function reduce(out: Tensor, op: Op, input: Tensor, dims: Shape): void {
+  reduceViews(out, op, loading(blockType(op, input.dtype)), [reading(input)], dims);
+}
+
+const positionIfExtreme: Formula = (x, extreme, position, none) =>
+  position.where(x.eq(extreme).bitwise_or(x.isnan()), none);
+
+/** The least position that holds the extreme. Positions must be exact in the dtype that is computed in. */
+export function argReduce(out: Tensor, op: 'max' | 'min', input: Tensor, dim: number): void {
+  const { sizes } = input;
+  const dtype = blockType(op, input.dtype);
+  const [extremes, positions] = [newTensor(out.sizes, dtype), newTensor([sizes[dim] + 1], dtype)];
+  reduce(extremes, op, input, [dim]);
+  movement.iota(positions, 0, 1);
+  const along = viewOf(
+    positions,
+    sizes,
+    sizes.map((_, each) => Number(each === dim)),
+  );
+  const views = [input, extremes, along, viewOf(positions, [], [], sizes[dim])].map((each) => broadcastTo(sizes, each));
+  reduceViews(out, 'min', programOfFormula(positionIfExtreme)(dtype), views, [dim]);
+}
+
+export function scan(out: Tensor, op: 'sum' | 'prod', input: Tensor, dim: number): void {
+  const dtype = widest(out.dtype);
+  const order = [dim, ...memoryOrder(input).filter((each) => each !== dim)];
+  const [source, target] = [permuted(reading(input), order), permuted(writing(out), order)];
+  const [length, ...others] = source.sizes;
+  const chunk = chunkOf([dtype]) / 4;
+  const tile = tileOf(others, input.strides[dim] === 1 ? Math.max(8, chunk / length) : chunk / 8);
+  forEachBox(others, tile, (starts, box) => {
+    const pitch = roundUp(numelOf(box), 2);
+    const layout = [pitch, ...contiguousStrides(box)];
+    fill(TOTALS, pitch, FOLDS[op].identity, dtype);
+    forEachBox([length], tileOf([length], chunk / pitch), ([first], [rows]) => {
+      load(FIRST, boxOf(source, [first, ...starts], [rows, ...box]), layout, dtype);
+      kernelsOf(op)(dtype).running.run(rows, pitch);
+      store(boxOf(target, [first, ...starts], [rows, ...box]), FIRST, layout, dtype);
+    });
   });
 }

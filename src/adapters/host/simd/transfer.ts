@@ -85,12 +85,14 @@ function throughStaging(axes: readonly Axis[], spare: number): [outside: Axis[],
 }
 
 /** Whether staging would be a detour: it neither changes the layout nor makes fewer runs. */
-const isDirect = ([first]: readonly Axis[], [run]: readonly Axis[]): boolean =>
-  first.from > 0 &&
-  (run.from > 1 || (first.from === 1 && first.to === 1 && (run.size === first.size || first.size >= LONG_RUN)));
+function isDirect(axes: readonly Axis[], [run]: readonly Axis[]): boolean {
+  const [{ size, from, to }] = axes;
+  if (run.from > 1) return axes.every((axis) => axis.from > 0);
+  return from === 1 && to === 1 && (run.size === size || size >= LONG_RUN);
+}
 
 /** An address as a position in the heap's array of `dtype`. */
-const positionOf = (at: number, dtype: DType): number => (4 * at) / dtype.itemsize;
+export const positionOf = (at: number, dtype: DType): number => (4 * at) / dtype.itemsize;
 
 /**
  * Where in staging to put `length` elements of `dtype`, so that a cast can go between there and the start of staging
@@ -99,16 +101,24 @@ const positionOf = (at: number, dtype: DType): number => (4 * at) / dtype.itemsi
 const clearOf = (length: number, dtype: DType, other: DType): number =>
   STAGING + 4 * Math.ceil((length * Math.max(0, other.itemsize - dtype.itemsize)) / 16);
 
+/** Loads `count` neighbouring elements, from `start` after the view's first. */
+export function loadRun(at: number, { data, dtype, offset }: View, start: number, count: number, as: DType): void {
+  const run = data.subarray(offset + start, offset + start + count);
+  (heapAs(dtype) as Data).set(run, positionOf(as === dtype ? at : STAGING, dtype));
+  if (as !== dtype) castKernel(as)(dtype).run(at, STAGING, count);
+}
+
+export function storeRun({ data, dtype, offset }: View, at: number, start: number, count: number, as: DType): void {
+  if (as !== dtype) castKernel(dtype)(as).run(STAGING, at, count);
+  const from = positionOf(as === dtype ? at : STAGING, dtype);
+  data.set((heapAs(dtype) as Data).subarray(from, from + count), offset + start);
+}
+
 /** `layout` gives the block's strides in the heap, in elements, where it is not row-major. */
 export function load(at: number, view: View, layout?: Shape, as = computeType(view.dtype)): void {
+  if (isOneRun(view, layout)) return loadRun(at, view, 0, numelOf(view.sizes), as);
   const { data, dtype, offset } = view;
   const heap = heapAs(dtype) as Data;
-  if (isOneRun(view, layout)) {
-    const count = numelOf(view.sizes);
-    heap.set(data.subarray(offset, offset + count), positionOf(as === dtype ? at : STAGING, dtype));
-    if (as !== dtype) castKernel(as)(dtype).run(at, STAGING, count);
-    return;
-  }
   // Runs are copied forwards, so the heap's side takes over any reversal.
   let [from, to] = [offset, positionOf(at, as)];
   const heapStrides = (layout ?? contiguousStrides(view.sizes)).map((stride, dim) => {
@@ -128,14 +138,9 @@ export function load(at: number, view: View, layout?: Shape, as = computeType(vi
 }
 
 export function store(view: View, at: number, layout?: Shape, as = computeType(view.dtype)): void {
+  if (isOneRun(view, layout)) return storeRun(view, at, 0, numelOf(view.sizes), as);
   const { data, dtype, offset } = view;
   const heap = heapAs(dtype) as Data;
-  if (isOneRun(view, layout)) {
-    const count = numelOf(view.sizes);
-    if (as !== dtype) castKernel(dtype)(as).run(STAGING, at, count);
-    const from = positionOf(as === dtype ? at : STAGING, dtype);
-    return data.set(heap.subarray(from, from + count), offset);
-  }
   const axes = axesOf(view, layout ?? contiguousStrides(view.sizes));
   const [outside, inside, length] = throughStaging(axes, 0);
   if (as === dtype && isDirect(axes, outside))

@@ -83,19 +83,21 @@ export function memoryOrder({ sizes, strides }: Geometry): number[] {
 
 /** How many elements pass through the heap at a time when each is used once. */
 export const CHUNK = 2 ** 16;
+/** The same for operands of these dtypes, which should stay in the cache together. */
+export const chunkOf = (dtypes: readonly DType[]): number => CHUNK / (dtypes[0].itemsize > 4 ? 4 : 2);
 /** From this length on, the cost of starting a copy no longer shows. */
 export const LONG_RUN = 512;
 
 /** A tile of a row-major result that each source can also supply in long runs, should it be laid out otherwise. */
-export function tileFor(sizes: Shape, sources: readonly Geometry[]): number[] {
+export function tileFor(sizes: Shape, sources: readonly Geometry[], chunk = CHUNK): number[] {
   const last = sizes.length - 1;
   const crossed = sources.find((source) => source.strides[last] > 1 && memoryOrder(source)[last] !== last);
-  if (crossed === undefined) return tileOf(sizes, CHUNK);
+  if (crossed === undefined) return tileOf(sizes, chunk);
   const order = memoryOrder(crossed);
   const theirs = tileOf(pick(sizes, order), LONG_RUN);
   const tile = tileOf(sizes, LONG_RUN).map((size, dim) => Math.max(size, theirs[order.indexOf(dim)]));
   for (let dim = last; dim >= 0; dim--) {
-    tile[dim] = Math.min(sizes[dim], tile[dim] * Math.max(1, Math.floor(CHUNK / numelOf(tile))));
+    tile[dim] = Math.min(sizes[dim], tile[dim] * Math.max(1, Math.floor(chunk / numelOf(tile))));
   }
   return tile;
 }

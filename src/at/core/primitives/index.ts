@@ -1,5 +1,6 @@
 import type { ElementwisePrimitives } from './elementwise.js';
 import type { FftPrimitives } from './fft.js';
+import type { FormulaPrimitives } from './formula.js';
 import type { IndexingPrimitives } from './indexing.js';
 import type { LinalgPrimitives } from './linalg.js';
 import type { MovementPrimitives } from './movement.js';
@@ -20,6 +21,7 @@ import type { ReductionPrimitives } from './reduction.js';
 export interface Primitives
   extends MovementPrimitives,
     ElementwisePrimitives,
+    FormulaPrimitives,
     ReductionPrimitives,
     IndexingPrimitives,
     RandomPrimitives,

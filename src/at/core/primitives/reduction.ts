@@ -6,6 +6,7 @@ export interface ReductionPrimitives {
   /**
    * Reduces over `dims`, which are sorted and which `out` keeps with size 1. `max` and `min` see at least one element.
    * On bool, `max` is `any` and `min` is `all`. Long float sums keep float32's full precision.
+   * `out` may also be int64 for an input of smaller integers or bools, and float32 for one of 16-bit floats.
    */
   reduce(out: Tensor, op: 'sum' | 'prod' | 'max' | 'min', input: Tensor, dims: Shape): void;
   /** The position of the first extreme along `dim`, which `out` keeps with size 1. */

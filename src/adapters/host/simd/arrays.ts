@@ -1,0 +1,112 @@
+/** The primitives that move, map and reduce whole arrays: when each takes a kernel, and when the plain loop. */
+import { computeType } from '../../../at/core/dtype.js';
+import type { Primitives } from '../../../at/core/primitives/index.js';
+import { numelOf, range, sameShape } from '../../../at/core/shape.js';
+import type { Tensor } from '../../../at/core/tensor.js';
+import { scalarOf } from '../elementwise.js';
+import { asReal } from '../views.js';
+import { broadcastTo, mapTensors } from './blocks.js';
+import type { Op } from './formulas.js';
+import { BLOCK } from './heap.js';
+import { type Placed, assemble, copy, flip } from './movement.js';
+import { programOf, programOfFormula } from './programs.js';
+import { argReduce, reduce, reduceViews, scan } from './reduce.js';
+import { normalize, softmax } from './rows.js';
+
+/** On complex numbers, these act on each part by itself. */
+const PARTWISE: readonly Op[] = ['add', 'sub', 'neg'];
+
+const inParts = (tensor: Tensor): Tensor => (tensor.dtype.is_complex ? asReal(tensor) : tensor);
+
+/** `pays` says whether a kernel can run, and repays the copies into the heap and out, for so many elementwise steps. */
+export function arrayKernels(plain: Primitives, pays: (steps: number) => boolean): Partial<Primitives> {
+  // Planning a strided pass costs about as much as a few thousand steps.
+  const paysToPlan = (tensor: Tensor): boolean => pays(tensor.numel() / 8);
+  const paysIfReal = (tensor: Tensor): boolean => paysToPlan(tensor) && !tensor.dtype.is_complex;
+  const holdsRows = (input: Tensor, dim: number): boolean =>
+    pays(8 * input.numel()) && input.sizes[dim] * computeType(input.dtype).itemsize <= 4 * BLOCK;
+
+  /** Returns whether it ran. */
+  function mapped(out: Tensor, op: Op, inputs: readonly Tensor[], scale?: number): boolean {
+    const { dtype } = inputs[0];
+    if (!pays(out.numel() * (inputs.length === 1 ? 4 : 1))) return false;
+    if (dtype.is_complex) return PARTWISE.includes(op) && mapped(asReal(out), op, inputs.map(asReal));
+    const program = programOf(dtype)(op);
+    if (program === undefined) return false;
+    const takesScale = program.operands.length > inputs.length;
+    mapTensors(out, program, takesScale ? [...inputs, scalarOf(scale as number, program.result)] : inputs);
+    return true;
+  }
+
+  return {
+    copy(out, source) {
+      if (paysToPlan(out) && out.dtype.is_complex === source.dtype.is_complex) copy(inParts(out), inParts(source));
+      else plain.copy(out, source);
+    },
+    concat(out, inputs, dim) {
+      if (!pays(out.numel() / 8 / Math.sqrt(inputs.length))) return plain.concat(out, inputs, dim);
+      const target = inParts(out);
+      let end = 0;
+      const place = (input: Tensor): Placed => {
+        const start = (end += input.sizes[dim]) - input.sizes[dim];
+        return [inParts(input), target.sizes.map((_, each) => (each === dim ? start : 0))];
+      };
+      assemble(target, inputs.filter((input) => input.numel() > 0).map(place), null);
+    },
+    pad(out, input, before, value) {
+      if (paysIfReal(out)) assemble(out, [[input, before]], value);
+      else plain.pad(out, input, before, value);
+    },
+    flip(out, input, dims) {
+      if (paysToPlan(out)) flip(inParts(out), inParts(input), dims);
+      else plain.flip(out, input, dims);
+    },
+    unary(out, op, input) {
+      if (!mapped(out, op, [input])) plain.unary(out, op, input);
+    },
+    binary(out, op, a, b) {
+      if (!mapped(out, op, [a, b])) plain.binary(out, op, a, b);
+    },
+    fused(out, op, inputs, scale) {
+      if (!mapped(out, op, inputs, scale)) plain.fused(out, op, inputs, scale);
+    },
+    where(out, condition, a, b) {
+      if (!paysToPlan(out) || !mapped(out, 'where', [a, condition, b])) plain.where(out, condition, a, b);
+    },
+    evaluate(out, formula, inputs, sizes) {
+      // However small it is, one pass beats several calls.
+      if (!pays(numelOf(sizes) && Infinity)) return false;
+      const program = programOfFormula(formula)(computeType(out.dtype));
+      if (sameShape(out.sizes, sizes)) mapTensors(out, program, inputs);
+      else {
+        const dims = range(sizes.length).filter((dim) => out.sizes[dim] !== sizes[dim]);
+        reduceViews(
+          out,
+          'sum',
+          program,
+          inputs.map((input) => broadcastTo(sizes, input)),
+          dims,
+        );
+      }
+      return true;
+    },
+    reduce(out, op, input, dims) {
+      if (paysIfReal(input)) reduce(out, op, input, dims);
+      else if (paysToPlan(input) && op === 'sum') reduce(asReal(out), op, asReal(input), dims);
+      else plain.reduce(out, op, input, dims);
+    },
+    argReduce(out, op, input, dim) {
+      (paysToPlan(input) && input.sizes[dim] <= 2 ** 24 ? argReduce : plain.argReduce)(out, op, input, dim);
+    },
+    scan(out, op, input, dim) {
+      if (paysIfReal(input) && op !== 'logsumexp') scan(out, op, input, dim);
+      else plain.scan(out, op, input, dim);
+    },
+    softmax(out, input, dim, log) {
+      (holdsRows(input, dim) ? softmax : plain.softmax)(out, input, dim, log);
+    },
+    normalize(out, mean, rstd, input, weight, bias, eps) {
+      (holdsRows(input, 1) ? normalize : plain.normalize)(out, mean, rstd, input, weight, bias, eps);
+    },
+  };
+}

@@ -1,0 +1,113 @@
+/** Elementwise work. Operands of any layout become flat blocks in the heap, so each formula needs one flat kernel. */
+import type { DType } from '../../../at/core/dtype.js';
+import { readElement } from '../../../at/core/elements.js';
+import { type Shape, numelOf, sameShape } from '../../../at/core/shape.js';
+import { broadcastStrides, isContiguous } from '../../../at/core/strides.js';
+import type { Tensor } from '../../../at/core/tensor.js';
+import { STEP } from './convert.js';
+import { BLOCK, FIRST } from './heap.js';
+import { fill } from './rearrange.js';
+import { load, loadRun, store, storeRun } from './transfer.js';
+import {
+  type View,
+  boxOf,
+  chunkOf,
+  forEachBox,
+  memoryOrder,
+  permuted,
+  reading,
+  restrided,
+  tileFor,
+  writing,
+} from './view.js';
+
+/** Where each of up to eight operands goes. */
+export const slotOf = (operand: number): number => FIRST + operand * (BLOCK / 2 + 272);
+
+/** What is done to each block of operands. */
+export interface Program {
+  /** The dtype that each operand has in the heap, and that of the result. */
+  readonly operands: readonly DType[];
+  readonly result: DType;
+  /** Returns where it left the result. `singles` has a bit for each operand that is one value, in `STEP` copies. */
+  run(count: number, singles: number): number;
+  /** Whether it reads whole blocks only, and so cannot be given single values. */
+  readonly needsBlocks?: boolean;
+}
+
+/** The program that only loads. */
+export const loading = (dtype: DType): Program => ({
+  operands: [dtype],
+  result: dtype,
+  run: () => FIRST,
+  needsBlocks: true,
+});
+
+/** Puts the operands that are one value in their slots, and returns a bit for each. */
+function loadSingles({ operands, needsBlocks }: Program, sources: readonly View[]): number {
+  let singles = 0;
+  for (let i = 0; i < sources.length && !needsBlocks; i++) {
+    const { data, dtype, offset, sizes, strides } = sources[i];
+    if (sizes.some((size, dim) => size > 1 && strides[dim] !== 0)) continue;
+    fill(slotOf(i), STEP, readElement(data, dtype, offset), operands[i]);
+    singles |= 1 << i;
+  }
+  return singles;
+}
+
+export function broadcastTo(sizes: Shape, input: Tensor): View {
+  return restrided(reading(input), sizes, broadcastStrides(input, sizes), input.offset);
+}
+
+/** A function that runs a program on a box of its sources, and returns where the result is. */
+export function blocksOf(program: Program, sources: readonly View[]): (starts: Shape, sizes: Shape) => number {
+  const singles = loadSingles(program, sources);
+  const loadedFrom = sources.map(() => -1);
+  let loadedSizes: Shape = [];
+  return (starts, sizes) => {
+    if (!sameShape(sizes, loadedSizes)) {
+      loadedFrom.fill(-1);
+      loadedSizes = sizes.slice();
+    }
+    sources.forEach((source, i) => {
+      // A broadcast input often repeats its block.
+      const block = boxOf(source, starts, sizes);
+      if (block.offset !== loadedFrom[i] && !(singles & (1 << i)))
+        load(slotOf(i), block, undefined, program.operands[i]);
+      loadedFrom[i] = block.offset;
+    });
+    return program.run(numelOf(sizes), singles);
+  };
+}
+
+/** Runs a program over views that have the target's shape. */
+export function mapViews(target: View, program: Program, views: readonly View[]): void {
+  const order = memoryOrder(target);
+  const [ordered, ...sources] = [target, ...views].map((view) => permuted(view, order));
+  const compute = blocksOf(program, sources);
+  forEachBox(ordered.sizes, tileFor(ordered.sizes, sources, chunkOf(program.operands)), (starts, sizes) =>
+    store(boxOf(ordered, starts, sizes), compute(starts, sizes), undefined, program.result),
+  );
+}
+
+/** Runs a program over inputs that broadcast to `out`. */
+export function mapTensors(out: Tensor, program: Program, inputs: readonly Tensor[]): void {
+  const total = out.numel();
+  const isFlat = (input: Tensor): boolean =>
+    input.numel() === total ? isContiguous(input) : input.numel() === 1 && !program.needsBlocks;
+  if (!isContiguous(out) || !inputs.every(isFlat)) {
+    const sources = inputs.map((input) => broadcastTo(out.sizes, input));
+    return mapViews(writing(out), program, sources);
+  }
+  // The usual case needs no planning.
+  const sources = inputs.map(reading);
+  const target = writing(out);
+  const singles = loadSingles(program, sources);
+  for (let start = 0, chunk = chunkOf(program.operands); start < total; start += chunk) {
+    const count = Math.min(chunk, total - start);
+    for (let i = 0; i < sources.length; i++) {
+      if (!(singles & (1 << i))) loadRun(slotOf(i), sources[i], start, count, program.operands[i]);
+    }
+    storeRun(target, program.run(count, singles), start, count, program.result);
+  }
+}

@@ -1,0 +1,134 @@
+/** Makes the flat kernel of an elementwise primitive, or of a formula made of several, for any real dtype. */
+import { type DType, bool, computeType, float32, float64, int16, int64 } from '../../../at/core/dtype.js';
+import type { Formula, Term } from '../../../at/core/primitives/formula.js';
+import { Storage } from '../../../at/core/storage.js';
+import { Tensor } from '../../../at/core/tensor.js';
+import { apply } from '../elementwise.js';
+import { type Program, slotOf } from './blocks.js';
+import { STEP, boolsOf, formatOf, loadStep, resized, storeStep } from './convert.js';
+import {
+  DIVISIONS,
+  DOUBTS,
+  FOR_FLOAT32,
+  FOR_FLOAT64,
+  FOR_INTEGERS,
+  type Op,
+  PREDICATES,
+  type VectorFormula,
+} from './formulas.js';
+import { RESULT, ROW_TABLE, heapAs, heapInts } from './heap.js';
+import { positionOf } from './transfer.js';
+import { loop } from './wasm/control.js';
+import { Kernel, variants } from './wasm/kernel.js';
+import { I8, I32 } from './wasm/lanes.js';
+import { Int, type Vec, intVec, pointerTo } from './wasm/values.js';
+
+/** Where a kernel says whether it met operands that its formula doubts. */
+const DOUBTED = ROW_TABLE;
+
+/** A bool beside other operands is a condition, and the formula sees it as a mask. */
+function flatProgram(
+  formula: VectorFormula,
+  operands: readonly DType[],
+  result: DType,
+  isPredicate = false,
+  doubt?: VectorFormula,
+): Program {
+  const kernel = new Kernel([Int, Int], (count, singles) => {
+    const inputs = operands.map((dtype, i) => pointerTo(slotOf(i), formatOf(dtype)));
+    const advances = inputs.map((_, i) =>
+      singles
+        .and(1 << i)
+        .eq(0)
+        .mul(STEP),
+    );
+    const out = pointerTo(RESULT, formatOf(result));
+    const doubted = intVec(0);
+    // A step has several vectors. The engine interleaves their formulas, which hides the latency of a long one.
+    loop(0, count, STEP, (at) => {
+      const columns = inputs.map((input, i) =>
+        operands[i] === operands[0] ? loadStep(input) : resized([input.load().as(I8).ne(0)], operands[0].itemsize),
+      );
+      const rows = columns[0].map((_, v) => columns.map((column) => column[v]));
+      const results = rows.map((row) => formula(...row));
+      storeStep(out.plus(at), isPredicate ? boolsOf(results) : results);
+      if (doubt) for (const row of rows) doubted.set(doubted.or(doubt(...row)));
+      inputs.forEach((input, i) => input.advance(advances[i]));
+    });
+    if (doubt) pointerTo(DOUBTED, I32).store(doubted.anyTrue().splat());
+  });
+  return { operands, result, run: (count, singles) => (kernel.run(count, singles), RESULT) };
+}
+
+/** Has the plain loop do a block again if the kernel doubted it. */
+function withRedo(program: Program, op: Op): Program {
+  const { result: dtype, operands } = program;
+  return {
+    ...program,
+    run(count, singles) {
+      const heap = heapAs(dtype) as Float32Array;
+      // Whatever an earlier call left in the last step must not count.
+      operands.forEach((_, i) => {
+        const end = positionOf(slotOf(i), dtype) + count;
+        if (!(singles & (1 << i))) heap.fill(heap[end - 1], end, end + STEP);
+      });
+      program.run(count, singles);
+      if (heapInts[DOUBTED] === 0) return RESULT;
+      const block = (at: number, step: number): Tensor =>
+        new Tensor(Storage.of(heap.subarray(positionOf(at, dtype)), dtype), dtype, [count], [step], 0);
+      const [a, b] = operands.map((_, i) => block(slotOf(i), 1 - ((singles >> i) & 1)));
+      apply(block(RESULT, 1), op as Exclude<Op, 'where'>, 1, a, b);
+      return RESULT;
+    },
+  };
+}
+
+/** On bools, which are 0 or 1, these differ from the formulas of integers. */
+const FOR_BOOLS = {
+  ...FOR_INTEGERS,
+  add: FOR_INTEGERS.bitwise_or,
+  sub: FOR_INTEGERS.bitwise_xor,
+  mul: FOR_INTEGERS.bitwise_and,
+  bitwise_not: (x: Vec) => x.xor(1),
+  where: (a: Vec, condition: Vec, b: Vec) => condition.ne(0).select(a, b),
+};
+
+const formulasFor = (dtype: DType): typeof FOR_INTEGERS =>
+  dtype === float32 ? FOR_FLOAT32 : dtype === float64 ? FOR_FLOAT64 : dtype === bool ? FOR_BOOLS : FOR_INTEGERS;
+
+/** The program of a primitive on operands of a dtype, if it has one. */
+export const programOf = variants((dtype: DType) =>
+  variants((op: Op): Program | undefined => {
+    const formula = formulasFor(computeType(dtype))[op];
+    if (formula === undefined || dtype.is_complex) return undefined;
+    const lacksInstruction = op === 'mul' && dtype.itemsize === 1 && dtype !== bool;
+    const lanes = op in DIVISIONS ? int64 : lacksInstruction ? int16 : computeType(dtype);
+    const operands = Array.from({ length: formula.length }, (_, i) => (op === 'where' && i === 1 ? bool : lanes));
+    const program = flatProgram(formula, operands, op in PREDICATES ? bool : lanes, op in PREDICATES, DOUBTS[op]);
+    return op in DOUBTS ? withRedo(program, op) : program;
+  }),
+);
+
+type Traced = Term & { value: Vec };
+
+/** A term whose every method writes the vector formula of its name. */
+function traced(value: Vec): Traced {
+  const method =
+    (op: Op) =>
+    (...others: (Traced | number)[]): Traced => {
+      const operands = others.map((other) => (typeof other === 'number' ? value.like(other) : other.value));
+      return traced((FOR_FLOAT64[op] as VectorFormula)(value, ...operands));
+    };
+  return new Proxy({} as Traced, { get: (_, key) => (key === 'value' ? value : method(key as Op)) });
+}
+
+/** The program of a whole formula, computed in a dtype. */
+export const programOfFormula = variants((formula: Formula) =>
+  variants((dtype: DType) =>
+    flatProgram(
+      (...values) => (formula(...values.map(traced)) as Traced).value,
+      Array(formula.length).fill(dtype),
+      dtype,
+    ),
+  ),
+);
