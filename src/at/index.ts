@@ -69,7 +69,9 @@ export { get_printoptions, set_printoptions } from './printing/options.js';
 
 export {
   type Layout,
+  type Layout as layout,
   type MemoryFormat,
+  type MemoryFormat as memory_format,
   channels_last,
   channels_last_3d,
   contiguous_format,
@@ -83,8 +85,10 @@ export {
   strided,
 } from './core/constants.js';
 export { type Device, type DeviceLike, device } from './core/device.js';
+export type { Dynamic } from './core/values.js';
 export {
   type DType,
+  type DType as dtype,
   bfloat16,
   bool,
   complex64,

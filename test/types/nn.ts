@@ -48,3 +48,7 @@ void new nn.Linear(4);
 void new nn.Conv2d(1, 1, 3, { padding: 1, strides: 2 });
 // @ts-expect-error a plain tensor would not be trained
 net.gain = x;
+// @ts-expect-error a ReLU has no weight
+void net.head[1].weight;
+// @ts-expect-error the child is named fc
+void new nn.Sequential({ fc: new nn.ReLU() }).cf;

@@ -25,6 +25,8 @@ export type DeviceLike = Device | string | number;
 
 export const CPU: Device = new Device('cpu');
 
+export type device = Device;
+
 /** Parses a device name such as `'cuda:0'`. */
 export function device(name: DeviceLike, index?: number): Device {
   if (name instanceof Device) return name;

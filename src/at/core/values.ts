@@ -8,6 +8,10 @@ import { Storage } from './storage.js';
 import { broadcastStrides, contiguousStrides, isContiguous, preservedStrides } from './strides.js';
 import { Flag, Tensor, newTensor, viewOf } from './tensor.js';
 
+/** A value whose type is known only when the program runs, as in Python: what any module returns, for instance. */
+// oxlint-disable-next-line no-explicit-any -- The one place for it.
+export type Dynamic = any;
+
 // Tensor plumbing for the bodies of ops. None of it is recorded by autograd.
 
 const NO_DIMS: Shape = [];

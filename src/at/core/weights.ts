@@ -12,7 +12,8 @@ export function installWeightHome(move: typeof moveHome): void {
  * Says that a tensor will be an operand of many products. Its storage may get another array, so never call this
  * while holding the old one. It is cheapest before the elements are written.
  */
-export function settle({ ndim, dtype, storage }: Pick<Tensor, 'ndim' | 'dtype' | 'storage'>): void {
+export function settle(tensor: Tensor): void {
+  const { ndim, dtype, storage } = tensor;
   if (ndim === 2 && dtype.is_floating_point) moveHome(storage);
 }
 
@@ -21,7 +22,8 @@ const USES_OF_A_WEIGHT = 8;
 const uses = new WeakMap<Storage, number>();
 
 /** Counts a product with `operand`, and takes it for a weight once it has been in many. */
-export function noteOperand({ storage }: Tensor): void {
+export function noteOperand(operand: Tensor): void {
+  const { storage } = operand;
   if (storage.length < 2 ** 12) return;
   const count = (uses.get(storage) ?? 0) + 1;
   uses.set(storage, count);

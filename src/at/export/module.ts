@@ -1,6 +1,6 @@
 import { NotImplementedError, Tensor, check, keepNames } from '../core/index.js';
 import { LIMITS, checkIntact, checkLimit } from '../io/refusal.js';
-import { addFields, fieldsOf } from '../nn/members.js';
+import { fieldsOf, isTaken } from '../nn/members.js';
 import { Module } from '../nn/module.js';
 import type { Parameter } from '../nn/parameter.js';
 import type { Executable } from './executable.js';
@@ -9,7 +9,7 @@ import type { StateKind } from './format.js';
 /** The module that holds a dotted name's last part, made if need be. */
 function ownerOf(root: Module, parts: readonly string[]): Module {
   return parts.slice(0, -1).reduce((owner, part) => {
-    if (!(part in owner)) owner.add_module(part, new Module());
+    if (!isTaken(owner, part)) owner.add_module(part, new Module());
     const child = fieldsOf(owner)[part];
     checkIntact(Object.hasOwn(owner, part) && child instanceof Module, `a submodule cannot be named '${part}'`);
     return child;
@@ -19,9 +19,9 @@ function ownerOf(root: Module, parts: readonly string[]): Module {
 function attach(root: Module, parts: readonly string[], kind: StateKind, tensor: Tensor): void {
   checkLimit(parts.length, LIMITS.nesting, 'levels of nesting');
   const [owner, name] = [ownerOf(root, parts), parts[parts.length - 1]];
-  checkIntact(!(name in owner), `the name '${parts.join('.')}' is taken`);
+  checkIntact(!isTaken(owner, name), `the name '${parts.join('.')}' is taken`);
   if (kind === 'parameter') owner.register_parameter(name, tensor as Parameter);
-  else if (kind === 'constant') addFields(owner, [[name, tensor]]);
+  else if (kind === 'constant') Object.defineProperty(owner, name, { value: tensor, writable: true, enumerable: true });
   else owner.register_buffer(name, tensor, kind === 'buffer');
 }
 

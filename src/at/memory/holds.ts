@@ -44,7 +44,8 @@ export function claim(storage: Storage, lifetime: Span | null = openBlock): void
 }
 
 /** Undoes `hold` for a tensor that is being replaced. It ends with the open scope. Outside every scope it lives on. */
-export function letGo({ storage }: Tensor): void {
+export function letGo(tensor: Tensor): void {
+  const { storage } = tensor;
   claim(storage);
   const known = holds.get(storage);
   if (known && --known.holders === 0) handOver(storage, known.claim);

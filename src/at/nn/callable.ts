@@ -3,12 +3,14 @@ export const CALL: unique symbol = Symbol('call');
 
 /** An object that is also a function, as a Python object with `__call__` is. */
 export abstract class Callable {
-  constructor() {
-    const self = (...args: unknown[]): unknown => (self as unknown as Callable)[CALL](args);
+  /** `wrap` gives the object that stands for this one, such as a proxy of it. */
+  constructor(wrap = (plain: object): object => plain) {
+    const plain = (...args: unknown[]): unknown => self[CALL](args);
     // A function's own `name` and `length` are read-only, and subclasses use both names.
-    Reflect.deleteProperty(self, 'name');
-    Reflect.deleteProperty(self, 'length');
-    return Object.setPrototypeOf(self, new.target.prototype);
+    Reflect.deleteProperty(plain, 'name');
+    Reflect.deleteProperty(plain, 'length');
+    const self = wrap(Object.setPrototypeOf(plain, new.target.prototype)) as Callable;
+    return self;
   }
 
   /** @internal */

@@ -1,61 +1,57 @@
-/** Finds a module's children, parameters and buffers among its own fields, whenever it is asked. */
-import { AttributeError, KeyError, Tensor, checkType } from '../core/index.js';
+/** Lists, finds and adds a module's children, parameters and buffers. */
+import { AttributeError, type Dynamic, KeyError, type Tensor, checkType, typeName } from '../core/index.js';
 import type { Bound } from '../dispatch/python-signature.js';
-import { typeName } from '../dispatch/signature.js';
 import { Callable } from './callable.js';
-import type { Hook } from './hooks.js';
 import type { Module } from './module.js';
-import { Buffer, Parameter } from './parameter.js';
-
-export const REGISTRY: unique symbol = Symbol('registry');
-
-/** What a module's fields do not show. */
-export class Registry {
-  /** The fields in the order of their addition. JavaScript itself would put those named like numbers first. */
-  order = new Set<string>();
-  /** Each buffer's name, and whether it is persistent. */
-  buffers = new Map<string, boolean>();
-  // Replaced, never changed, so that a hook may remove itself while it runs.
-  preHooks: readonly Hook[] = [];
-  hooks: readonly Hook[] = [];
-  loadHooks: readonly Hook[] = [];
-  wasCalled = false;
-}
+import type { Parameter } from './parameter.js';
+import { type Kind, REGISTRY, isModule } from './registry.js';
 
 export type Named<Item> = [name: string, item: Item];
 
 export const fieldsOf = (owner: object): Record<string, unknown> => owner as Record<string, unknown>;
 
-export const isModule = (value: unknown): value is Module => value instanceof Callable;
+/** The class of a module, also of one with a child named `constructor`. */
+export const classOf = (module: Module): typeof Module => Object.getPrototypeOf(module).constructor;
 
-export function ownFields(module: Module): Named<unknown>[] {
-  const { order } = module[REGISTRY];
-  const keys = Object.keys(module);
-  const names = order.size === 0 ? keys : [...order, ...keys.filter((key) => !order.has(key))];
-  return names.map((name) => [name, fieldsOf(module)[name]]);
+/** A module's own members of one kind, the null ones included. */
+export function slotsOf<Item>(module: Module, kind: Kind): Named<Item | null>[] {
+  const { kinds, fields } = module[REGISTRY];
+  const slots: Named<Item | null>[] = [];
+  for (const [name, held] of kinds) if (held === kind) slots.push([name, (fieldsOf(fields)[name] ?? null) as Item]);
+  return slots;
 }
 
-export function ownChildren(module: Module): Named<Module>[] {
-  return ownFields(module).filter((field): field is Named<Module> => isModule(field[1]));
-}
+const filled = <Item>(module: Module, kind: Kind): Named<Item>[] =>
+  slotsOf<Item>(module, kind).filter((slot): slot is Named<Item> => slot[1] !== null);
 
-export function ownParameters(module: Module): Named<Parameter>[] {
-  return ownFields(module).filter((field): field is Named<Parameter> => field[1] instanceof Parameter);
-}
-
-/** A field that has held a `Buffer` stays a buffer when a plain tensor is assigned to it. */
-export function ownBuffers(module: Module): Named<Tensor>[] {
-  const { buffers } = module[REGISTRY];
-  return ownFields(module).filter((field): field is Named<Tensor> => {
-    const [name, value] = field;
-    if (value instanceof Buffer && !buffers.has(name)) buffers.set(name, value.persistent);
-    return buffers.has(name) && value instanceof Tensor && !(value instanceof Parameter);
-  });
-}
+export const ownChildren = (module: Module): Named<Module>[] => filled(module, 'module');
+export const ownParameters = (module: Module): Named<Parameter>[] => filled(module, 'parameter');
+export const ownBuffers = (module: Module): Named<Tensor>[] => filled(module, 'buffer');
 
 /** What a module itself puts in a `state_dict`. */
 export function ownState(module: Module): Named<Tensor>[] {
-  return [...ownParameters(module), ...ownBuffers(module).filter(([name]) => module[REGISTRY].buffers.get(name))];
+  return [...ownParameters(module), ...ownBuffers(module).filter(([name]) => !module[REGISTRY].transient.has(name))];
+}
+
+/** Puts any tensor in the place of a parameter or buffer, or in a plain field. */
+export function substitute(module: Module, name: string, tensor: Tensor | null): void {
+  fieldsOf(module[REGISTRY].fields)[name] = tensor;
+}
+
+/** A live view of the members of one kind, as Python's `_parameters` is. A write to it is not checked. */
+export function tableOf(module: Module, kind: Kind): Record<string, Dynamic> {
+  const registry = module[REGISTRY];
+  const has = (_: object, name: string): boolean => registry.kinds.get(name) === kind;
+  const get = (table: object, name: string): unknown => (has(table, name) ? fieldsOf(module)[name] : undefined);
+  return new Proxy(Object.fromEntries(slotsOf(module, kind)), {
+    has,
+    get,
+    ownKeys: () => slotsOf(module, kind).map(([name]) => name),
+    getOwnPropertyDescriptor: (table, name: string) =>
+      has(table, name) ? { value: get(table, name), writable: true, enumerable: true, configurable: true } : undefined,
+    set: (_, name: string, value) => (registry.store(name, kind, value), true),
+    deleteProperty: (table, name: string) => !has(table, name) || delete fieldsOf(module)[name],
+  });
 }
 
 const joinPath = (prefix: string, name: string): string => (prefix ? `${prefix}.${name}` : name);
@@ -101,16 +97,13 @@ export function locate(root: Module, target: string): [Module, string] {
   return [root.get_submodule(target.slice(0, Math.max(dot, 0))), target.slice(dot + 1)];
 }
 
-export function attribute<Item>(
-  owner: Module,
-  name: string,
-  isOfKind: (value: unknown) => value is Item,
-  kind: string,
-): Item {
+/** The member of a kind. `what` is how the error names that kind. */
+export function memberAt<Item>(owner: Module, name: string, kind: Kind, what: string): Item {
   if (!(name in owner)) throw new AttributeError(`${owner._get_name()} has no attribute \`${name}\``);
   const value = fieldsOf(owner)[name];
-  if (!isOfKind(value)) throw new AttributeError(`\`${name}\` is not ${kind}`);
-  return value;
+  const isOfKind = owner[REGISTRY].kinds.get(name) === kind && (value || kind === 'buffer');
+  if (!isOfKind) throw new AttributeError(`\`${name}\` is not ${what}`);
+  return value as Item;
 }
 
 /** Python prints a `KeyError`'s text as a quoted string. */
@@ -119,41 +112,42 @@ export function keyError(text: string): KeyError {
   return new KeyError(isPlain ? `"${text}"` : `'${text.replaceAll("'", "\\'")}'`);
 }
 
+/** What modules inherit here and not in Python. A member may hide it, so the library never reads it from a module. */
+const OURS_ALONE = /^(at|bind|call|entries|length|map|slice)$/;
+
+export function isTaken(module: Module, name: string): boolean {
+  // A declared class field exists before anything is assigned to it.
+  if (Object.hasOwn(module, name)) return (fieldsOf(module)[name] ?? null) !== null;
+  return name in module && !(name in Object.prototype) && !OURS_ALONE.test(name);
+}
+
 /** Refuses a bad name, and one whose field holds something of another kind. */
-export function checkName(module: Module, kind: string, name: string, isOfKind: (value: unknown) => boolean): void {
+export function checkName(module: Module, kind: Kind, name: string): void {
   checkType(typeof name === 'string', () => `${kind} name should be a string. Got ${typeName(name)}`);
   if (name.includes('.')) throw keyError(`${kind} name can't contain "."${kind === 'module' ? `, got: ${name}` : ''}`);
   if (name === '') throw keyError(`${kind} name can't be empty string ""`);
-  // A declared class field exists before anything is assigned to it.
-  const held = fieldsOf(module)[name] ?? null;
-  if (held !== null && !isOfKind(held)) throw keyError(`attribute '${name}' already exists`);
-}
-
-/** Sets fields, which come after all the present ones. */
-export function addFields(module: Module, fields: readonly Named<unknown>[]): void {
-  const { order } = module[REGISTRY];
-  for (const name of Object.keys(module)) order.add(name);
-  for (const [name, value] of fields) {
-    order.add(name);
-    fieldsOf(module)[name] = value;
-  }
+  if (module[REGISTRY].kinds.get(name) !== kind && isTaken(module, name))
+    throw keyError(`attribute '${name}' already exists`);
 }
 
 export function removeField(module: Module, name: string): void {
-  module[REGISTRY].order.delete(name);
-  module[REGISTRY].buffers.delete(name);
   delete fieldsOf(module)[name];
 }
 
+export function checkChild(child: unknown): void {
+  checkType(child === null || isModule(child), () => {
+    const isClass = typeof child === 'function' && child.prototype instanceof Callable;
+    return isClass
+      ? `${child.name} is a class: write new ${child.name}()`
+      : `${typeName(child)} is not a Module subclass`;
+  });
+}
+
+/** Adds all of the children, or none. */
 export function addChildren(module: Module, children: readonly Named<unknown>[]): void {
   for (const [name, child] of children) {
-    checkType(child === null || isModule(child), () => {
-      const isClass = typeof child === 'function' && child.prototype instanceof Callable;
-      return isClass
-        ? `${child.name} is a class: write new ${child.name}()`
-        : `${typeName(child)} is not a Module subclass`;
-    });
-    checkName(module, 'module', name, isModule);
+    checkChild(child);
+    checkName(module, 'module', name);
   }
-  addFields(module, children);
+  for (const [name, child] of children) module[REGISTRY].store(name, 'module', child);
 }

@@ -1,10 +1,11 @@
 /* oxlint-disable no-unsafe-declaration-merging -- Only an interface can give a class a call signature. */
 import { no_grad } from '../autograd/grad-mode.js';
-import { type RemovableHandle } from '../autograd/node.js';
 import {
   DType,
+  type Dynamic,
   INSPECT,
   NotImplementedError,
+  RuntimeError,
   Tensor,
   bfloat16,
   checkType,
@@ -15,39 +16,54 @@ import {
   isFloatingOrComplex,
   keepNames,
   settle,
+  typeName,
 } from '../core/index.js';
 import { hold } from '../memory/index.js';
 import { type Values, signature } from '../dispatch/python-signature.js';
-import { typeName } from '../dispatch/signature.js';
-import { CALL, Callable } from './callable.js';
-import { addHook, callWithHooks } from './hooks.js';
+import { empty_like } from '../generated/namespaces/torch.js';
+import { CALL } from './callable.js';
+import { Hookable } from './hookable.js';
+import { callWithHooks, everyModule } from './hooks.js';
 import {
   type Named,
-  REGISTRY,
-  Registry,
   addChildren,
-  addFields,
-  attribute,
   checkName,
+  classOf,
   descendants,
-  fieldsOf,
   gather,
-  isModule,
+  isTaken,
   itemsOf,
   locate,
+  memberAt,
   ownBuffers,
   ownChildren,
   ownParameters,
-  ownState,
+  slotsOf,
+  substitute,
+  tableOf,
   withoutDuplicates,
 } from './members.js';
 import { Parameter } from './parameter.js';
+import { REGISTRY, pythonType } from './registry.js';
 import { formatBlock } from './repr.js';
-import { type IncompatibleKeys, type StateDict, loadState } from './state.js';
+import {
+  type IncompatibleKeys,
+  type LoadArguments,
+  type StateDict,
+  loadOwn,
+  loadState,
+  saveOwn,
+  saveState,
+} from './state.js';
 
 /** Any module from one tensor to one tensor: the type for a field that may hold, say, a norm or an `Identity`. */
 export interface Layer extends Module {
   forward(input: Tensor): Tensor;
+}
+
+/** A module whose class the compiler cannot know, such as one found by name. Any attribute of it may be read. */
+export interface AnyModule extends Module {
+  [attribute: string]: Dynamic;
 }
 
 const bindPersistent = signature('register_buffer', 'bool persistent=True');
@@ -57,10 +73,13 @@ const bindModules = signature('named_modules', '*, str prefix="", bool remove_du
 const bindTrain = signature('train', 'Any<boolean> mode=True');
 const bindRequiresGrad = signature('requires_grad_', 'bool requires_grad=True');
 const bindZeroGrad = signature('Module.zero_grad', 'bool set_to_none=True');
-const bindState = signature('state_dict', '*, str prefix="", bool keep_vars=False');
+const bindState = signature(
+  'state_dict',
+  '*, Any<Record<string,Tensor>>? destination=None, str prefix="", bool keep_vars=False',
+);
 const bindLoad = signature('load_state_dict', 'bool strict=True, bool assign=False');
-const bindPreHook = signature('register_forward_pre_hook', '*, bool prepend=False');
-const bindHook = signature('register_forward_hook', '*, bool prepend=False, bool always_call=False');
+const bindStrict = signature('set_submodule', 'bool strict=False');
+const bindEmpty = signature('to_empty', '*, Device? device, bool recurse=True');
 const bindTo = signature(
   'Module.to',
   `Device|ScalarType|Tensor? device=None, ScalarType? dtype=None, bool non_blocking=False, *,
@@ -76,56 +95,33 @@ export interface Module {
  * The base of every network. A subclass keeps its children, parameters and buffers in fields and defines `forward`;
  * an instance is called like a function.
  */
-export class Module extends Callable {
+export class Module extends Hookable {
   /** Whether dropout and batch statistics are on. `train` and `eval` set it. */
   training = true;
-  /** @internal */
-  readonly [REGISTRY] = new Registry();
 
   /** The computation. Call the module itself, so that its hooks run too. */
-  forward(..._args: never[]): unknown {
+  forward(..._args: Dynamic[]): Dynamic {
     throw new NotImplementedError(`Module [${this._get_name()}] is missing the required "forward" function`);
   }
 
   /** @internal */
   override [CALL](args: unknown[]): unknown {
-    const registry = this[REGISTRY];
-    if (!registry.wasCalled) {
-      // `forward` may replace a Buffer with a plain tensor, so the names are learnt first.
-      ownBuffers(this);
-      registry.wasCalled = true;
-    }
-    const isHooked = registry.preHooks.length > 0 || registry.hooks.length > 0;
-    return isHooked ? callWithHooks(this, args) : this.forward(...(args as never[]));
+    return (this[REGISTRY].hooks ?? everyModule.hooks) ? callWithHooks(this, args) : this.forward(...args);
   }
 
-  /** Calls `hook(module, args)` before each call. An array or a tensor that it returns replaces the arguments. */
-  register_forward_pre_hook<Self extends Module>(
-    this: Self,
-    hook: (module: Self, args: Parameters<Self['forward']>) => unknown,
-    ...values: Values<'register_forward_pre_hook'>
-  ): RemovableHandle {
-    return addHook(this, 'preHooks', hook, bindPreHook(values));
+  /** The direct children by name. Assigning and deleting change the module. */
+  get _modules(): Record<string, AnyModule> {
+    return tableOf(this, 'module');
   }
 
-  /** Calls `hook(module, args, output)` after each call. A value that it returns replaces the output. */
-  register_forward_hook<Self extends Module>(
-    this: Self,
-    hook: (
-      module: Self,
-      args: Parameters<Self['forward']>,
-      output: ReturnType<Self['forward']>,
-    ) => ReturnType<Self['forward']> | void,
-    ...values: Values<'register_forward_hook'>
-  ): RemovableHandle {
-    return addHook(this, 'hooks', hook, bindHook(values));
+  /** The module's own parameters by name. Any tensor may be assigned here. */
+  get _parameters(): Record<string, Tensor> {
+    return tableOf(this, 'parameter');
   }
 
-  /** Calls `hook(module, state_dict, prefix)` before this module is loaded, for instance to rename old keys. */
-  register_load_state_dict_pre_hook(
-    hook: (module: Module, state_dict: StateDict, prefix: string) => void,
-  ): RemovableHandle {
-    return addHook(this, 'loadHooks', hook, {});
+  /** The module's own buffers by name. */
+  get _buffers(): Record<string, Tensor> {
+    return tableOf(this, 'buffer');
   }
 
   /** Adds a child under a name that is computed. Assigning to a field does the same. */
@@ -140,74 +136,68 @@ export class Module extends Callable {
 
   /** Adds a parameter under a name that is computed. Assigning to a field does the same. */
   register_parameter(name: string, param: Parameter | null): void {
-    checkName(this, 'parameter', name, (held) => held instanceof Parameter);
+    checkName(this, 'parameter', name);
     checkType(
       param === null || param instanceof Parameter,
-      () => `cannot assign '${typeName(param)}' object to parameter '${name}' (torch.nn.Parameter or None required)`,
+      () => `cannot assign '${pythonType(param)}' object to parameter '${name}' (torch.nn.Parameter or None required)`,
     );
-    addFields(this, [[name, param]]);
+    this[REGISTRY].store(name, 'parameter', param);
   }
 
   /** Adds a tensor that is kept but not trained. Assigning an `nn.Buffer` to a field does the same. */
   register_buffer(name: string, tensor: Tensor | null, ...values: Values<'register_buffer'>): void {
     const { persistent } = bindPersistent(values);
-    checkName(this, 'buffer', name, () => ownBuffers(this).some(([key]) => key === name));
+    checkName(this, 'buffer', name);
     checkType(
       tensor === null || tensor instanceof Tensor,
       () => `cannot assign '${typeName(tensor)}' object to buffer '${name}' (torch Tensor or None required)`,
     );
-    this[REGISTRY].buffers.set(name, persistent);
-    if (tensor !== null) hold(tensor);
-    addFields(this, [[name, tensor instanceof Parameter ? tensor.detach() : tensor]]);
+    this[REGISTRY].transient[persistent ? 'delete' : 'add'](name);
+    this[REGISTRY].store(name, 'buffer', tensor && hold(tensor));
   }
 
   /** The descendant with a dotted name. */
-  get_submodule(target: string): Module {
-    if (target === '') return this;
-    return target.split('.').reduce<Module>((parent, name) => attribute(parent, name, isModule, 'an nn.Module'), this);
+  get_submodule(target: string): AnyModule {
+    const names = target === '' ? [] : target.split('.');
+    return names.reduce<Module>((parent, name) => memberAt(parent, name, 'module', 'an nn.Module'), this) as AnyModule;
   }
 
-  /** Replaces or adds the descendant with a dotted name. */
-  set_submodule(target: string, module: Module): void {
+  /** Replaces the descendant with a dotted name, or unless `strict` adds it. */
+  set_submodule(target: string, module: Module, ...values: Values<'set_submodule'>): void {
     checkValue(target !== '', 'Cannot set the submodule without a target name!');
     const [parent, name] = locate(this, target);
+    if (bindStrict(values).strict || isTaken(parent, name)) parent.get_submodule(name);
     parent.add_module(name, module);
   }
 
   /** The parameter with a dotted name. */
   get_parameter(target: string): Parameter {
-    return attribute(
-      ...locate(this, target),
-      (value): value is Parameter => value instanceof Parameter,
-      'an nn.Parameter',
-    );
+    return memberAt(...locate(this, target), 'parameter', 'an nn.Parameter');
   }
 
   /** The buffer with a dotted name. */
   get_buffer(target: string): Tensor {
-    const [owner, name] = locate(this, target);
-    const isBuffer = (value: unknown): value is Tensor => ownBuffers(owner).some(([, buffer]) => buffer === value);
-    return attribute(owner, name, isBuffer, 'a buffer');
+    return memberAt(...locate(this, target), 'buffer', 'a buffer');
   }
 
   /** The direct children with their names, each once. */
-  named_children(): Named<Module>[] {
+  named_children(): Named<AnyModule>[] {
     return withoutDuplicates(ownChildren(this));
   }
 
   /** The direct children, each once. */
-  children(): Module[] {
+  children(): AnyModule[] {
     return itemsOf(this.named_children());
   }
 
   /** This module and all below it, with their dotted names. */
-  named_modules(...values: Values<'named_modules'>): Named<Module>[] {
+  named_modules(...values: Values<'named_modules'>): Named<AnyModule>[] {
     const { prefix, remove_duplicate } = bindModules(values);
     return descendants(this, prefix, remove_duplicate);
   }
 
   /** This module and all below it, each once. */
-  modules(): Module[] {
+  modules(): AnyModule[] {
     return itemsOf(this.named_modules());
   }
 
@@ -233,9 +223,28 @@ export class Module extends Callable {
 
   /** The parameters and persistent buffers by dotted name. They share the module's memory. */
   state_dict(...values: Values<'state_dict'>): StateDict {
-    const { prefix, keep_vars } = bindState(values);
-    const entries = gather(this, ownState, { prefix: '', recurse: true, remove_duplicate: false });
-    return Object.fromEntries(entries.map(([key, tensor]) => [prefix + key, keep_vars ? tensor : tensor.detach()]));
+    const { destination, prefix, keep_vars } = bindState(values);
+    return saveState(this, destination ?? {}, prefix, keep_vars);
+  }
+
+  /** Writes this module's own part of a `state_dict`. A subclass may override it. */
+  _save_to_state_dict(destination: StateDict, prefix: string, keep_vars: boolean): void {
+    saveOwn(this, destination, prefix, keep_vars);
+  }
+
+  /** Loads this module's own part of a `state_dict`. A subclass may override it, to read older checkpoints. */
+  _load_from_state_dict(...args: LoadArguments): void {
+    loadOwn(this, args);
+  }
+
+  /** Override this and `set_extra_state` to keep something else in the `state_dict`, under `_extra_state`. */
+  get_extra_state(): Dynamic {
+    throw new RuntimeError(`${this._get_name()} does not define get_extra_state()`);
+  }
+
+  /** Takes back what `get_extra_state` gave. */
+  set_extra_state(_state: Dynamic): void {
+    throw new RuntimeError(`${this._get_name()} does not define set_extra_state()`);
   }
 
   /** Copies a state in. With `strict` its keys must be this module's. A load that fails changes nothing. */
@@ -262,7 +271,7 @@ export class Module extends Callable {
   }
 
   /** Calls `fn` on every descendant, children first, and then on this module. */
-  apply(fn: (module: Module) => unknown): this {
+  apply(fn: (module: AnyModule) => unknown): this {
     checkType(typeof fn === 'function', () => `apply(): argument 'fn' must be a function, not ${typeName(fn)}`);
     for (const child of this.children()) child.apply(fn);
     fn(this);
@@ -285,19 +294,40 @@ export class Module extends Callable {
     }
   }
 
-  /** Converts the floating-point parameters and buffers in place. A device is accepted and moves nothing. */
+  /** Replaces each parameter, gradient and buffer by `fn` of it. Parameters keep their identity, since optimizers hold them. */
+  _apply(fn: (tensor: Tensor) => Tensor, recurse = true): this {
+    if (recurse) for (const child of this.children()) child._apply(fn);
+    no_grad(() => convertOwn(this, fn));
+    return this;
+  }
+
+  /** Converts the floating-point parameters and buffers in place. Of the devices, only `meta` changes anything. */
   to(...values: Values<'Module.to'>): this {
     const { device: first, dtype: named, memory_format } = bindTo(values);
     const dtype = first instanceof Tensor ? first.dtype : first instanceof DType ? first : named;
+    const device = first instanceof Tensor ? first.device : first instanceof DType ? null : first;
     checkType(
       dtype === null || isFloatingOrComplex(dtype),
       `nn.Module.to only accepts floating point or complex dtypes, but got desired dtype=${dtype}`,
     );
-    convertTensors(this, (tensor) => {
-      const cast = dtype && isFloatingOrComplex(tensor.dtype) ? tensor.to(dtype) : tensor;
-      return memory_format && [4, 5].includes(cast.ndim) ? cast.to({ memory_format }) : cast;
-    });
-    return this;
+    return this._apply((tensor) =>
+      tensor.to({
+        device,
+        dtype: isFloatingOrComplex(tensor.dtype) ? dtype : null,
+        memory_format: memory_format && [4, 5].includes(tensor.ndim) ? memory_format : null,
+      }),
+    );
+  }
+
+  /** Gives every parameter and buffer new memory, without copying. It is how a module leaves the `meta` device. */
+  to_empty(...values: Values<'to_empty'>): this {
+    const { device, recurse } = bindEmpty(values);
+    return this._apply((tensor) => empty_like(tensor, { device }), recurse);
+  }
+
+  /** Converts all parameters and buffers, the integer ones too. */
+  type(dst_type: DType | string): this {
+    return this._apply((tensor) => tensor.type(dst_type));
   }
 
   /** `to(at.float32)`. */
@@ -330,9 +360,17 @@ export class Module extends Callable {
     return this.to(device);
   }
 
+  /** Does nothing: there are no other processes to share with. */
+  share_memory(): this {
+    return this;
+  }
+
+  /** Does nothing: code runs as it is written. */
+  compile(_options?: object): void {}
+
   /** The name in the printed form. */
   _get_name(): string {
-    return `${'parametrizations' in this ? 'Parametrized' : ''}${this.constructor.name}`;
+    return `${'parametrizations' in this ? 'Parametrized' : ''}${classOf(this).name}`;
   }
 
   /** The settings in the printed form. Override it to show your own. */
@@ -343,29 +381,34 @@ export class Module extends Callable {
   /** PyTorch's printed form. */
   override toString(): string {
     const extra = this.extra_repr();
-    const children = ownChildren(this).map(([name, child]) => `(${name}): ${child}`);
+    const children = slotsOf(this, 'module').map(([name, child]) => `(${name}): ${child ?? 'None'}`);
     if (children.length === 0 && !extra.includes('\n')) return `${this._get_name()}(${extra})`;
     return formatBlock(this._get_name(), [...(extra ? extra.split('\n') : []), ...children]);
   }
 
   /** @internal */
+  [Symbol.toPrimitive](): string {
+    return classOf(this).prototype.toString.call(this);
+  }
+
+  /** @internal */
   [INSPECT](): string {
-    return this.toString();
+    return `${this}`;
   }
 }
 
-/** Parameters keep their identity, since optimizers hold them. */
-function convertTensors(root: Module, convert: (tensor: Tensor) => Tensor): void {
-  no_grad(() => {
-    for (const parameter of root.parameters()) {
-      parameter.data = convert(parameter);
+function convertOwn(module: Module, convert: (tensor: Tensor) => Tensor): void {
+  for (const [name, parameter] of ownParameters(module)) {
+    const [data, { grad }] = [convert(parameter), parameter];
+    // As in PyTorch, a parameter that enters or leaves the meta device is a new one.
+    if (data.is_meta !== parameter.is_meta) substitute(module, name, new Parameter(data, parameter.requires_grad));
+    else {
+      parameter.data = data;
       settle(parameter);
-      if (parameter.grad) parameter.grad.data = convert(parameter.grad);
+      if (grad) grad.data = convert(grad);
     }
-    for (const module of root.modules()) {
-      for (const [name, buffer] of ownBuffers(module)) fieldsOf(module)[name] = hold(convert(buffer), buffer);
-    }
-  });
+  }
+  for (const [name, buffer] of ownBuffers(module)) substitute(module, name, hold(convert(buffer), buffer));
 }
 
 keepNames({ Module });

@@ -1,4 +1,4 @@
-import { Tensor, aliasOf, keepNames, settle } from '../core/index.js';
+import { type Dynamic, Tensor, aliasOf, keepNames, settle } from '../core/index.js';
 import { hold } from '../memory/index.js';
 import { type Values, signature } from '../dispatch/python-signature.js';
 import { empty } from '../generated/namespaces/torch.js';
@@ -25,7 +25,7 @@ export const Parameter = class extends Member {
     const { data, requires_grad } = bindParameter(values);
     super(data);
     this.requires_grad = requires_grad;
-    settle(this);
+    if (data) settle(data);
   }
 
   override toString(): string {
@@ -37,8 +37,11 @@ export const Parameter = class extends Member {
 
 const bindBuffer = signature('Buffer', 'Tensor? data=None, *, bool persistent=True');
 
-/** A tensor that a module keeps but does not train. Unless `persistent` is false, it is in the `state_dict`. */
-export type Buffer = Tensor & { readonly persistent: boolean };
+/**
+ * A tensor that a module keeps but does not train. Unless `persistent` is false, it is in the `state_dict`.
+ * Its field stays a buffer when a plain tensor is assigned to it.
+ */
+export type Buffer = Tensor & { readonly persistent?: Dynamic };
 export const Buffer = class extends Member {
   readonly persistent: boolean;
 

@@ -1,5 +1,6 @@
 import { withGradMode } from '../autograd/grad-mode.js';
 import {
+  type Dynamic,
   INSPECT,
   NotImplementedError,
   Tensor,
@@ -9,12 +10,12 @@ import {
   isPlainObject,
   keepNames,
   scalarTensor,
-  typeString,
+  typeName,
   warn,
 } from '../core/index.js';
 import { hold, letGo } from '../memory/index.js';
 import { signature } from '../dispatch/python-signature.js';
-import { typeName } from '../dispatch/signature.js';
+import { pythonType } from '../nn/registry.js';
 import { formatSetting } from '../nn/repr.js';
 
 type NamedTensor = readonly [string, Tensor];
@@ -32,16 +33,16 @@ export type Params<Options> = Iterable<Tensor> | Iterable<NamedTensor> | Iterabl
 export type ParamGroup<Options> = { -readonly [Name in keyof Options]: Options[Name] } & {
   params: Tensor[];
   param_names?: string[];
-  [other: string]: unknown;
+  [other: string]: Dynamic;
 };
 
 /** What an optimizer remembers of one parameter. */
-export type ParamState = Record<string, unknown>;
+export type ParamState = Record<string, Dynamic>;
 
 /** PyTorch's layout, in which a parameter is its position among all the groups' parameters. */
 export interface OptimizerStateDict {
   state: Map<number, ParamState> | Record<number, ParamState>;
-  param_groups: ({ params: number[] } & Record<string, unknown>)[];
+  param_groups: ({ params: number[] } & Record<string, Dynamic>)[];
 }
 
 /** An empty state, whose tensors outlive the `at.scope` of the step that stores them, in a user's optimizer too. */
@@ -69,7 +70,7 @@ export class StateMap extends Map<Tensor, ParamState> {
 const bindZeroGrad = signature('Optimizer.zero_grad', 'bool set_to_none=True');
 
 /** The base of all optimizers. A subclass passes its defaults to `super` and overrides `step`. */
-export class Optimizer<Options extends object = { lr: number }> {
+export class Optimizer<Options extends object = { lr: number; [option: string]: Dynamic }> {
   readonly defaults: Options;
   param_groups: ParamGroup<Options>[] = [];
   readonly state: StateMap = new StateMap();
@@ -125,7 +126,7 @@ export class Optimizer<Options extends object = { lr: number }> {
   }
 
   /** Updates the parameters from their gradients. `closure` computes the loss again, and its result is returned. */
-  step(_closure?: () => Tensor): Tensor | null {
+  step(_closure?: () => Tensor): Dynamic {
     throw new NotImplementedError(`${this.constructor.name} does not define step()`);
   }
 
@@ -206,8 +207,6 @@ export class Optimizer<Options extends object = { lr: number }> {
 
 /** Reading a rate makes a scheduler take a first step that it put off, which must come before the groups change. */
 const settleRates = (groups: readonly Record<string, unknown>[]): unknown => groups[0]?.lr;
-
-const pythonType = (value: unknown): string => (value instanceof Tensor ? typeString(value.dtype) : typeName(value));
 
 function checkedParameter(value: unknown): Tensor {
   checkType(

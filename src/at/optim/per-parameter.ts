@@ -1,5 +1,6 @@
 import { withGradMode } from '../autograd/grad-mode.js';
 import {
+  type Dynamic,
   type Shape,
   type Tensor,
   check,
@@ -107,7 +108,7 @@ export abstract class PerParameterOptimizer<Options extends CommonOptions> exten
   /** @internal */
   protected update(_update: Update, _options: Options): void {}
 
-  override step(closure?: () => Tensor): Tensor | null {
+  override step(closure?: () => Tensor): Dynamic {
     const loss = closure ? withGradMode(true, closure) : null;
     for (const { lr } of this.param_groups)
       check(typeof lr === 'number', `a group's lr must be a number, but got ${lr}`);

@@ -1,6 +1,7 @@
 import { is_grad_enabled } from '../autograd/grad-mode.js';
 import {
   type Complex,
+  type Dynamic,
   type Element,
   type ElementArray,
   bfloat16,
@@ -23,7 +24,7 @@ declare module '../core/tensor.js' {
      */
     item<Value extends number | bigint | boolean | Complex = number>(): NoInfer<Value>;
     /** The elements as nested arrays. Name the type where you know the rank: `tolist<number[][]>()`. */
-    tolist<List extends Nested<Element> = Nested<Element>>(): List;
+    tolist<List extends Nested<Element> = Dynamic[]>(): List;
     /**
      * A copy of the elements in row-major order, as the dtype's typed array. bool gives a `Uint8Array`, float16 a
      * `Float32Array`, and a complex dtype alternating parts. `force` also reads a tensor that requires a gradient.

@@ -28,12 +28,9 @@ export class MultiheadAttention extends layer(
   declare kdim: number;
   declare vdim: number;
   declare head_dim: number;
-  /** The three projections stacked, or null where `kdim` or `vdim` gives them different widths. */
-  declare in_proj_weight: Parameter | null;
   declare q_proj_weight: Parameter | null;
   declare k_proj_weight: Parameter | null;
   declare v_proj_weight: Parameter | null;
-  declare in_proj_bias: Parameter | null;
   declare out_proj: Linear;
   declare bias_k: Parameter | null;
   declare bias_v: Parameter | null;
@@ -75,8 +72,8 @@ export class MultiheadAttention extends layer(
     for (const bias of [this.bias_k, this.bias_v]) if (bias) init.xavier_normal_(bias);
   }
 
-  /** The output, and the attention weights unless `need_weights` is false. */
-  override forward(...values: Values<'MultiheadAttention.forward'>): [output: Tensor, weights: Tensor | null] {
+  /** The output and the attention weights. With `need_weights: false` those are null, which the type leaves out. */
+  override forward(...values: Values<'MultiheadAttention.forward'>): [output: Tensor, weights: Tensor] {
     const { query, key, value, ...options } = bindForward(values);
     const isFlipped = this.batch_first && query.ndim === 3;
     const flip = (tensor: Tensor): Tensor => (isFlipped ? tensor.transpose(0, 1) : tensor);
@@ -101,7 +98,7 @@ export class MultiheadAttention extends layer(
       use_separate_proj_weight: in_proj_weight === null,
     });
     // PyTorch's fused inference kernel gives a contiguous result, which its users may `view`.
-    return [training || output.requires_grad ? flip(output) : flip(output).contiguous(), weights];
+    return [training || output.requires_grad ? flip(output) : flip(output).contiguous(), weights as Tensor];
   }
 }
 

@@ -14,8 +14,6 @@ abstract class Cell extends layer(
   declare bias: boolean;
   declare weight_ih: Parameter;
   declare weight_hh: Parameter;
-  declare bias_ih: Parameter | null;
-  declare bias_hh: Parameter | null;
 
   /** @internal */
   protected override build({ _gates, input_size, hidden_size, bias, dtype }: Bound<'Cell'>): void {

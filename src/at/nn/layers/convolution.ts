@@ -1,4 +1,4 @@
-import { type Tensor, checkValue, formatShape, formatSize } from '../../core/index.js';
+import { type Dynamic, type Tensor, checkValue, formatShape, formatSize } from '../../core/index.js';
 import { type Bound, type Values, signature } from '../../dispatch/python-signature.js';
 import * as F from '../functional.js';
 import type { Parameter } from '../parameter.js';
@@ -23,7 +23,6 @@ class Conv extends layer(
   declare padding: readonly number[] | string;
   declare dilation: readonly number[];
   declare weight: Parameter;
-  declare bias: Parameter | null;
 
   /** @internal */
   protected override build(args: Bound<'Conv'>): void {
@@ -70,7 +69,7 @@ class Conv extends layer(
     return convolve(F.pad(input, sides, padding_mode), weight, bias, stride, 0, dilation, groups);
   }
 
-  override forward(input: Tensor): Tensor {
+  override forward(input: Tensor, ..._more: Dynamic[]): Tensor {
     return this._conv_forward(input, this.weight, this.bias);
   }
 }
@@ -108,7 +107,6 @@ class ConvTranspose extends layer(
   declare output_padding: readonly number[];
   declare dilation: readonly number[];
   declare weight: Parameter;
-  declare bias: Parameter | null;
 
   /** @internal */
   protected override build(args: Bound<'ConvTranspose'>): void {

@@ -1,4 +1,4 @@
-import { type DType, type Tensor, checkAssertion, sameShape } from '../../core/index.js';
+import { type DType, type Dynamic, type Tensor, checkAssertion, sameShape } from '../../core/index.js';
 import { type Bound, type Values, signature } from '../../dispatch/python-signature.js';
 import * as F from '../functional.js';
 import * as init from '../init.js';
@@ -70,7 +70,7 @@ export class Embedding extends layer(
     resetTable(this);
   }
 
-  override forward(input: Tensor): Tensor {
+  override forward(input: Tensor, ..._more: Dynamic[]): Tensor {
     const { weight, padding_idx, max_norm, norm_type, scale_grad_by_freq, sparse } = this;
     return F.embedding(input, weight, padding_idx, max_norm, norm_type, scale_grad_by_freq, sparse);
   }

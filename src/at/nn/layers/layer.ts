@@ -14,6 +14,7 @@ import { fieldsOf } from '../members.js';
 import { Module } from '../module.js';
 import { Parameter } from '../parameter.js';
 import { formatSetting } from '../repr.js';
+import type { OptionalMembers } from './optional.js';
 
 /** Arguments that are no attributes, or are attributes of another kind. */
 type Unkept = 'bias' | 'device' | 'dtype' | 'size_average' | 'reduce' | 'weight' | 'pos_weight' | `_${string}`;
@@ -34,15 +35,21 @@ export class BuiltIn extends Module {
   protected build(_args: object): void {}
 }
 
-export interface LayerClass<Name extends SignatureName> extends Omit<typeof BuiltIn, 'prototype'> {
-  new (...values: Values<Name>): BuiltIn & Omit<Bound<Name>, Unkept>;
+type Optional<Name> = Name extends keyof OptionalMembers ? OptionalMembers[Name] : unknown;
+
+export interface LayerClass<Name extends SignatureName, Members = unknown> extends Omit<typeof BuiltIn, 'prototype'> {
+  new (...values: Values<Name>): BuiltIn & Omit<Bound<Name>, Unkept> & Members;
 }
 
 /**
  * The base of a module whose constructor takes `parameters`. `printed` lists its printed form: `name` for a bare value,
  * `name=` for one with its name, `name='` for a quoted one, and `name?` for one that is left out at its default.
  */
-export function layer<Name extends SignatureName>(name: Name, parameters: string, printed = ''): LayerClass<Name> {
+export function layer<Name extends SignatureName>(
+  name: Name,
+  parameters: string,
+  printed = '',
+): LayerClass<Name, Optional<Name>> {
   const bind = binderOf(name, parameters);
   class Configured extends BuiltIn {
     constructor(...values: unknown[]) {
@@ -56,7 +63,7 @@ export function layer<Name extends SignatureName>(name: Name, parameters: string
       return describe(this, parameters, printed);
     }
   }
-  return Configured as unknown as LayerClass<Name>;
+  return Configured as unknown as LayerClass<Name, Optional<Name>>;
 }
 
 function describe(module: Module, parameters: string, printed: string): string {

@@ -1,4 +1,4 @@
-import { type Tensor, checkValue } from '../../core/index.js';
+import { type Dynamic, type Tensor, checkValue } from '../../core/index.js';
 import type { Bound } from '../../dispatch/python-signature.js';
 import * as F from '../functional.js';
 import type { Parameter } from '../parameter.js';
@@ -22,7 +22,6 @@ export class Linear extends layer(
   'in_features= out_features= bias=',
 ) {
   declare weight: Parameter;
-  declare bias: Parameter | null;
 
   /** @internal */
   protected override build({ in_features, out_features, bias, dtype }: Bound<'Linear'>): void {
@@ -35,7 +34,7 @@ export class Linear extends layer(
     resetAffine(this.weight, this.bias);
   }
 
-  override forward(input: Tensor): Tensor {
+  override forward(input: Tensor, ..._more: Dynamic[]): Tensor {
     return F.linear(input, this.weight, this.bias);
   }
 }
@@ -49,7 +48,6 @@ export class Bilinear extends layer(
   /** @internal */
   static override readonly inputs = 'Tensor input1, Tensor input2';
   declare weight: Parameter;
-  declare bias: Parameter | null;
 
   /** @internal */
   protected override build({ in1_features, in2_features, out_features, bias, dtype }: Bound<'Bilinear'>): void {

@@ -1,4 +1,4 @@
-import { type DType, type Shape, type Tensor, checkValue, int64, warn } from '../../core/index.js';
+import { type DType, type Dynamic, type Shape, type Tensor, checkValue, int64, warn } from '../../core/index.js';
 import { type Bound, type Values, signature } from '../../dispatch/python-signature.js';
 import { empty } from '../../generated/namespaces/torch.js';
 import * as F from '../functional.js';
@@ -31,8 +31,6 @@ export class LayerNorm extends layer(
   'normalized_shape eps= elementwise_affine= bias=',
 ) {
   declare normalized_shape: readonly number[];
-  declare weight: Parameter | null;
-  declare bias: Parameter | null;
 
   /** @internal */
   protected override build({ normalized_shape, elementwise_affine, bias, dtype }: Bound<'LayerNorm'>): void {
@@ -45,7 +43,7 @@ export class LayerNorm extends layer(
     resetScale(this);
   }
 
-  override forward(input: Tensor): Tensor {
+  override forward(input: Tensor, ..._more: Dynamic[]): Tensor {
     return F.layer_norm(input, this.normalized_shape, this.weight, this.bias, this.eps);
   }
 }
@@ -57,7 +55,6 @@ export class RMSNorm extends layer(
   'normalized_shape eps= elementwise_affine=',
 ) {
   declare normalized_shape: readonly number[];
-  declare weight: Parameter | null;
 
   /** @internal */
   protected override build({ normalized_shape, elementwise_affine, dtype }: Bound<'RMSNorm'>): void {
@@ -82,9 +79,6 @@ export class GroupNorm extends layer(
    bool bias=True`,
   'num_groups num_channels eps= affine= bias=',
 ) {
-  declare weight: Parameter | null;
-  declare bias: Parameter | null;
-
   /** @internal */
   protected override build({ num_groups, num_channels, affine, bias, dtype }: Bound<'GroupNorm'>): void {
     checkValue(
@@ -99,7 +93,7 @@ export class GroupNorm extends layer(
     resetScale(this);
   }
 
-  override forward(input: Tensor): Tensor {
+  override forward(input: Tensor, ..._more: Dynamic[]): Tensor {
     return F.group_norm(input, this.num_groups, this.weight, this.bias, this.eps);
   }
 }
@@ -128,12 +122,6 @@ abstract class RunningNorm extends layer(
    Device? device=None, ScalarType? dtype=None, *, bool bias=True`,
   'num_features eps= momentum= affine= bias= track_running_stats=',
 ) {
-  declare weight: Parameter | null;
-  declare bias: Parameter | null;
-  declare running_mean: Tensor | null;
-  declare running_var: Tensor | null;
-  declare num_batches_tracked: Tensor | null;
-
   /** @internal */
   protected override build({ num_features, affine, track_running_stats, bias, dtype }: Bound<'BatchNorm'>): void {
     buildScale(this, [num_features], affine, bias, dtype);
@@ -159,7 +147,7 @@ abstract class RunningNorm extends layer(
 }
 
 class BatchNorm extends RunningNorm {
-  override forward(input: Tensor): Tensor {
+  override forward(input: Tensor, ..._more: Dynamic[]): Tensor {
     checkRank(input, ...(this.rank === 1 ? [2, 3] : [this.rank + 2]));
     const { training, track_running_stats, weight, bias, eps } = this;
     const [mean, variance] = !training || track_running_stats ? [this.running_mean, this.running_var] : [null, null];

@@ -1,7 +1,16 @@
 /* oxlint-disable no-unsafe-declaration-merging -- Only an interface can give a class a call signature. */
-import { Tensor, check, checkType, checkValue, formatShape, range, sameShape, warn } from '../../core/index.js';
+import {
+  Tensor,
+  check,
+  checkType,
+  checkValue,
+  formatShape,
+  range,
+  sameShape,
+  typeName,
+  warn,
+} from '../../core/index.js';
 import { type Bound, type Values, signature } from '../../dispatch/python-signature.js';
-import { typeName } from '../../dispatch/signature.js';
 import * as torch from '../../generated/namespaces/torch.js';
 import { fieldsOf } from '../members.js';
 import type { Parameter } from '../parameter.js';

@@ -1,9 +1,8 @@
 import { is_grad_enabled } from '../../autograd/grad-mode.js';
-import { type Tensor, check, checkType, keepNames, sameShape } from '../../core/index.js';
+import { type Tensor, check, checkType, keepNames, sameShape, typeName } from '../../core/index.js';
 import { type Bound, type Values, signature, withSignature } from '../../dispatch/python-signature.js';
-import { typeName } from '../../dispatch/signature.js';
 import * as torch from '../../generated/namespaces/torch.js';
-import { ModuleList } from '../containers.js';
+import { ModuleList } from '../containers/index.js';
 import { deepcopy } from '../deepcopy.js';
 import * as F from '../functional.js';
 import * as init from '../init.js';

@@ -1,7 +1,6 @@
 import { no_grad } from '../../autograd/grad-mode.js';
-import { Tensor, check, checkType, formatFloat, get_default_dtype, scalarTensor } from '../../core/index.js';
+import { Tensor, check, checkType, formatFloat, get_default_dtype, scalarTensor, typeName } from '../../core/index.js';
 import { withSignature } from '../../dispatch/python-signature.js';
-import { typeName } from '../../dispatch/signature.js';
 import * as linalg from '../../generated/namespaces/linalg.js';
 import * as torch from '../../generated/namespaces/torch.js';
 

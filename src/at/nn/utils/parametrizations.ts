@@ -1,1 +1,3 @@
-export { parametrizedWeightNorm as weight_norm } from './reparametrize.js';
+export { orthogonal } from './orthogonal.js';
+export { parametrizedSpectralNorm as spectral_norm } from './spectral-norm.js';
+export { parametrizedWeightNorm as weight_norm } from './weight-norm.js';

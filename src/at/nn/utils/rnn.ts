@@ -1,7 +1,6 @@
 /** Batches of sequences of different lengths. */
-import { Tensor, check, checkType, checkValue, int64, numbersOf, range } from '../../core/index.js';
+import { Tensor, check, checkType, checkValue, int64, numbersOf, range, typeName } from '../../core/index.js';
 import { type Values, signature, withSignature } from '../../dispatch/python-signature.js';
-import { typeName } from '../../dispatch/signature.js';
 import * as torch from '../../generated/namespaces/torch.js';
 import { pad_sequence as padSequences } from '../../ops/padding/sequences.js';
 

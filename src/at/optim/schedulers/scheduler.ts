@@ -1,5 +1,4 @@
-import { KeyError, NotImplementedError, checkType, checkValue, keepNames } from '../../core/index.js';
-import { typeName } from '../../dispatch/signature.js';
+import { KeyError, NotImplementedError, checkType, checkValue, keepNames, typeName } from '../../core/index.js';
 import { Optimizer, type ParamGroup } from '../optimizer.js';
 
 /** Any optimizer, whatever its options. */

@@ -8,8 +8,8 @@ import {
   float64,
   isPlainObject,
   isPythonInt,
+  typeName,
 } from '../../core/index.js';
-import { typeName } from '../../dispatch/signature.js';
 import { as_tensor, stack, tensor } from '../../generated/namespaces/torch.js';
 import { type Samples, Subset, TensorDataset, itemAt, itemsAt } from './datasets.js';
 

@@ -6,10 +6,10 @@ import {
   checkIndex,
   checkType,
   checkValue,
+  typeName,
   warn,
 } from '../../core/index.js';
 import { type Values, signature } from '../../dispatch/python-signature.js';
-import { typeName } from '../../dispatch/signature.js';
 import { randperm } from '../../generated/namespaces/torch.js';
 
 /** What can be read by index: a dataset, an array, or a tensor, whose samples are its rows. */

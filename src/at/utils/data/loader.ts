@@ -1,6 +1,5 @@
-import { type Generator, Tensor, checkType, checkValue, onHost } from '../../core/index.js';
+import { type Generator, Tensor, checkType, checkValue, onHost, typeName } from '../../core/index.js';
 import { binderOf } from '../../dispatch/python-signature.js';
-import { typeName } from '../../dispatch/signature.js';
 import { unmirror } from '../../memory/index.js';
 import { type Collated, collateAt, default_collate } from './collate.js';
 import { IterableDataset, type Samples, Sized, indicesOf, itemAt, itemsAt, lengthOf } from './datasets.js';
