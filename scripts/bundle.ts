@@ -1,15 +1,25 @@
-import { rmSync } from 'node:fs';
-import { resolve } from 'node:path';
+// Builds the ES modules in dist. docs/architecture.md says what each is for.
+import { readFileSync, rmSync } from 'node:fs';
 import { type BuildOptions, type Plugin, build } from 'esbuild';
+import { ENTRIES, markAsCommonJs, writeTypesBeside } from './entries.js';
 
 rmSync('dist', { recursive: true, force: true });
 
-const common: BuildOptions = {
-  format: 'esm',
-  platform: 'neutral',
-  target: 'es2022',
-  logLevel: 'warning',
-  logOverride: { 'empty-glob': 'silent' },
+const common: BuildOptions = { format: 'esm', platform: 'neutral', target: 'es2022', logLevel: 'warning' };
+
+/** What a page fetches only on demand stays in Node's one file. */
+const importingAtOnce: Plugin = {
+  name: 'importing-at-once',
+  setup: (builder) =>
+    builder.onLoad({ filter: /src.at.io.*\.ts$/ }, ({ path }) => {
+      const imports: string[] = [];
+      const text = readFileSync(path, 'utf8').replace(/await import\(('[^']+')\)/g, (_, target) => {
+        const name = `imported${imports.length}`;
+        imports.push(`import * as ${name} from ${target};`);
+        return name;
+      });
+      return { contents: imports.join('') + text, loader: 'ts' };
+    }),
 };
 
 // For Node, where one file loads several times faster than hundreds. The entries share it, and so their classes.
@@ -18,50 +28,23 @@ const bundled: BuildOptions = {
   outdir: 'dist',
   bundle: true,
   packages: 'external',
+  plugins: [importingAtOnce],
   // Parsing is most of the time that importing takes. Names stay, for stack traces.
   minifyWhitespace: true,
   minifySyntax: true,
   lineLimit: 200,
 };
-
-/** Leaves the imports of one source file to an entry that is bundled apart. */
-const apart = (file: string, entry: string): Plugin => ({
-  name: entry,
-  setup: (builder) =>
-    builder.onResolve({ filter: /index\.js$/ }, ({ path, resolveDir }) =>
-      resolve(resolveDir, path) === resolve(file) ? { path: entry, external: true } : undefined,
-    ),
-});
-
-const entryPoints = {
-  index: 'src/index.ts',
-  tfjs: 'src/tfjs/index.ts',
-  ao: 'src/ao/index.ts',
-  einops: 'src/einops/index.ts',
-  cli: 'src/cli/main.ts',
-};
-await build({ ...bundled, entryPoints, splitting: true, chunkNames: 'library' });
+const entryPoints = [...ENTRIES, { source: 'cli/main', output: 'cli' }].map(({ source, output }) => ({
+  in: `src/${source}.ts`,
+  out: output,
+}));
+await build({ ...bundled, entryPoints, splitting: true, chunkNames: 'shared-[hash]' });
 await build({ ...bundled, entryPoints: ['src/adapters/host/simd/worker.ts'] });
-await build({
-  ...bundled,
-  entryPoints: ['src/python/index.ts', 'src/python/stdlib/*.ts', 'src/python/libraries/*.ts'],
-  outbase: 'src',
-  splitting: true,
-  chunkNames: 'python/shared-[hash]',
-  plugins: [apart('src/index.js', '#at')],
-});
 
 // For bundlers, which leave out the files that a program does not use.
-await build({
-  ...common,
-  outdir: 'dist/modules',
-  entryPoints: [
-    'src/*.ts',
-    'src/at/**/*.ts',
-    'src/adapters/**/*.ts',
-    'src/tfjs/**/*.ts',
-    'src/einops/*.ts',
-    'src/ao/*.ts',
-    'src/python/**/*.ts',
-  ],
-});
+await build({ ...common, outdir: 'dist/modules', entryPoints: ['src/**/*.ts'] });
+rmSync('dist/modules/cli', { recursive: true });
+
+// An ES module may import CommonJS's types, but not the other way round.
+markAsCommonJs('dist/types');
+writeTypesBeside('dist');
