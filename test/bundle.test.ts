@@ -1,8 +1,10 @@
 import { execFileSync } from 'node:child_process';
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { basename, join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { build } from 'esbuild';
 import { build as buildWithVite } from 'vite';
-import { expect, test } from 'vitest';
+import { afterAll, expect, test } from 'vitest';
 
 test('both entries bundle for a browser, with nothing from Node', async () => {
   const { metafile } = await build({
@@ -18,17 +20,32 @@ test('both entries bundle for a browser, with nothing from Node', async () => {
   expect(imports.filter((path) => !path.startsWith('@tensorflow/'))).toEqual([]);
 });
 
-/** A program with what it uses of the library, minified for a browser and without tfjs. */
-async function bundled(entry) {
+const folder = mkdtempSync('node_modules/.bundles-');
+afterAll(() => rmSync(folder, { recursive: true }));
+
+/**
+ * Bundles a program for a browser, minified and without tfjs. Of the result it writes only what a page fetches at once,
+ * so that a program which needed more would fail. Returns the entry's path, and the gzipped size of those files.
+ */
+async function bundled(input) {
   const { output } = await buildWithVite({
     configFile: false,
     logLevel: 'error',
-    build: { write: false, rolldownOptions: { input: entry, external: /^@tensorflow\// } },
+    build: { write: false, modulePreload: false, rolldownOptions: { input, external: /^@tensorflow\// } },
   });
-  return output.find(({ isEntry }) => isEntry).code;
+  const fetched = new Set(output.filter(({ isEntry }) => isEntry));
+  const target = mkdtempSync(join(folder, 'program-'));
+  writeFileSync(join(target, 'package.json'), '{ "type": "module" }');
+  let size = 0;
+  for (const { fileName, code, imports } of fetched) {
+    for (const chunk of output) if (imports.includes(chunk.fileName)) fetched.add(chunk);
+    writeFileSync(join(target, basename(fileName)), code);
+    size += gzipSync(code).length;
+  }
+  return { path: join(target, basename([...fetched][0].fileName)), size };
 }
 
-const runNode = (args, input) => execFileSync(process.execPath, args, { input, encoding: 'utf8' });
+const runNode = (args) => execFileSync(process.execPath, args, { encoding: 'utf8' });
 
 // docs/performance.md gives these sizes.
 test.each([
@@ -38,7 +55,7 @@ test.each([
   ['everything', 300],
 ])('the program %s bundles to under %i kB gzipped, and prints the same', async (name, limit) => {
   const entry = `test/programs/${name}.ts`;
-  const code = await bundled(entry);
-  expect(gzipSync(code).length).toBeLessThan(1000 * limit);
-  expect(runNode(['--input-type=module'], code)).toBe(runNode(['--import', 'tsx', entry]));
+  const { path, size } = await bundled(entry);
+  expect(size).toBeLessThan(1000 * limit);
+  expect(runNode([path])).toBe(runNode(['--import', 'tsx', entry]));
 });

@@ -23,6 +23,7 @@ export * as indexing from './namespaces/indexing.js';
 export { type FileSummary, type TensorSummary, inspect } from './inspect/file.js';
 export { type LoadOptions, load } from './io/load.js';
 export { type SaveOptions, save, serialize } from './io/save.js';
+export { PythonObject } from './io/pickle/python-object.js';
 export type { FileSource } from './io/places.js';
 export type { Progress, ReadOptions } from './io/source.js';
 export * as hub from './io/hub.js';

@@ -4,12 +4,15 @@ import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import { at } from '#at';
 
-export const fixtures = gunzipSync(readFileSync(new URL('recorded.jsonl.gz', import.meta.url)))
-  .toString()
-  .trim()
-  .split('\n')
-  .map((line) => JSON.parse(line))
-  .map(({ op: name, ...rest }) => ({ name, bytes: Buffer.from(rest.files[name], 'base64'), ...rest }));
+export const readFixtures = (file: string) =>
+  gunzipSync(readFileSync(new URL(file, import.meta.url)))
+    .toString()
+    .trim()
+    .split('\n')
+    .map((line) => JSON.parse(line))
+    .map(({ op: name, ...rest }) => ({ name, bytes: Buffer.from(rest.files[name], 'base64'), ...rest }));
+
+export const fixtures = readFixtures('recorded.jsonl.gz');
 
 export const fixture = (name: string) => fixtures.find((one) => one.name === name);
 

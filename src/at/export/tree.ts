@@ -4,7 +4,7 @@ import { namedTuple } from '../dispatch/call.js';
 import { checkIntact } from '../io/refusal.js';
 import { type Reader, anything, fields, list, optional, parseJson, text } from './json.js';
 
-type Key = string | number;
+type Key = string | number | boolean | null;
 
 /** A leaf is null. */
 export type Tree = Branch | null;
@@ -30,7 +30,7 @@ const spec: Reader<Spec> = fields({
   children_spec: list((value, path) => spec(value, path)),
 });
 
-const isKey = (value: unknown): value is Key => typeof value === 'string' || typeof value === 'number';
+const isKey = (value: unknown): value is Key => Object(value) !== value;
 
 /** Reads a pytree spec. `tuples` has the fields of each named tuple class. */
 export function parseTree(source: string, tuples: ReadonlyMap<string, { field_names: string[] }> | null): Tree {
@@ -45,7 +45,7 @@ export function parseTree(source: string, tuples: ReadonlyMap<string, { field_na
     const keys = isJson ? parseJson(context, 'a pytree context', anything) : Object(context).dict_context;
     const isDict = /dict$/i.test(type);
     if (fits(keys)) return { kind: isDict ? 'dict' : 'object', keys, children };
-    checkIntact(!isDict, 'the keys of a dict among the inputs or outputs should be strings or numbers');
+    checkIntact(!isDict, 'the keys of a dict among the inputs or outputs should be strings, numbers, bools or None');
     if (Array.isArray(keys) && fits(keys[0])) {
       return { kind: 'object', keys: keys[0], children, emptyKeys: list(text)(keys[1] ?? [], [type]) };
     }
@@ -77,13 +77,18 @@ function itemsOf(branch: Branch, value: unknown, path: string): unknown[] {
     return value;
   }
   const entries = value instanceof Map ? [...value] : isPlainObject(value) ? Object.entries(value) : null;
-  const given = new Map(entries?.map(([key, item]) => [String(key), item]));
+  // An object's keys are strings, whatever they were in Python.
+  const spelled = new Map([
+    ...keys.map((key) => [String(key), key] as const),
+    ...keys.map((key) => [key, key] as const),
+  ]);
+  const given = new Map(entries?.map(([key, item]) => [spelled.has(key) ? spelled.get(key) : key, item]));
   for (const key of emptyKeys) if (given.get(key) === null) given.delete(key);
-  checkValue(entries && given.size === keys.length && keys.every((key) => given.has(String(key))), () => {
-    const got = entries ? `[${[...given.keys()].join(', ')}]` : typeName(value);
-    return `Expected input at ${path} to have the keys [${keys.join(', ')}], as it had on export, but got ${got}`;
+  checkValue(entries && given.size === keys.length && keys.every((key) => given.has(key)), () => {
+    const got = entries ? `[${[...given.keys()].map(String).join(', ')}]` : typeName(value);
+    return `Expected input at ${path} to have the keys [${keys.map(String).join(', ')}], as it had on export, but got ${got}`;
   });
-  return keys.map((key) => given.get(String(key)));
+  return keys.map((key) => given.get(key));
 }
 
 export function flatten(tree: Tree, value: unknown, path: string): unknown[] {

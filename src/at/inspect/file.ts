@@ -1,6 +1,7 @@
 import { Tensor, isPlainObject } from '../core/index.js';
 import { identify } from '../io/format.js';
 import { readContents } from '../io/load.js';
+import { PythonObject } from '../io/pickle/python-object.js';
 import { type FileSource, placeOf } from '../io/places.js';
 import { LIMITS, checkLimit } from '../io/refusal.js';
 import { withSource } from '../io/source.js';
@@ -34,6 +35,12 @@ export function leavesOf(root: unknown): [string, unknown][] {
   const found: [string, unknown][] = [];
   const seen = new Set<unknown>();
   const visit = (value: unknown, path: string | null, depth: number): void => {
+    if (value instanceof PythonObject) {
+      if (seen.has(value)) return;
+      seen.add(value);
+      for (const part of [value.args, value.state, value.items, new Map(value.entries)]) visit(part, path, depth);
+      return;
+    }
     const isContainer = Array.isArray(value) || value instanceof Map || value instanceof Set || isPlainObject(value);
     if (!isContainer) return void found.push([path ?? '', value]);
     if (seen.has(value)) return;
@@ -77,7 +84,7 @@ export async function inspect(f: FileSource): Promise<FileSummary> {
   return withSource(place, {}, async (source) => {
     const file = await identify(source);
     if (file.format === 'pt2') return summarizeProgram(file.archive);
-    const { value, metadata } = await readContents(place, source, file, { headersOnly: true });
+    const { value, metadata } = await readContents(source, { headersOnly: true, allow_unknown_classes: true }, place);
     return { format: file.format, ...summarize(value), ...(metadata && { metadata }) };
   });
 }

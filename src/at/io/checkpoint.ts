@@ -1,5 +1,5 @@
 // Reads the two formats of torch.save. Both hold a pickle whose tensors name their storages, which lie outside it.
-import { DType, Storage, type Tensor } from '../core/index.js';
+import { DType, Storage } from '../core/index.js';
 import { dataViewOf, decodeText, readUint64 } from './bytes.js';
 import { LIMITS, checkIntact, checkLimit, isCount, quote } from './refusal.js';
 import type { ByteSource } from './source.js';
@@ -7,25 +7,28 @@ import {
   type Contents,
   type Decoding,
   type Stored,
+  checkReadable,
   checkedView,
   decodedType,
   fillStorage,
   unreadOf,
 } from './tensors.js';
-import { OutOfBytes, Unpickler } from './unpickle.js';
+import { OutOfBytes, Unpickler } from './pickle/read.js';
 import type { ZipArchive } from './zip.js';
 
 /** Each storage by its key, with the dtype in which the file holds it. */
 type Storages = Map<string, { readonly storage: Storage; readonly dtype: DType }>;
 
 /** Notes a storage that a pickle names, and returns it as a vector. The device that it was on does not matter here. */
-function findStorage(storages: Storages, id: unknown, decoding: Decoding): Tensor {
+function findStorage(storages: Storages, id: unknown, decoding: Decoding): unknown {
   const [tag, dtype, key, , length, stretch] = Array.isArray(id) ? (id as unknown[]) : [];
+  // The old format names a module's class so, with its source code.
+  if (tag === 'module' && decoding.allow_unknown_classes) return dtype;
   checkIntact(
     tag === 'storage' && dtype instanceof DType && typeof key === 'string' && isCount(length),
     'its pickle has a malformed reference to a storage',
   );
-  const decoded = decodedType(dtype, decoding);
+  const decoded = decodedType(checkReadable(dtype, decoding), decoding);
   const known = storages.get(key) ?? { storage: new Storage(decoded, length), dtype };
   storages.set(key, known);
   const { storage } = known;
@@ -43,7 +46,7 @@ function findStorage(storages: Storages, id: unknown, decoding: Decoding): Tenso
 
 export function unpickle(bytes: Uint8Array, decoding: Decoding): { value: unknown; storages: Storages } {
   const storages: Storages = new Map();
-  return { value: new Unpickler(bytes, (id) => findStorage(storages, id, decoding)).load(), storages };
+  return { value: new Unpickler(bytes, (id) => findStorage(storages, id, decoding), decoding).load(), storages };
 }
 
 export async function readCheckpoint(archive: ZipArchive, decoding: Decoding): Promise<Contents> {
@@ -72,7 +75,7 @@ async function readLegacyPickles(
 ): Promise<{ values: unknown[]; storages: Storages; end: number }> {
   for (let length = 2 ** 18; ; ) {
     const storages: Storages = new Map();
-    const unpickler = new Unpickler(await source.head(length), (id) => findStorage(storages, id, decoding));
+    const unpickler = new Unpickler(await source.head(length), (id) => findStorage(storages, id, decoding), decoding);
     try {
       return { values: Array.from({ length: 5 }, () => unpickler.load()), storages, end: unpickler.position };
     } catch (error) {

@@ -1,5 +1,7 @@
 import { decodeText } from './bytes.js';
+import { isArrayEntry } from './numpy.js';
 import { Refusal, truncated } from './refusal.js';
+import { startsLikeSafetensors } from './safetensors.js';
 import type { ByteSource } from './source.js';
 import { type ZipArchive, belowTopFolder, openZip } from './zip.js';
 
@@ -41,7 +43,7 @@ async function identifyZip(source: ByteSource): Promise<Identified> {
   if (archive.has('archive_format') || archive.has('serialized_exported_program.json')) {
     return { format: 'pt2', archive };
   }
-  if ([...whole.keys()].every((name) => name.endsWith('.npy'))) return { format: 'npz', archive: whole };
+  if (whole.size === 0 || [...whole.keys()].some(isArrayEntry)) return { format: 'npz', archive: whole };
   throw new Refusal(`it is a zip archive, but not ${KNOWN_FORMATS}. If the file is inside it, unpack it first.`);
 }
 
@@ -49,8 +51,7 @@ async function identifyZip(source: ByteSource): Promise<Identified> {
 export async function identify(source: ByteSource): Promise<Identified> {
   const head = await source.head(512);
   const start = String.fromCharCode(...head);
-  // Its first eight bytes are a length, which may look like any short signature. No real header reaches 4 GB.
-  if (start.startsWith('\0\0\0\0', 4) && /^\s*\{/.test(start.slice(8))) return { format: 'safetensors' };
+  if (startsLikeSafetensors(head)) return { format: 'safetensors' };
   if (start.startsWith('PK\x03\x04') || start.startsWith('PK\x05\x06')) return identifyZip(source);
   if (start.startsWith('\x93NUMPY')) return { format: 'npy' };
   if (start[0] === '\x80' && start.slice(0, 32).includes(LEGACY_MAGIC)) return { format: 'torch-legacy' };

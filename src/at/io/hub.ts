@@ -1,14 +1,13 @@
 /** `torch.hub`'s downloads. Its `load` and `list` run code from a repository, and have no counterpart. */
-import { checkType, checkValue } from '../core/index.js';
+import { checkType, checkValue, typeName } from '../core/index.js';
 import { binderOf } from '../dispatch/python-signature.js';
-import { typeName } from '../dispatch/signature.js';
 import type { StateDict } from '../nn/state.js';
-import { type Address, publicName } from './address.js';
-import { type Caching, checkHash, downloadToFile, throughCache } from './cache.js';
-import { identify } from './format.js';
+import { type Address, publicName } from './download/address.js';
+import { type Caching, checkHash, downloadToFile, throughCache } from './download/cache.js';
 import { LOAD_PARAMETERS, type LoadOptions, loadFrom } from './load.js';
 import { READ_PARAMETERS, addressOf, placeOf, readOptionsOf } from './places.js';
 import { nodeFiles } from './node.js';
+import { startsLikeSafetensors } from './safetensors.js';
 import { type Place, type ReadOptions, naming, withSource } from './source.js';
 
 type Url = string | URL | Request;
@@ -108,6 +107,8 @@ export async function load_state_dict_from_url(url: Url, ...values: unknown[]): 
     const [, prefix] = /-([a-f\d]*)\./.exec(name) ?? [];
     if (bound.check_hash && prefix) await checkHash(source, prefix);
     // A login page that was kept would be refused for ever.
+    if (startsLikeSafetensors(await source.head(512))) return;
+    const { identify } = await import('./readers.js');
     await identify(source);
   });
   return loadFrom(place, { ...bound, ...showingProgress(bound) });

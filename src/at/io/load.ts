@@ -7,17 +7,14 @@ import {
   checkValue,
   device,
   isPlainObject,
+  settle,
+  typeName,
 } from '../core/index.js';
 import { binderOf } from '../dispatch/python-signature.js';
-import { typeName } from '../dispatch/signature.js';
 import type { StateDict } from '../nn/state.js';
-import { readCheckpoint, readLegacyCheckpoint } from './checkpoint.js';
-import { type Identified, identify } from './format.js';
-import { readNpy, readNpz } from './numpy.js';
 import { type FileSource, READ_PARAMETERS, placeOf, readOptionsOf } from './places.js';
 import { Refusal } from './refusal.js';
-import { readSafetensors } from './safetensors.js';
-import { readShards } from './shards.js';
+import { readSafetensors, startsLikeSafetensors } from './safetensors.js';
 import { type ByteSource, type Place, type ReadOptions, withSource } from './source.js';
 import { type Contents, type Decoding, isConvertible } from './tensors.js';
 
@@ -35,25 +32,8 @@ export interface LoadOptions extends ReadOptions {
   dtype?: DType | null;
   /** Replaces each tensor of a state dict as soon as it is read, so that they need not all be in memory at once. */
   map?: MapTensor | null;
-}
-
-function readStructure(source: ByteSource, file: Identified, decoding: Decoding): Promise<Contents> {
-  switch (file.format) {
-    case 'torch':
-      return readCheckpoint(file.archive, decoding);
-    case 'torch-legacy':
-      return readLegacyCheckpoint(source, decoding);
-    case 'safetensors':
-      return readSafetensors(source, decoding);
-    case 'npy':
-      return readNpy(source, decoding);
-    case 'npz':
-      return readNpz(file.archive, decoding);
-    case 'pt2':
-      throw new Refusal('it is an exported program. Open it with at.export.load.');
-    case 'shard-index':
-      throw new Refusal('it is a shard index, where a shard was expected.');
-  }
+  /** Gives a `PythonObject`, which is only data, for each object of a class that would otherwise be refused. */
+  allow_unknown_classes?: boolean | null;
 }
 
 /** Reads the tensors' elements. Nothing here keeps a tensor that `map` has replaced. */
@@ -68,6 +48,7 @@ async function fill({ value, unread }: Contents, map?: MapTensor | null): Promis
       value[name] = await map(name, tensor);
     }
   }
+  if (!map && isPlainObject(value)) for (const item of Object.values(value)) if (item instanceof Tensor) settle(item);
   for (const read of unread.values()) await read();
 }
 
@@ -75,21 +56,25 @@ export interface Reading extends ReadOptions, Decoding {
   readonly map?: MapTensor | null;
 }
 
-/** Reads the file that `source` has open, and if it is an index, its shards. */
+/** Reads the file that `source` has open. Given its place, it may be an index, whose shards are then read. */
 export async function readContents(
-  place: Place,
   source: ByteSource,
-  file: Identified,
   reading: Reading,
+  place?: Place,
 ): Promise<Omit<Contents, 'unread'>> {
-  const readOne = async (one: ByteSource, identified: Identified): Promise<Contents> => {
-    const contents = await readStructure(one, identified, reading);
-    if (!reading.headersOnly) await fill(contents, reading.map);
-    return contents;
-  };
-  if (file.format !== 'shard-index') return readOne(source, file);
-  const readShard = async (shard: ByteSource): Promise<unknown> => (await readOne(shard, await identify(shard))).value;
-  return { value: await readShards(place, source, (shard) => withSource(shard, reading, readShard)) };
+  let contents: Contents;
+  if (startsLikeSafetensors(await source.head(512))) contents = await readSafetensors(source, reading);
+  else {
+    const { identify, readShards, readStructure } = await import('./readers.js');
+    const file = await identify(source);
+    if (file.format === 'shard-index' && place) {
+      const readShard = async (shard: ByteSource): Promise<unknown> => (await readContents(shard, reading)).value;
+      return { value: await readShards(place, source, (shard) => withSource(shard, reading, readShard)) };
+    }
+    contents = await readStructure(source, file, reading);
+  }
+  if (!reading.headersOnly) await fill(contents, reading.map);
+  return contents;
 }
 
 function checkMapLocation(location: unknown): void {
@@ -101,21 +86,18 @@ function checkMapLocation(location: unknown): void {
 }
 
 /** The keywords that we add to PyTorch's. */
-export const LOAD_PARAMETERS = `ScalarType? dtype=None, Callable? map=None, ${READ_PARAMETERS}`;
+export const LOAD_PARAMETERS = `ScalarType? dtype=None, Callable? map=None, bool? allow_unknown_classes=None, ${READ_PARAMETERS}`;
 
 /** `load`, once its arguments are bound. */
 export function loadFrom(place: Place, bound: Record<string, unknown>): Promise<unknown> {
-  const { map_location, dtype, map } = bound as LoadOptions;
+  const { map_location, dtype, map, allow_unknown_classes } = bound as LoadOptions;
   checkMapLocation(map_location);
   checkValue(
     !dtype || isConvertible(dtype),
     `load(): dtype must be float16, bfloat16, float32 or float64, not ${dtype}`,
   );
-  const reading: Reading = { ...readOptionsOf(bound), dtype, map };
-  return withSource(place, reading, async (source) => {
-    const { value } = await readContents(place, source, await identify(source), reading);
-    return value;
-  });
+  const reading: Reading = { ...readOptionsOf(bound), dtype, map, allow_unknown_classes };
+  return withSource(place, reading, async (source) => (await readContents(source, reading, place)).value);
 }
 
 const bindOptions = binderOf(

@@ -1,35 +1,20 @@
-import { DTYPES, type DType, type DTypeName, type Tensor, contiguousStrides, int32, int64 } from '../core/index.js';
+import { type DType, type Shape, Storage, Tensor, contiguousStrides, numelOf, uint8 } from '../core/index.js';
 import { bytesOf, dataViewOf, decodeText } from './bytes.js';
-import { LIMITS, checkIntact, checkLimit, quote, truncated } from './refusal.js';
+import { type ElementType, elementTypeOf } from './numpy-types.js';
+import { LIMITS, checkIntact, checkLimit, truncated } from './refusal.js';
 import {
   type Contents,
   type Decoding,
+  ForeignDType,
   type Readable,
   blankTensor,
+  checkReadable,
   checkedSizes,
   decodedType,
-  fillStorage,
   normalize,
-  unsupportedDType,
+  unreadOf,
 } from './tensors.js';
 import type { ZipArchive } from './zip.js';
-
-const CODES: Partial<Record<DTypeName, string>> = {
-  bool: 'b1',
-  uint8: 'u1',
-  int8: 'i1',
-  int16: 'i2',
-  int32: 'i4',
-  int64: 'i8',
-  float16: 'f2',
-  float32: 'f4',
-  float64: 'f8',
-  complex64: 'c8',
-  complex128: 'c16',
-};
-
-/** Unsigned types that we lack, and the signed ones of twice the width that hold all their values. */
-const WIDENED: Partial<Record<string, DType>> = { u2: int32, u4: int64 };
 
 interface Description {
   /** Byte order, kind and width, such as `<f4`. */
@@ -38,14 +23,45 @@ interface Description {
   readonly isFortran: boolean;
 }
 
-interface BlankArray {
-  readonly tensor: Tensor;
-  /** The size of its elements in the file. */
-  readonly nbytes: number;
-  /** Where those bytes go. */
-  target(): ArrayBufferView;
-  /** Turns them into the tensor's elements. */
-  finish(): void;
+const MISMATCH = 'the data of a NumPy array does not match its shape';
+
+const stridesOf = (sizes: Shape, isFortran: boolean): Shape =>
+  isFortran ? contiguousStrides(sizes.toReversed()).reverse() : contiguousStrides(sizes);
+
+/** Elements that no tensor can hold, as arrays within arrays. */
+export function nested(items: readonly unknown[], sizes: Shape, isFortran: boolean): unknown {
+  checkIntact(items.length === numelOf(sizes), MISMATCH);
+  if (items.length === 0) return [];
+  checkLimit(
+    (items.length / (sizes.at(-1) ?? 1)) * sizes.length,
+    LIMITS.pickleContainers,
+    'rows of strings or objects',
+  );
+  const strides = stridesOf(sizes, isFortran);
+  const from = (dim: number, start: number): unknown =>
+    dim === sizes.length
+      ? items[start]
+      : Array.from({ length: sizes[dim] }, (_, i) => from(dim + 1, start + i * strides[dim]));
+  return from(0, 0);
+}
+
+/** Each is padded with zeros to the type's width. */
+function stringsIn(bytes: Uint8Array, count: number, { dtype, width, isBigEndian }: ElementType): unknown[] {
+  checkIntact(bytes.length === count * width && (width > 0 || count <= 1), MISMATCH);
+  checkLimit(count, LIMITS.pickleContainers, 'strings in a NumPy array');
+  const view = dataViewOf(bytes);
+  return Array.from({ length: count }, (_, i) => {
+    const item = bytes.subarray(i * width, (i + 1) * width);
+    const length = item.findLastIndex(Boolean) + 1;
+    if (dtype === 'bytes') return item.slice(0, length);
+    let text = '';
+    for (let at = 0; at < length; at += 4) {
+      const code = view.getUint32(i * width + at, !isBigEndian);
+      checkIntact(code <= 0x10ffff, 'a NumPy string is not Unicode');
+      text += String.fromCodePoint(code);
+    }
+    return text;
+  });
 }
 
 /** Spreads the little-endian numbers in the first half of `bytes` over the whole, each followed by as many zeros. */
@@ -56,37 +72,23 @@ function widen(bytes: Uint8Array, width: number): void {
   }
 }
 
-function blankArray({ type, sizes: given, isFortran }: Description): BlankArray {
-  const [, order, code] = /^([<>|=]?)(.*)$/s.exec(type) ?? [];
-  const wider = Object.hasOwn(WIDENED, code) ? WIDENED[code] : undefined;
-  const dtype = wider ?? DTYPES.find(({ name }) => CODES[name] === code);
-  if (dtype === undefined) throw unsupportedDType(`${quote(type)}${code[0] === 'O' ? ' (Python objects)' : ''}`);
-  const sizes = checkedSizes(given, 'a NumPy array');
-  const tensor = blankTensor(sizes, dtype, isFortran ? contiguousStrides(sizes.toReversed()).reverse() : undefined);
-  const { storage } = tensor;
-  const width = dtype.ArrayType.BYTES_PER_ELEMENT / (wider ? 2 : 1);
-  const target = (): ArrayBufferView => {
-    const elements = storage.write(dtype);
-    return wider ? bytesOf(elements).subarray(0, storage.nbytes / 2) : elements;
-  };
-  return {
-    tensor,
-    nbytes: storage.nbytes / (wider ? 2 : 1),
-    target,
-    finish() {
-      normalize(target(), dtype, order === '>' ? width : 1);
-      if (wider) widen(bytesOf(storage.write(dtype)), width);
-    },
-  };
+/** Turns a file's bytes, at the start of a tensor's memory, into its elements. */
+function finish({ storage, dtype }: Tensor, { width, isBigEndian }: ElementType): void {
+  const bytes = bytesOf(storage.write(dtype));
+  normalize(bytes.subarray(0, storage.length * width), dtype, isBigEndian ? width / (dtype.is_complex ? 2 : 1) : 1);
+  if (width < dtype.itemsize) widen(bytes, width);
 }
 
 /** An array that lies inside a pickle. */
-export function arrayFromBytes(description: Description, data: () => Uint8Array): Tensor {
-  const { tensor, nbytes, target, finish } = blankArray(description);
+export function arrayFromBytes({ type, sizes: given, isFortran }: Description, data: () => Uint8Array): unknown {
+  const [element, sizes] = [elementTypeOf(type), checkedSizes(given, 'a NumPy array')];
+  const { dtype, width } = element;
+  if (typeof dtype === 'string') return nested(stringsIn(data(), numelOf(sizes), element), sizes, isFortran);
+  const tensor = blankTensor(sizes, checkReadable(dtype, {}), stridesOf(sizes, isFortran));
   const bytes = data();
-  checkIntact(bytes.length === nbytes, 'the data of a NumPy array does not match its shape');
-  bytesOf(target()).set(bytes);
-  finish();
+  checkIntact(bytes.length === numelOf(sizes) * width, MISMATCH);
+  bytesOf(tensor.storage.write(dtype)).set(bytes);
+  finish(tensor, element);
   return tensor;
 }
 
@@ -94,43 +96,70 @@ export function arrayFromBytes(description: Description, data: () => Uint8Array)
 function parseHeader(header: string): Description {
   const field = (key: string, pattern: string): string | undefined =>
     new RegExp(`['"]${key}['"]\\s*:\\s*${pattern}`).exec(header)?.[1];
-  if (field('descr', '(\\[)')) throw unsupportedDType('structured array');
-  const type = field('descr', `['"]([^'"]*)['"]`);
+  const type = field('descr', '(\\[)') ? 'structured array' : field('descr', `['"]([^'"]*)['"]`);
   const order = field('fortran_order', '(True|False)');
   const shape = field('shape', '\\(([\\d\\s,L]*)\\)');
   checkIntact(type && order && shape !== undefined, 'its NumPy header is malformed');
   return { type, sizes: (shape.match(/\d+/g) ?? []).map(Number), isFortran: order === 'True' };
 }
 
-export async function readNpy(file: Readable, decoding: Decoding): Promise<Contents> {
-  const checkReaches = (end: number): void => {
-    if (end > file.size) throw truncated(`a NumPy array needs ${end} bytes and has ${file.size}`);
-  };
-  checkReaches(12);
+function checkReaches({ size }: Readable, end: number): void {
+  if (end > size) throw truncated(`a NumPy array needs ${end} bytes and has ${size}`);
+}
+
+async function readHeader(file: Readable): Promise<Description & { readonly end: number }> {
+  checkReaches(file, 12);
   const head = await file.head(12);
   checkIntact(String.fromCharCode(...head).startsWith('\x93NUMPY'), 'an array lacks its NumPy header');
   const view = dataViewOf(head);
-  const [headerStart, headerSize] = head[6] === 1 ? [10, view.getUint16(8, true)] : [12, view.getUint32(8, true)];
-  checkLimit(headerSize, LIMITS.numpyHeader, 'bytes in a NumPy header');
-  const dataStart = headerStart + headerSize;
-  checkReaches(dataStart);
-  const header = decodeText((await file.head(dataStart)).subarray(headerStart));
-  const description = parseHeader(header);
-  const { tensor, nbytes, target, finish } = blankArray(description);
-  checkReaches(dataStart + nbytes);
-  const { sizes, strides, dtype } = tensor;
-  const value = blankTensor(sizes, decodedType(dtype, decoding), strides);
-  const stored = { from: file, offset: dataStart, dtype, isBigEndian: description.type.startsWith('>') };
-  if (value.dtype !== dtype)
-    return { value, unread: new Map([[value.storage, () => fillStorage(value.storage, stored)]]) };
-  return { value: tensor, unread: new Map([[tensor.storage, () => file.readInto(target(), dataStart).then(finish)]]) };
+  const [start, length] = head[6] === 1 ? [10, view.getUint16(8, true)] : [12, view.getUint32(8, true)];
+  checkLimit(length, LIMITS.numpyHeader, 'bytes in a NumPy header');
+  const end = start + length;
+  checkReaches(file, end);
+  return { ...parseHeader(decodeText((await file.head(end)).subarray(start))), end };
 }
 
-export async function readNpz(archive: ZipArchive, decoding: Decoding): Promise<Contents> {
-  const arrays = new Map<string, Contents>();
-  for (const [name, entry] of archive) arrays.set(name.slice(0, -'.npy'.length), await readNpy(entry, decoding));
-  return {
-    value: Object.fromEntries([...arrays].map(([name, { value }]) => [name, value])),
-    unread: new Map([...arrays.values()].flatMap(({ unread }) => [...unread])),
+export async function readNpy(file: Readable, decoding: Decoding): Promise<Contents> {
+  const { end: offset, ...description } = await readHeader(file);
+  const [element, sizes] = [elementTypeOf(description.type), checkedSizes(description.sizes, 'a NumPy array')];
+  const { dtype, width, isBigEndian } = element;
+  const [strides, nbytes] = [stridesOf(sizes, description.isFortran), numelOf(sizes) * width];
+  const listed = (as: DType): Contents => ({
+    value: new Tensor(new Storage(uint8, file.size - offset), as, sizes, strides, 0),
+    unread: new Map(),
+  });
+  if (dtype instanceof ForeignDType) return listed(checkReadable(dtype, decoding));
+  checkReaches(file, offset + nbytes);
+
+  if (typeof dtype === 'string') {
+    if (decoding.headersOnly) return listed(new ForeignDType(description.type));
+    const bytes = await file.head(offset + nbytes);
+    return { value: arrayFromBytes(description, () => bytes.subarray(offset)), unread: new Map() };
+  }
+  const value = blankTensor(sizes, decodedType(dtype, decoding), strides);
+  if (width === dtype.itemsize) {
+    return { value, unread: unreadOf([[value.storage, { from: file, offset, dtype, isBigEndian }]]) };
+  }
+  const readWidened = async (): Promise<void> => {
+    await file.readInto(bytesOf(value.storage.write(dtype)).subarray(0, nbytes), offset);
+    finish(value, element);
   };
+  return { value, unread: new Map([[value.storage, readWidened]]) };
+}
+
+/** macOS puts a file of its own beside each that it zips, with the same ending. */
+export const isArrayEntry = (name: string): boolean => name.endsWith('.npy') && !name.startsWith('__MACOSX/');
+
+/** As in NumPy, an entry that is no array gives its bytes. */
+export async function readNpz(archive: ZipArchive, decoding: Decoding): Promise<Contents> {
+  const values: [string, unknown][] = [];
+  const unread: Contents['unread'] = new Map();
+  for (const [name, entry] of archive) {
+    if (isArrayEntry(name)) {
+      const array = await readNpy(entry, decoding);
+      values.push([name.slice(0, -'.npy'.length), array.value]);
+      for (const [storage, read] of array.unread) unread.set(storage, read);
+    } else if (!decoding.headersOnly) values.push([name, await entry.head(entry.size)]);
+  }
+  return { value: Object.fromEntries(values), unread };
 }

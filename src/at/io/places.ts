@@ -1,11 +1,10 @@
 /** The places that users name: paths, addresses and bytes. */
-import { TypeError, checkType } from '../core/index.js';
-import { typeName } from '../dispatch/signature.js';
-import { type Address, addressBeside, publicName } from './address.js';
-import { download, receive } from './download.js';
+import { TypeError, checkType, typeName } from '../core/index.js';
+import { type Address, addressBeside, publicName } from './download/address.js';
+import { download, receive } from './download/transfer.js';
 import { type NodeFiles, nodeFiles, pathOf } from './node.js';
 import { Refusal } from './refusal.js';
-import { type Sink, temporarySink } from './sinks.js';
+import { type Sink, temporarySink } from './download/sinks.js';
 import { type Medium, type Place, type ReadOptions, inBlob, inFile } from './source.js';
 
 /** Where a file comes from. A string is a URL in a browser or where it starts like one, and otherwise a path. */

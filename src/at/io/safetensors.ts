@@ -2,17 +2,21 @@ import {
   DTYPES,
   type DType,
   type DTypeName,
+  Storage,
   Tensor,
+  contiguousStrides,
+  numelOf,
+  uint8,
   TypeError,
   checkValue,
   isPlainObject,
   packed,
+  typeName,
 } from '../core/index.js';
-import { typeName } from '../dispatch/signature.js';
 import { scope } from '../memory/index.js';
 import { type Chunks, chunksOf, dataViewOf, encodeText, littleEndian, parseJson, readUint64 } from './bytes.js';
-import { savingHint } from './pickle.js';
 import { LIMITS, checkIntact, checkLimit, isCount, quote } from './refusal.js';
+import { savingHint } from './saving-hint.js';
 import type { ByteSource } from './source.js';
 import {
   type Contents,
@@ -22,7 +26,8 @@ import {
   decodedType,
   snapshot,
   unreadOf,
-  unsupportedDType,
+  ForeignDType,
+  checkReadable,
 } from './tensors.js';
 
 const CODES: Partial<Record<DTypeName, string>> = {
@@ -39,6 +44,12 @@ const CODES: Partial<Record<DTypeName, string>> = {
   complex64: 'C64',
 };
 
+const dtypeCoded = (code: string): DType => DTYPES.find((one) => CODES[one.name] === code) ?? new ForeignDType(code);
+
+/** Its first eight bytes are a length, which may look like any short signature. No real header reaches 4 GB. */
+export const startsLikeSafetensors = (head: Uint8Array): boolean =>
+  /^.{4}\0{4}\s*\{/s.test(String.fromCharCode(...head));
+
 interface Placed {
   readonly name: string;
   readonly tensor: Tensor;
@@ -50,14 +61,18 @@ interface Placed {
 function place(name: string, description: unknown, decoding: Decoding): Placed {
   const what = `the tensor ${quote(name)}`;
   checkIntact(isPlainObject(description) && typeof description.dtype === 'string', () => `${what} has no dtype`);
-  const dtype = DTYPES.find((one) => CODES[one.name] === description.dtype);
-  if (dtype === undefined) throw unsupportedDType(quote(description.dtype));
-  const tensor = blankTensor(checkedSizes(description.shape, what), decodedType(dtype, decoding));
+  const dtype = checkReadable(dtypeCoded(description.dtype), decoding);
+  const sizes = checkedSizes(description.shape, what);
+  // Some pack several elements in a byte.
+  const isForeign = dtype instanceof ForeignDType;
   const [start, end]: unknown[] = Array.isArray(description.data_offsets) ? description.data_offsets : [];
   checkIntact(
-    isCount(start) && isCount(end) && end - start === tensor.numel() * dtype.itemsize,
+    isCount(start) && isCount(end) && (isForeign ? end >= start : end - start === numelOf(sizes) * dtype.itemsize),
     () => `the offsets of ${what} do not match its shape`,
   );
+  const tensor = isForeign
+    ? new Tensor(new Storage(uint8, end - start), dtype, sizes, contiguousStrides(sizes), 0)
+    : blankTensor(sizes, decodedType(dtype, decoding));
   return { name, tensor, dtype, start, end };
 }
 

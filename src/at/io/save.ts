@@ -1,10 +1,9 @@
-import { ValueError, checkType, checkValue } from '../core/index.js';
+import { ValueError, checkType, checkValue, typeName } from '../core/index.js';
 import { binderOf } from '../dispatch/python-signature.js';
-import { typeName } from '../dispatch/signature.js';
 import { type Chunks, chunksOf, concatenate, encodeText } from './bytes.js';
 import { unpickle } from './checkpoint.js';
 import { nodeFiles, pathOf } from './node.js';
-import { pickle } from './pickle.js';
+import { pickle } from './pickle/write.js';
 import { Refusal } from './refusal.js';
 import { replaceFile } from './replace-file.js';
 import { isMetadata, writeSafetensors } from './safetensors.js';

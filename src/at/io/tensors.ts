@@ -1,5 +1,7 @@
 import {
-  type DType,
+  Category,
+  DType,
+  type DTypeName,
   type ElementArray,
   type Shape,
   Storage,
@@ -13,7 +15,7 @@ import {
   viewOf,
 } from '../core/index.js';
 import { chunksOf } from './bytes.js';
-import { LIMITS, Refusal, checkIntact, checkLimit, isCount } from './refusal.js';
+import { LIMITS, Refusal, checkIntact, checkLimit, isCount, quote } from './refusal.js';
 
 /** A file's structure, whose tensors have no memory until their elements are read. */
 export interface Contents {
@@ -28,6 +30,8 @@ export interface Contents {
 export interface Decoding {
   /** What floating-point tensors become. */
   readonly dtype?: DType | null;
+  /** Objects of unknown classes become `PythonObject`s. */
+  readonly allow_unknown_classes?: boolean | null;
   /** Tensors get only their dtypes and shapes, and take no memory. */
   readonly headersOnly?: boolean;
 }
@@ -47,8 +51,23 @@ export interface Readable {
   readInto(target: ArrayBufferView, offset: number): Promise<void>;
 }
 
-export const unsupportedDType = (name: string): Refusal =>
-  new Refusal(`it holds data of type ${name}, which is not supported. Convert it in Python first.`);
+/** A dtype that a file names and we lack. Its tensors can be listed, but not loaded. */
+export class ForeignDType extends DType {
+  constructor(name: string) {
+    const bits = Number(/\d+/.exec(name));
+    const ArrayType = bits >= 64 ? Float64Array : bits >= 32 ? Float32Array : bits >= 16 ? Uint16Array : Uint8Array;
+    super(name as DTypeName, /float|complex/.test(name) ? Category.floating : Category.integer, ArrayType, name, name);
+  }
+}
+
+export class UnsupportedDType extends Refusal {}
+
+export function checkReadable(dtype: DType, { headersOnly }: Decoding): DType {
+  if (headersOnly || !(dtype instanceof ForeignDType)) return dtype;
+  throw new UnsupportedDType(
+    `it holds data of type ${quote(dtype.name)}, which is not supported. Convert it in Python first.`,
+  );
+}
 
 /** Sizes from a file. `what` names their tensor. */
 export function checkedSizes(sizes: unknown, what: string): Shape {

@@ -1,6 +1,6 @@
 import { checkType, checkValue, keepNames, typeName } from '../../core/index.js';
 import { type Values, signature } from '../../dispatch/python-signature.js';
-import { standingFor } from '../../io/python-values.js';
+import { standingFor } from '../../io/pickle/origins.js';
 import { LRScheduler, type Scheduled, type StepFunction, perGroup, ratesOf } from './scheduler.js';
 
 /** A scheduler that multiplies the current rates, so that several can act on one optimizer. */

@@ -1,9 +1,12 @@
-import { narrowInt64 } from '../core/index.js';
-import { call, findGlobal, setState } from './allowed.js';
-import { dataViewOf, decodeText, encodeText, readUint64 } from './bytes.js';
+import { narrowInt64 } from '../../core/index.js';
+import { dataViewOf, decodeText, encodeText, readUint64 } from '../bytes.js';
+import { LIMITS, Refusal, checkIntact, checkLimit, damaged } from '../refusal.js';
+import type { Decoding } from '../tensors.js';
+import { Interpreter } from './allowed.js';
 import { Op } from './opcodes.js';
-import { toUserValue, tuple } from './python-values.js';
-import { LIMITS, Refusal, checkIntact, checkLimit, damaged } from './refusal.js';
+import { PythonObject } from './python-object.js';
+import { decodePickled } from './text.js';
+import { toUserValue, tuple } from './values.js';
 
 /** The pickle goes on past the bytes that were given. */
 export class OutOfBytes extends Refusal {
@@ -36,6 +39,7 @@ export class Unpickler {
   /** Where the next pickle starts. */
   position = 0;
   private readonly view: DataView;
+  private readonly interpreter: Interpreter;
   private stack: unknown[] = [];
   /** The stacks that each open mark has set aside. */
   private marked: unknown[][] = [];
@@ -48,7 +52,9 @@ export class Unpickler {
     private readonly bytes: Uint8Array,
     /** Gives the storage that a persistent id names. */
     private readonly findStorage: (id: unknown) => unknown,
+    decoding: Decoding,
   ) {
+    this.interpreter = new Interpreter(decoding);
     this.view = dataViewOf(bytes);
   }
 
@@ -102,9 +108,9 @@ export class Unpickler {
       case Op.BINSTRING:
         return decodePython2String(this.take(this.uint32()));
       case Op.SHORT_BINUNICODE:
-        return decodeText(this.take(this.uint8()));
+        return decodePickled(this.take(this.uint8()));
       case Op.BINUNICODE:
-        return decodeText(this.take(this.uint32()));
+        return decodePickled(this.take(this.uint32()));
       case Op.SHORT_BINBYTES:
         return this.counted(this.take(this.uint8()).slice());
       case Op.BINBYTES:
@@ -151,28 +157,40 @@ export class Unpickler {
         return this.recall(this.uint32());
 
       case Op.GLOBAL:
-        return findGlobal(this.line(), this.line());
+        return this.interpreter.findGlobal(this.line(), this.line());
       case Op.STACK_GLOBAL: {
         const [module, name] = this.charged(this.popSeveral(2));
         checkIntact(typeof module === 'string' && typeof name === 'string', 'its pickle has a malformed name');
-        return findGlobal(module, name);
+        return this.interpreter.findGlobal(module, name);
       }
       case Op.REDUCE:
       case Op.NEWOBJ: {
         const [callee, args] = this.popSeveral(2);
-        checkIntact(Array.isArray(args), 'its pickle has a call without arguments');
-        return this.counted(call(callee, this.charged(args)));
+        return this.call(callee, args);
+      }
+      case Op.NEWOBJ_EX: {
+        const [callee, args, keywords] = this.popSeveral(3);
+        return this.call(callee, Array.isArray(args) && tuple([...this.charged(args), keywords]));
+      }
+      case Op.OBJ: {
+        const [callee, ...args] = this.popMarked();
+        return this.call(callee, tuple(args));
       }
       case Op.BUILD: {
         const state = this.pop();
         this.charged(Array.isArray(state) ? state : [state]);
-        return setState(this.top(), state);
+        return this.interpreter.setState(this.top(), state);
       }
       case Op.BINPERSID:
         return this.counted(this.findStorage(this.pop()));
       default:
         throw damaged(`its pickle has the unknown instruction 0x${op.toString(16)}`);
     }
+  }
+
+  private call(callee: unknown, args: unknown): unknown {
+    checkIntact(Array.isArray(args), 'its pickle has a call without arguments');
+    return this.counted(this.interpreter.call(callee, this.charged(args)));
   }
 
   private counted<Value>(container: Value): Value {
@@ -242,15 +260,20 @@ export class Unpickler {
   }
 
   private append(items: readonly unknown[]): void {
-    const list = this.top();
+    const top = this.top();
+    const list = top instanceof PythonObject ? top.items : top;
     checkIntact(Array.isArray(list) && !Object.isFrozen(list), 'its pickle appends to what is no list');
     for (const item of items) list.push(item);
   }
 
   private setItems(items: readonly unknown[]): void {
     const dict = this.top();
-    checkIntact(dict instanceof Map && items.length % 2 === 0, 'its pickle has a malformed dict');
-    for (let i = 0; i < items.length; i += 2) dict.set(items[i], items[i + 1]);
+    const isDict = dict instanceof Map || dict instanceof PythonObject;
+    checkIntact(isDict && items.length % 2 === 0, 'its pickle has a malformed dict');
+    for (let i = 0; i < items.length; i += 2) {
+      if (dict instanceof Map) dict.set(items[i], items[i + 1]);
+      else dict.entries.push([items[i], items[i + 1]]);
+    }
   }
 
   private addItems(items: readonly unknown[]): void {

@@ -1,7 +1,7 @@
 /** Where a download goes as it arrives, so that it never fills the memory that its tensors need. */
 import type { FileHandle } from 'node:fs/promises';
-import { nodeFiles } from './node.js';
-import { type Medium, inBlob, inFile } from './source.js';
+import { nodeFiles } from '../node.js';
+import { type Medium, inBlob, inFile } from '../source.js';
 
 export interface Sink {
   readonly size: number;

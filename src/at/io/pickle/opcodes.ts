@@ -47,6 +47,8 @@ export const Op = {
   STACK_GLOBAL: 0x93,
   REDUCE: 0x52,
   NEWOBJ: 0x81,
+  NEWOBJ_EX: 0x92,
+  OBJ: 0x6f,
   BUILD: 0x62,
   BINPERSID: 0x51,
 } as const;

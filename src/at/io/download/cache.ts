@@ -1,12 +1,12 @@
 /** Keeps downloads: in files where there is a file system, and otherwise in the browser's Cache Storage. */
-import { check, warn } from '../core/index.js';
+import { check, warn } from '../../core/index.js';
 import { type Address, addressBeside, parseUrl, publicName } from './address.js';
-import { download } from './download.js';
-import { type NodeFiles, ifMissing, nodeFiles } from './node.js';
-import { onDisk } from './places.js';
-import { replaceFile } from './replace-file.js';
+import { download } from './transfer.js';
+import { type NodeFiles, ifMissing, nodeFiles } from '../node.js';
+import { onDisk } from '../places.js';
+import { replaceFile } from '../replace-file.js';
 import { BlobSink, FileSink } from './sinks.js';
-import { ByteSource, type Medium, type Place, type ReadOptions, inBlob } from './source.js';
+import { ByteSource, type Medium, type Place, type ReadOptions, inBlob } from '../source.js';
 
 export interface Caching {
   /** A folder, or in a browser the name of a cache. */

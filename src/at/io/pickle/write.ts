@@ -3,6 +3,7 @@ import {
   DType,
   Device,
   Flag,
+  Layout,
   Scalar,
   type Storage,
   Tensor,
@@ -11,26 +12,23 @@ import {
   checkValue,
   isPlainObject,
   isPythonInt,
-  strided,
-} from '../core/index.js';
-import { typeName } from '../dispatch/signature.js';
-import { Module } from '../nn/module.js';
-import { Parameter } from '../nn/parameter.js';
-import { dataViewOf, encodeText, littleEndian } from './bytes.js';
+  typeName,
+} from '../../core/index.js';
+import { Module } from '../../nn/module.js';
+import { Parameter } from '../../nn/parameter.js';
+import { dataViewOf, encodeText, littleEndian } from '../bytes.js';
+import { savingHint } from '../saving-hint.js';
+import { isTorchValue } from './allowed.js';
 import { Op } from './opcodes.js';
-import { origins, tuple } from './python-values.js';
-import { LIMITS } from './refusal.js';
+import { origins } from './origins.js';
+import { PythonObject } from './python-object.js';
+import { encodePickled } from './text.js';
+import { tuple } from './values.js';
+import { LIMITS } from '../refusal.js';
 
 /** A step that writes one value, for what has no JavaScript value to stand for it. */
 class Written {
   constructor(readonly write: () => void) {}
-}
-
-/** Advice on a value that cannot be saved. */
-export function savingHint(value: unknown): string | undefined {
-  if (value instanceof Promise) return 'await it first';
-  if (value instanceof Module || 'state_dict' in Object(value)) return 'save its state_dict()';
-  return ArrayBuffer.isView(value) ? 'make it a tensor with at.tensor' : undefined;
 }
 
 class Pickler {
@@ -69,7 +67,7 @@ class Pickler {
     if (typeof value === 'bigint') return this.integer(value);
     if (typeof value === 'number') return isPythonInt(value) ? this.integer(BigInt(value)) : this.float(value);
     if (typeof value === 'string') {
-      const text = encodeText(value);
+      const text = encodePickled(value);
       return this.emit([Op.BINUNICODE], littleEndian([4, text.length]), text);
     }
     if (value instanceof Written) return value.write();
@@ -103,7 +101,9 @@ class Pickler {
     if (value instanceof Device) {
       return this.call('torch.device', value.type, ...(value.index === null ? [] : [value.index]));
     }
-    if (value === strided) return this.call('torch.serialization._get_layout', String(value));
+    if (value instanceof PythonObject && value.args === null && isTorchValue(value.name))
+      return this.global(value.name);
+    if (value instanceof Layout) return this.call('torch.serialization._get_layout', String(value));
     const kind = value instanceof Module ? value._get_name() : typeName(value);
     const place = this.path.length === 0 ? '' : ` at '${this.path.map(String).join('.')}'`;
     throw new TypeError(`save(): cannot save the ${kind}${place}: only tensors and plain values`, savingHint(value));

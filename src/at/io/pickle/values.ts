@@ -1,18 +1,7 @@
-import { LIMITS, checkIntact, checkLimit } from './refusal.js';
-
-/** What a JavaScript value cannot show of the Python one that it stands for. Saving restores it. */
-export interface Origin {
-  readonly type: 'collections.OrderedDict' | 'collections.Counter' | 'torch.Size';
-  /** A state dict's `_metadata`, in which PyTorch's modules look for their versions. */
-  attributes?: unknown;
-}
-
-export const origins = new WeakMap<object, Origin>();
-
-export function standingFor<Value extends object>(type: Origin['type'], value: Value): Value {
-  origins.set(value, { type });
-  return value;
-}
+import { LIMITS, checkIntact, checkLimit } from '../refusal.js';
+import { ForeignDType } from '../tensors.js';
+import { origins } from './origins.js';
+import { PythonObject } from './python-object.js';
 
 /** A tuple is a frozen array. */
 export const tuple = (items: unknown[]): readonly unknown[] => Object.freeze(items);
@@ -22,17 +11,27 @@ export abstract class Machinery {
   constructor(readonly name: string) {}
 }
 
+/** A class, function or constant that a pickle names. */
+export class Global extends Machinery {
+  constructor(
+    name: string,
+    /** Whether it may stand as data, which the functions that build data do not. */
+    readonly isValue: boolean,
+  ) {
+    super(name);
+  }
+}
+
 function setOwn(object: object, key: string, value: unknown): void {
   Object.defineProperty(object, key, { value, writable: true, enumerable: true, configurable: true });
 }
 
 /** An object that becomes its value only once the pickle has given its state. */
 export class Pending extends Machinery {
-  value: unknown;
-
   constructor(
     name: string,
     readonly build: (state: unknown) => unknown,
+    public value?: unknown,
   ) {
     super(name);
   }
@@ -42,10 +41,12 @@ export class Pending extends Machinery {
 export function toUserValue(root: unknown): unknown {
   const done = new Map<unknown, unknown>();
   const convert = (value: unknown, depth: number): unknown => {
-    if (value instanceof Pending && value.value !== undefined) value = value.value;
-    const given = value;
+    const given = value instanceof Pending && value.value !== undefined ? value.value : value;
+    if (given instanceof Global && given.isValue) return new PythonObject(given.name);
+    if (given instanceof ForeignDType) return new PythonObject(String(given));
     checkIntact(!(given instanceof Machinery), () => `it has ${(given as Machinery).name} where data belongs`);
-    if (!(Array.isArray(given) || given instanceof Map || given instanceof Set)) return given;
+    if (!(Array.isArray(given) || given instanceof Map || given instanceof Set || given instanceof PythonObject))
+      return given;
     if (done.has(given)) return done.get(given);
     checkLimit(depth, LIMITS.nesting, 'levels of nesting');
 
@@ -56,6 +57,12 @@ export function toUserValue(root: unknown): unknown {
       if (origin) origins.set(result, { ...origin, attributes: inner(origin.attributes) });
       return result;
     };
+    if (given instanceof PythonObject) {
+      const { name, args, state, items, entries } = given;
+      const object = start(new PythonObject(name));
+      const pairs = entries.map((entry) => entry.map(inner));
+      return Object.assign(object, { args: inner(args), state: inner(state), items: items.map(inner), entries: pairs });
+    }
     if (Array.isArray(given)) {
       const items = start<unknown[]>([]);
       for (const item of given) items.push(inner(item));

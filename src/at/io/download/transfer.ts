@@ -1,7 +1,7 @@
 import { type Address, ask, parseUrl, publicName } from './address.js';
-import { Refusal } from './refusal.js';
+import { Refusal } from '../refusal.js';
 import type { Sink } from './sinks.js';
-import type { ReadOptions } from './source.js';
+import type { ReadOptions } from '../source.js';
 
 /** The pause before each new attempt, in milliseconds. An attempt that adds to the file starts the list again. */
 const PAUSES = [100, 400, 1600];
