@@ -38,6 +38,9 @@ export function pythonSignaturesFile(): [string, string[]] {
     .map(([, name, , text]) => entry(name, parseParameters(text)));
   const imports = [
     `import type { ${CORE_TYPES} } from '../core/index.js';`,
+    "import type { Constraint, Constraints } from '../distributions/constraint.js';",
+    "import type { Distribution } from '../distributions/distribution.js';",
+    "import type { OneOrMoreTransforms, Transform, Transforms } from '../distributions/transforms/transform.js';",
     "import type { Layer, Module } from '../nn/module.js';",
     "import type { PackedSequence } from '../nn/utils/rnn.js';",
     "import type { Schedule } from '../optim/schedulers/composite.js';",

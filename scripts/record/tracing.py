@@ -54,6 +54,9 @@ class Namespace:
         found = resolve(path)
         if inspect.ismodule(found) or (path.startswith("ops.") and path.count(".") == 2):
             return Namespace(self._program, path + ".")
+        if isinstance(found, torch.distributions.constraints.Constraint):
+            owner, _, name = path.rpartition(".")
+            return trace(self._program, "@" + name, trace(self._program, "namespace", owner))
         if not callable(found):
             return found
         return functools.partial(trace, self._program, "new " + path if inspect.isclass(found) else path)

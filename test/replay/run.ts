@@ -20,6 +20,8 @@ export function perform(step: Step, results: readonly unknown[]): unknown {
   switch (f) {
     case 'value':
       return first;
+    case 'namespace':
+      return String(first).split('.').reduce<unknown>(member, at);
     case 'repr':
       return String(first);
     case 'call':

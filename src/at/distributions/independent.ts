@@ -1,22 +1,23 @@
-import { type Tensor, checkType, checkValue, keepNames, range } from '../core/index.js';
+import { type Tensor, checkImplemented, checkType, checkValue, keepNames, typeName } from '../core/index.js';
 import { type Values, signature } from '../dispatch/python-signature.js';
-import { typeName } from '../dispatch/signature.js';
 import { type Constraint, independent } from './constraints.js';
 import { Distribution, type SampleShape } from './distribution.js';
+import { sumLast } from './formulas.js';
 
-export const sumLast = (values: Tensor, count: number): Tensor =>
-  count === 0 ? values : values.sum(range(count).map((dim) => -1 - dim));
-
-const bind = signature('Independent', 'int reinterpreted_batch_ndims, bool? validate_args=None');
+const bind = signature(
+  'Independent',
+  'Any<Distribution> base_distribution, int reinterpreted_batch_ndims, bool? validate_args=None',
+);
 
 /** Counts the last batch dimensions of a distribution as part of one event, so `log_prob` sums over them. */
 export class Independent<Base extends Distribution = Distribution> extends Distribution {
   override readonly has_rsample: boolean;
+  override readonly has_enumerate_support: boolean;
   readonly base_dist: Base;
   readonly reinterpreted_batch_ndims: number;
 
-  constructor(base: Base, ...values: Values<'Independent'>) {
-    const { reinterpreted_batch_ndims: count, validate_args } = bind(values);
+  constructor(...values: Values<'Independent'> & ([Base, ...unknown[]] | [{ base_distribution: Base }])) {
+    const { base_distribution: base, reinterpreted_batch_ndims: count, validate_args } = bind(values);
     checkType(base instanceof Distribution, `base_distribution must be a Distribution, not ${typeName(base)}`);
     const rank = base.batch_shape.length;
     checkValue(
@@ -28,9 +29,10 @@ export class Independent<Base extends Distribution = Distribution> extends Distr
       [...base.batch_shape.slice(rank - count), ...base.event_shape],
       validate_args,
     );
-    this.base_dist = base;
+    this.base_dist = base as Base;
     this.reinterpreted_batch_ndims = count;
     this.has_rsample = base.has_rsample;
+    this.has_enumerate_support = count === 0 && base.has_enumerate_support;
   }
 
   override get support(): Constraint {
@@ -66,9 +68,9 @@ export class Independent<Base extends Distribution = Distribution> extends Distr
     return sumLast(this.base_dist.entropy(), this.reinterpreted_batch_ndims);
   }
 
-  override expand(batch_shape: readonly number[]): this {
-    const moved = this.event_shape.slice(0, this.reinterpreted_batch_ndims);
-    return Object.assign(super.expand(batch_shape), { base_dist: this.base_dist.expand([...batch_shape, ...moved]) });
+  override enumerate_support(expand?: boolean | { expand: boolean }): Tensor {
+    checkImplemented(this.reinterpreted_batch_ndims === 0, 'Enumeration over cartesian product is not implemented');
+    return this.base_dist.enumerate_support(expand);
   }
 
   override toString(): string {

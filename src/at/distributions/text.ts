@@ -1,4 +1,4 @@
-import { type Tensor, formatFloat } from '../core/index.js';
+import { Tensor, type ScalarLike, formatFloat, formatNumber } from '../core/index.js';
 import { Parameter } from '../nn/parameter.js';
 
 /** What a Python f-string makes of a tensor: a plain 0-d one shows as its number. */
@@ -8,3 +8,6 @@ export function formatted(tensor: Tensor): string {
   if (typeof value === 'boolean') return value ? 'True' : 'False';
   return tensor.dtype.is_floating_point ? formatFloat(value) : String(value);
 }
+
+export const formattedBound = (bound: Tensor | ScalarLike): string =>
+  bound instanceof Tensor ? formatted(bound) : formatNumber(bound);
