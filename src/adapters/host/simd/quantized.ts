@@ -83,12 +83,12 @@ function codeLoader(bits: 4 | 8, groupSize: number): DotLoader {
       const scale = line.plusBytes(bytesOf(depth)).plus(groupOf(k));
       const weightScale = scale.loadSplat();
       const offset = bits === 4 && scale.plus(groupOf(depth.sub(1)).add(1)).loadSplat();
-      return (row, sum) => {
+      return (row) => {
         const block = row.plus(k);
         const products = codes.map((own, i) => own.as(I32).apply(DOT_PAIRS, block.load(4 * i)));
         const total = pairwise(FOLDS.sum, products)
           .to(F32)
-          .mulAdd(weightScale.mul(block.load(SCALE)), sum);
+          .mul(weightScale.mul(block.load(SCALE)));
         return offset ? offset.mulAdd(block.load(SUM), total) : total;
       };
     },

@@ -8,7 +8,7 @@ import { multiplyByTiles, packPanels } from './tiles.js';
 export { type Matrices, NO_ADDEND, PANEL, type RightOperand, matricesAt } from './product.js';
 
 /** Up to this many rows, the right operand is not worth packing. */
-export const FEW_ROWS = 4;
+export const FEW_ROWS = 8;
 
 export function multiply(product: Product): void {
   const { layout, format } = product.b;

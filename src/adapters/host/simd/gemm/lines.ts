@@ -7,6 +7,8 @@ import { lineOf, productKernel } from './product.js';
 
 /** Main memory serves several streams faster than one. */
 const STREAMS = 4;
+/** The rows that share each step of a line of `b`. */
+const HEIGHT = 4;
 
 /** How a dot product reads its two lines. */
 export interface DotLoader {
@@ -14,31 +16,34 @@ export interface DotLoader {
   /** The elements in a step. */
   readonly span: number;
   /**
-   * Loads the step at `k` of a line of `b`, and gives the function that adds its product with a row of `a` to a sum.
-   * A `depth` that is not a multiple of `span` ends with a short step.
+   * Loads the step at `k` of a line of `b`, and gives the function that multiplies it with a row of `a`, into a vector
+   * whose lanes add up to the product. A `depth` that is not a multiple of `span` ends with a short step.
    */
-  load(line: Pointer, k: Int, depth: Int, isShort: boolean): (row: Pointer, sum: Vec) => Vec;
+  load(line: Pointer, k: Int, depth: Int, isShort: boolean): (row: Pointer) => Vec;
 }
 
-/** The 16 bytes at `from`, widened. */
-function loadWhole(from: Pointer): Vec[] {
-  const packed = from.as(from.format.lanes).load();
-  return from.format.widenAll?.(packed) ?? [packed];
+/** The 16 bytes from element `at` on, widened. */
+function loadWhole(from: Pointer, at = 0): Vec[] {
+  const { lanes, bytes, widenAll } = from.format;
+  const packed = from.as(lanes).load((at * bytes) / lanes.bytes);
+  return widenAll?.(packed) ?? [packed];
 }
 
 function floatLoader(format: Format): DotLoader {
   const { count } = format.lanes;
-  const indices = unrolled(4, (word) => Math.floor((word * count) / 4));
+  const [span, whole] = [4 * count, 16 / format.bytes];
+  const laneOfWord = unrolled(4, (word) => Math.floor((word * count) / 4));
   return {
     format,
-    span: 16 / format.bytes,
+    span,
     load(line, k, depth, isShort) {
-      const left = depth.sub(k);
-      const kept = (x: Vec, i: number): Vec =>
-        isShort ? x.and(constant(indices, I32).lt(left.sub(i * count).splat())) : x;
-      const values = loadWhole(line.plus(k)).map(kept);
-      return (row, sum) =>
-        values.reduce((total, value, i) => value.mulAdd(kept(row.plus(k).load(i * count), i), total), sum);
+      const isBeforeEnd = (i: number): Vec => constant(laneOfWord, I32).lt(depth.sub(k).sub(i * count).splat());
+      const kept = (x: Vec, i: number): Vec => (isShort ? x.and(isBeforeEnd(i)) : x);
+      const values = unrolled(span / whole, (i) => loadWhole(line.plus(k), i * whole)).flat().map(kept);
+      return (row) => {
+        const [first, ...others] = values.map((_, i) => kept(row.plus(k).load(i * count), i));
+        return others.reduce((sum, factor, i) => factor.mulAdd(values[i + 1], sum), first.mul(values[0]));
+      };
     },
   };
 }
@@ -49,9 +54,12 @@ function totalOf(sum: Vec): Vec {
   return sum.lanes.count === 2 ? halves : halves.add(halves.shuffle([1, 0, 3, 2]));
 }
 
-/** For the layout `columns`. The columns of one pass lie far apart, so that each starts a long stream. */
+/**
+ * For the layout `columns`. The columns of one pass lie far apart, so that each starts a long stream.
+ * The sums stay in the workspace: V8 would otherwise put all of a step's loads first, and run out of registers.
+ */
 export function dotKernel({ format, span, load }: DotLoader): AnyKernel {
-  return productKernel(format, ({ first, end, rows, depth, a, b, c, addend, alpha, beta }) => {
+  return productKernel(format, ({ workspace, first, end, rows, depth, a, b, c, addend, alpha, beta }) => {
     const [gap, whole] = [
       end
         .sub(first)
@@ -62,13 +70,14 @@ export function dotKernel({ format, span, load }: DotLoader): AnyKernel {
     loop(first, first.add(gap), 1, (start) => {
       const columns = unrolled(STREAMS, (j) => start.add(gap.mul(j)));
       const lines = columns.map((column) => lineOf(b, column.min(end.sub(1))));
-      loopWithTail(rows, 2, (top, height) => {
+      loopWithTail(rows, HEIGHT, (top, height) => {
         const lefts = unrolled(height, (i) => lineOf(a, top.add(i)));
-        const sums = lines.map(() => lefts.map(() => vec(0, format.lanes)));
+        const sums = lines.map((_, j) => lefts.map((_row, i) => (j * height + i) * format.lanes.count));
+        for (const sum of sums.flat()) workspace.store(vec(0, format.lanes), sum);
         const step = (k: Int, isShort = false): void =>
           lines.forEach((line, j) => {
-            const addProduct = load(line, k, depth, isShort);
-            sums[j].forEach((sum, i) => sum.set(addProduct(lefts[i], sum)));
+            const times = load(line, k, depth, isShort);
+            sums[j].forEach((sum, i) => workspace.store(times(lefts[i]).add(workspace.load(sum)), sum));
           });
         loop(0, whole, span, step);
         when(whole.lt(depth), () => step(whole, true));
@@ -76,7 +85,7 @@ export function dotKernel({ format, span, load }: DotLoader): AnyKernel {
           when(column.lt(end), () =>
             sums[j].forEach((sum, i) => {
               const [from, to] = [addend, c].map((matrix) => lineOf(matrix, top.add(i)).plus(column));
-              to.storeLane(totalOf(sum).mulAdd(alpha, from.loadSplat().mul(beta)));
+              to.storeLane(totalOf(workspace.load(sum)).mulAdd(alpha, from.loadSplat().mul(beta)));
             }),
           ),
         );
