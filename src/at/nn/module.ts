@@ -403,6 +403,8 @@ function convertOwn(module: Module, convert: (tensor: Tensor) => Tensor): void {
     // As in PyTorch, a parameter that enters or leaves the meta device is a new one.
     if (data.is_meta !== parameter.is_meta) substitute(module, name, new Parameter(data, parameter.requires_grad));
     else {
+      // A storage is its tensors' version counter too, and as that it would outlive its use.
+      if (data.storage !== parameter.storage) parameter.counter = { version: parameter._version };
       parameter.data = data;
       settle(parameter);
       if (grad) grad.data = convert(grad);

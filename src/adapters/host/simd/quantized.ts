@@ -28,8 +28,8 @@ export interface Quantization {
 }
 
 export const CODES_PER_BLOCK = 32;
-/** A block of inputs keeps its 32 words: 16 of integers, then a vector of their scale, and one that sums to their sum. */
-const [SCALE, SUM] = [16, 20];
+/** Of a scaled block's vectors, four hold integers, one their scale, and one has lanes that add up to the inputs' sum. */
+const [SCALE, SUM] = [4, 5];
 const LARGEST = 2 ** 15 - 1;
 const DOT_PAIRS = 186;
 const [INPUTS, CODES, VERDICT] = [FIRST, SECOND, THIRD];
@@ -50,8 +50,8 @@ const scaleInputs = new Kernel([Int], (count) => {
     const [sum, factor] = [pairwise(FOLDS.sum, values), vec(LARGEST).div(largest)];
     const integers = values.map((x) => x.mul(factor).round().to(I32));
     unrolled(4, (i) => block.store(integers[2 * i].pack(integers[2 * i + 1], I16), 4 * i));
-    block.store(largest.div(LARGEST), SCALE);
-    block.store(sum, SUM);
+    block.store(largest.div(LARGEST), 4 * SCALE);
+    block.store(sum, 4 * SUM);
     verdict.set(verdict.add(sum.sub(sum)));
   });
   pointerTo(VERDICT).store(verdict);
@@ -78,19 +78,16 @@ function codeLoader(bits: 4 | 8, groupSize: number): DotLoader {
   return {
     format: F32,
     span: CODES_PER_BLOCK,
-    load(line, k, depth) {
-      const codes = UNPACKERS[bits](line.plusBytes(bytesOf(k)));
+    left: (row, { k }) => unrolled(bits === 4 ? 6 : 5, (i) => row.plus(k).load(4 * i)),
+    right(line, { k, depth }) {
       const scale = line.plusBytes(bytesOf(depth)).plus(groupOf(k));
-      const weightScale = scale.loadSplat();
-      const offset = bits === 4 && scale.plus(groupOf(depth.sub(1)).add(1)).loadSplat();
-      return (row) => {
-        const block = row.plus(k);
-        const products = codes.map((own, i) => own.as(I32).apply(DOT_PAIRS, block.load(4 * i)));
-        const total = pairwise(FOLDS.sum, products)
-          .to(F32)
-          .mul(weightScale.mul(block.load(SCALE)));
-        return offset ? offset.mulAdd(block.load(SUM), total) : total;
-      };
+      const offsets = bits === 4 ? [scale.plus(groupOf(depth.sub(1)).add(1)).loadSplat()] : [];
+      return [...UNPACKERS[bits](line.plusBytes(bytesOf(k))), scale.loadSplat(), ...offsets];
+    },
+    times(left, right) {
+      const products = unrolled(4, (i) => right[i].as(I32).apply(DOT_PAIRS, left[i]));
+      const total = pairwise(FOLDS.sum, products).to(F32).mul(right[SCALE].mul(left[SCALE]));
+      return bits === 4 ? right[SUM].mulAdd(left[SUM], total) : total;
     },
   };
 }

@@ -12,6 +12,7 @@ import {
   prims,
   sameShape,
   stridesFollowing,
+  viewOf,
 } from '../../core/index.js';
 import { type Sig, aten, op, python } from '../../dispatch/index.js';
 import { _safe_softmax } from '../normalization/softmax.js';
@@ -122,9 +123,12 @@ export const _fused_attention: Sig._fused_attention = op(
       forms: [],
       forward({ query, key, value, mask, causal, scale, repeats }) {
         const out = resultLike(query, value.size(-1));
-        const byGroup = (tensor: Tensor): Tensor => (repeats === 1 ? tensor : tensor.unflatten(-3, [-1, repeats]));
+        const splitHeads = (tensor: Tensor, step: number, memberStep: number): Tensor =>
+          viewOf(tensor, tensor.sizes.toSpliced(-3, 1, key.size(-3), repeats), tensor.strides.toSpliced(-3, 1, step, memberStep));
+        const byGroup = (tensor: Tensor): Tensor =>
+          repeats === 1 ? tensor : splitHeads(tensor, repeats * tensor.stride(-3), tensor.stride(-3));
         const shared = (tensor: Tensor): Tensor =>
-          repeats === 1 ? tensor : tensor.unsqueeze(-3).expand(tensor.sizes.toSpliced(-2, 0, repeats));
+          repeats === 1 ? tensor : splitHeads(tensor, tensor.stride(-3), 0);
         const whole = mask && asBias(mask, query);
         const bias = whole && repeats > 1 ? byGroup(whole.expand(query.sizes.with(-1, key.size(-2)))) : whole;
         prims.attention(byGroup(out), byGroup(query), shared(key), shared(value), { scale, causal, bias });

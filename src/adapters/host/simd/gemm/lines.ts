@@ -10,16 +10,22 @@ const STREAMS = 4;
 /** The rows that share each step of a line of `b`. */
 const HEIGHT = 4;
 
-/** How a dot product reads its two lines. */
+/** A step along the depth. A depth that is not a multiple of the step's span ends with a short one. */
+export interface Step {
+  readonly k: Int;
+  readonly depth: Int;
+  readonly isShort: boolean;
+}
+
+/** How a dot product reads a step of a row of `a` and of a line of `b`, and multiplies them. */
 export interface DotLoader {
   readonly format: Format;
   /** The elements in a step. */
   readonly span: number;
-  /**
-   * Loads the step at `k` of a line of `b`, and gives the function that multiplies it with a row of `a`, into a vector
-   * whose lanes add up to the product. A `depth` that is not a multiple of `span` ends with a short step.
-   */
-  load(line: Pointer, k: Int, depth: Int, isShort: boolean): (row: Pointer) => Vec;
+  left(row: Pointer, step: Step): Vec[];
+  right(line: Pointer, step: Step): Vec[];
+  /** A vector whose lanes add up to the product. */
+  times(left: Vec[], right: Vec[]): Vec;
 }
 
 /** The 16 bytes from element `at` on, widened. */
@@ -33,18 +39,14 @@ function floatLoader(format: Format): DotLoader {
   const { count } = format.lanes;
   const [span, whole] = [4 * count, 16 / format.bytes];
   const laneOfWord = unrolled(4, (word) => Math.floor((word * count) / 4));
+  const kept = (values: Vec[], { k, depth, isShort }: Step): Vec[] =>
+    isShort ? values.map((x, i) => x.and(constant(laneOfWord, I32).add(i * count).lt(depth.sub(k).splat()))) : values;
   return {
     format,
     span,
-    load(line, k, depth, isShort) {
-      const isBeforeEnd = (i: number): Vec => constant(laneOfWord, I32).lt(depth.sub(k).sub(i * count).splat());
-      const kept = (x: Vec, i: number): Vec => (isShort ? x.and(isBeforeEnd(i)) : x);
-      const values = unrolled(span / whole, (i) => loadWhole(line.plus(k), i * whole)).flat().map(kept);
-      return (row) => {
-        const [first, ...others] = values.map((_, i) => kept(row.plus(k).load(i * count), i));
-        return others.reduce((sum, factor, i) => factor.mulAdd(values[i + 1], sum), first.mul(values[0]));
-      };
-    },
+    left: (row, step) => kept(unrolled(4, (i) => row.plus(step.k).load(i * count)), step),
+    right: (line, step) => kept(unrolled(span / whole, (i) => loadWhole(line.plus(step.k), i * whole)).flat(), step),
+    times: (left, [first, ...others]) => others.reduce((sum, x, i) => x.mulAdd(left[i + 1], sum), first.mul(left[0])),
   };
 }
 
@@ -58,7 +60,7 @@ function totalOf(sum: Vec): Vec {
  * For the layout `columns`. The columns of one pass lie far apart, so that each starts a long stream.
  * The sums stay in the workspace: V8 would otherwise put all of a step's loads first, and run out of registers.
  */
-export function dotKernel({ format, span, load }: DotLoader): AnyKernel {
+export function dotKernel({ format, span, left, right, times }: DotLoader): AnyKernel {
   return productKernel(format, ({ workspace, first, end, rows, depth, a, b, c, addend, alpha, beta }) => {
     const [gap, whole] = [
       end
@@ -74,13 +76,18 @@ export function dotKernel({ format, span, load }: DotLoader): AnyKernel {
         const lefts = unrolled(height, (i) => lineOf(a, top.add(i)));
         const sums = lines.map((_, j) => lefts.map((_row, i) => (j * height + i) * format.lanes.count));
         for (const sum of sums.flat()) workspace.store(vec(0, format.lanes), sum);
-        const step = (k: Int, isShort = false): void =>
+        const accumulate = (step: Step): void => {
+          // The registers hold one row's step, but not several.
+          const only = height === 1 ? left(lefts[0], step) : null;
           lines.forEach((line, j) => {
-            const times = load(line, k, depth, isShort);
-            sums[j].forEach((sum, i) => workspace.store(times(lefts[i]).add(workspace.load(sum)), sum));
+            const values = right(line, step);
+            sums[j].forEach((sum, i) =>
+              workspace.store(times(only ?? left(lefts[i], step), values).add(workspace.load(sum)), sum),
+            );
           });
-        loop(0, whole, span, step);
-        when(whole.lt(depth), () => step(whole, true));
+        };
+        loop(0, whole, span, (k) => accumulate({ k, depth, isShort: false }));
+        when(whole.lt(depth), () => accumulate({ k: whole, depth, isShort: true }));
         columns.forEach((column, j) =>
           when(column.lt(end), () =>
             sums[j].forEach((sum, i) => {
