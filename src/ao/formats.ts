@@ -3,10 +3,11 @@
  * each group, then for int4 a float32 offset for each group. A weight is `code * scale + offset`.
  */
 import { CODES_PER_BLOCK as BLOCK, type Quantization } from '../adapters/host/simd/quantized.js';
+import { settle } from '../at/core/index.js';
 import { type DType, type Tensor, cat, empty, float32, int8, scope, stack, uint8 } from '../index.js';
 
 /** How many weights are converted at a time, which bounds the temporaries. */
-const SLICE = 2 ** 18;
+const SLICE = 2 ** 16;
 
 const blocksIn = ({ features }: Quantization): number => Math.ceil(features / BLOCK);
 const codeBytesOf = (format: Quantization): number => (blocksIn(format) * BLOCK * format.bits) / 8;
@@ -64,6 +65,7 @@ export function quantize(weight: Tensor, format: Quantization): Tensor {
   const rowBytes = codeBytesOf(format) + groupsOf(format)[0] * (format.bits === 8 ? 4 : 8);
   const packed = weight.new_empty([weight.size(0), rowBytes], { dtype: uint8 });
   if (weight.is_meta) return packed;
+  settle(packed);
   return convertRows(packed, weight.detach(), (rows) => {
     const [codes, ...numbers] = encode(inGroups(rows.float(), format), format.bits).map((part) => part.flatten(1));
     const bytes = packCodes(codes.narrow(1, 0, blocksIn(format) * BLOCK), format.bits);

@@ -1,3 +1,4 @@
+import { uint8 } from './dtype.js';
 import type { Storage } from './storage.js';
 import type { Tensor } from './tensor.js';
 
@@ -14,7 +15,8 @@ export function installWeightHome(move: typeof moveHome): void {
  */
 export function settle(tensor: Tensor): void {
   const { ndim, dtype, storage } = tensor;
-  if (ndim === 2 && dtype.is_floating_point) moveHome(storage);
+  // Quantized matrices are bytes.
+  if (ndim === 2 && (dtype.is_floating_point || dtype === uint8)) moveHome(storage);
 }
 
 /** More products than a training step makes with one activation. */

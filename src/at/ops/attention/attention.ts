@@ -124,11 +124,14 @@ export const _fused_attention: Sig._fused_attention = op(
       forward({ query, key, value, mask, causal, scale, repeats }) {
         const out = resultLike(query, value.size(-1));
         const splitHeads = (tensor: Tensor, step: number, memberStep: number): Tensor =>
-          viewOf(tensor, tensor.sizes.toSpliced(-3, 1, key.size(-3), repeats), tensor.strides.toSpliced(-3, 1, step, memberStep));
+          viewOf(
+            tensor,
+            tensor.sizes.toSpliced(-3, 1, key.size(-3), repeats),
+            tensor.strides.toSpliced(-3, 1, step, memberStep),
+          );
         const byGroup = (tensor: Tensor): Tensor =>
           repeats === 1 ? tensor : splitHeads(tensor, repeats * tensor.stride(-3), tensor.stride(-3));
-        const shared = (tensor: Tensor): Tensor =>
-          repeats === 1 ? tensor : splitHeads(tensor, tensor.stride(-3), 0);
+        const shared = (tensor: Tensor): Tensor => (repeats === 1 ? tensor : splitHeads(tensor, tensor.stride(-3), 0));
         const whole = mask && asBias(mask, query);
         const bias = whole && repeats > 1 ? byGroup(whole.expand(query.sizes.with(-1, key.size(-2)))) : whole;
         prims.attention(byGroup(out), byGroup(query), shared(key), shared(value), { scale, causal, bias });

@@ -40,11 +40,23 @@ function floatLoader(format: Format): DotLoader {
   const [span, whole] = [4 * count, 16 / format.bytes];
   const laneOfWord = unrolled(4, (word) => Math.floor((word * count) / 4));
   const kept = (values: Vec[], { k, depth, isShort }: Step): Vec[] =>
-    isShort ? values.map((x, i) => x.and(constant(laneOfWord, I32).add(i * count).lt(depth.sub(k).splat()))) : values;
+    isShort
+      ? values.map((x, i) =>
+          x.and(
+            constant(laneOfWord, I32)
+              .add(i * count)
+              .lt(depth.sub(k).splat()),
+          ),
+        )
+      : values;
   return {
     format,
     span,
-    left: (row, step) => kept(unrolled(4, (i) => row.plus(step.k).load(i * count)), step),
+    left: (row, step) =>
+      kept(
+        unrolled(4, (i) => row.plus(step.k).load(i * count)),
+        step,
+      ),
     right: (line, step) => kept(unrolled(span / whole, (i) => loadWhole(line.plus(step.k), i * whole)).flat(), step),
     times: (left, [first, ...others]) => others.reduce((sum, x, i) => x.mulAdd(left[i + 1], sum), first.mul(left[0])),
   };
