@@ -4,7 +4,7 @@ import { host } from '../src/adapters/host/index.js';
 import { withSimd } from '../src/adapters/host/simd/index.js';
 import { homeOf, moveHome } from '../src/adapters/host/simd/weights.js';
 import { bfloat16, float16, float32, float64, int64 } from '../src/at/core/dtype.js';
-import { readElement, writeElement } from '../src/at/core/elements.js';
+import { writeElement } from '../src/at/core/elements.js';
 import { installPrimitives } from '../src/at/core/primitives/index.js';
 import { range } from '../src/at/core/shape.js';
 import { Storage } from '../src/at/core/storage.js';
@@ -21,10 +21,13 @@ const DTYPES = [float32, float32, float64, float16, bfloat16];
 const SUMMING = { float32: 1e-5, float64: 1e-13, float16: 1e-5, bfloat16: 1e-5, int64: 0 };
 const ROUNDING = { float32: 1e-5, float64: 1e-13, float16: 2 ** -10, bfloat16: 2 ** -7, int64: 0 };
 
-const contents = ({ storage, dtype }) => {
-  const array = storage.read(dtype);
-  return dtype.itemsize === 2 ? Array.from(array, (_, i) => readElement(array, dtype, i)) : array;
-};
+/** The numbers in a tensor's whole storage. */
+function contents({ storage, dtype }) {
+  if (dtype.itemsize > 2) return storage.read(dtype);
+  const widened = newTensor([storage.length], float32);
+  host.copy(widened, new Tensor(storage, dtype, [storage.length], [1], 0));
+  return contents(widened);
+}
 const expanded = (tensor, sizes) => viewOf(tensor, sizes, broadcastStrides(tensor, sizes));
 const twin = (t) =>
   new Tensor(Storage.of(t.storage.read(t.dtype).slice(), t.dtype), t.dtype, t.sizes, t.strides, t.offset);

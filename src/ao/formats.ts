@@ -80,7 +80,7 @@ export function dequantize(packed: Tensor, format: Quantization, dtype: DType): 
     const [bytes, numbers] = rows.contiguous().tensor_split([codeBytes], 1);
     const codes = inGroups(unpackCodes(bytes, format.bits).narrow(1, 0, format.features), format);
     const [scales, offsets] = numbers.view(float32).unsqueeze(2).split(count, 1);
-    const weights = offsets ? offsets.addcmul(codes, scales) : codes.mul(scales);
+    const weights = offsets ? codes.mul(scales).add_(offsets) : codes.mul(scales);
     return weights.flatten(1).narrow(1, 0, format.features);
   });
 }
