@@ -220,7 +220,7 @@ describe('windows', () => {
   property('pooling', 100, (random) => {
     const { int, pick, tensor } = inDType(random);
     const { window, places, image } = windowsOf(random);
-    const planes = [int(1, 2), int(1, 4)];
+    const planes = [int(1, 2), pick([int(1, 4), 9])];
     const input = tensor([...planes, ...image], () => (int(0, 40) ? int(-3, 3) : pick([NaN, Infinity])));
     const grad = tensor([...planes, ...places]);
     const indices = newTensor(grad.sizes, int64);

@@ -10,7 +10,7 @@ import { fill } from '../movement.js';
 import { formatOf } from './convert.js';
 import { NO_ADDEND, PANEL, type RightOperand, matricesAt, multiply } from './gemm/index.js';
 import { BLOCK, COLUMN_TABLE, FIRST, RESULT, ROW_TABLE, SECOND, roundUp, wordsOf } from './heap.js';
-import { MAX_TAPS, stencil } from './stencil.js';
+import { MAX_TAPS, stencil, sumTaps } from './stencil.js';
 import { load, store } from './transfer.js';
 import { type View, boxOf, dot, forEachBox, forEachIndex, permuted, reading, restrided, writing } from './view.js';
 import { loadWindows, spanOfWindow, spatialSteps, tileOfPlaces, writeOffsets } from './windows.js';
@@ -137,12 +137,14 @@ function select(view: View, dim: number, index: number): View {
   return restrided(view, view.sizes.toSpliced(dim, 1), view.strides.toSpliced(dim, 1), offset);
 }
 
+const isDepthwise = ({ sizes: [groups, filters, channels, ...kernel] }: View): boolean =>
+  channels === 1 && filters <= groups && numelOf(kernel) <= MAX_TAPS;
+
 /** `weights` are [groups, filters, channels, …kernel]. */
 function convolve(out: View, image: View, weights: View, window: PoolWindow, bias?: View): void {
-  const [groups, filters, channels] = weights.sizes;
+  const [groups, filters] = weights.sizes;
   const [outs, images, biases] = [grouped(out, 1, groups), grouped(image, 1, groups), bias && grouped(bias, 0, groups)];
-  const isDepthwise = channels === 1 && filters <= groups && numelOf(window.kernel) <= MAX_TAPS;
-  for (let filter = 0; isDepthwise && filter < filters; filter++) {
+  for (let filter = 0; isDepthwise(weights) && filter < filters; filter++) {
     const target = permuted(select(outs, 2, filter), range(out.sizes.length).with(0, 1).with(1, 0));
     stencil(
       'weighted',
@@ -153,7 +155,7 @@ function convolve(out: View, image: View, weights: View, window: PoolWindow, bia
       biases && select(biases, 1, filter),
     );
   }
-  for (let g = 0; !isDepthwise && g < groups; g++) {
+  for (let g = 0; !isDepthwise(weights) && g < groups; g++) {
     const group = { out: select(outs, 0, g), image: select(images, 0, g), weight: select(weights, 0, g), window };
     convolveGroup(group, biases && select(biases, 0, g));
   }
@@ -171,6 +173,11 @@ export function conv(out: Tensor, input: Tensor, weight: Tensor, bias: Tensor | 
 export function convWeightGrad(out: Tensor, grad: Tensor, input: Tensor, how: Convolution): void {
   const [grads, images] = [grouped(reading(grad), 1, how.groups), grouped(reading(input), 1, how.groups)];
   const [weights, window] = [grouped(writing(out), 0, how.groups), windowOf(out, how)];
+  if (isDepthwise(weights)) {
+    for (let filter = 0; filter < weights.sizes[1]; filter++)
+      sumTaps(select(select(weights, 2, 0), 1, filter), select(grads, 2, filter), select(images, 2, 0), window);
+    return;
+  }
   for (let g = 0; g < how.groups; g++) {
     weightGradOfGroup({ out: select(grads, 0, g), image: select(images, 0, g), weight: select(weights, 0, g), window });
   }

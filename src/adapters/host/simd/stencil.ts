@@ -4,19 +4,33 @@ import type { PoolWindow } from '../../../at/core/primitives/network.js';
 import { type Shape, numelOf, sameShape } from '../../../at/core/shape.js';
 import { contiguousStrides } from '../../../at/core/strides.js';
 import { type Tensor, newTensor } from '../../../at/core/tensor.js';
-import { COLUMN_TABLE, FIRST, FOURTH, RESULT, ROW_TABLE, SECOND, THIRD, ZEROS, wordsOf } from './heap.js';
+import { formatOf } from './convert.js';
+import {
+  BLOCK,
+  COLUMN_TABLE,
+  FIRST,
+  FOURTH,
+  RESULT,
+  ROW_TABLE,
+  SECOND,
+  THIRD,
+  ZEROS,
+  roundUp,
+  wordsOf,
+} from './heap.js';
+import { fill, transpose4 } from './rearrange.js';
 import { load, store } from './transfer.js';
-import { CHUNK, type View, boxOf, dot, forEachBox, forEachIndex, reading, writing } from './view.js';
+import { CHUNK, type View, boxOf, dot, forEachBox, forEachIndex, reading, restrided, writing } from './view.js';
 import { loop, loopWithTail, repeat, unrolled } from './wasm/control.js';
 import { Kernel, variants } from './wasm/kernel.js';
-import { F32, F64 } from './wasm/lanes.js';
-import { Int, Pointer, type Vec, pointerTo, vec } from './wasm/values.js';
+import { F32, F64, type Lanes, integersOf } from './wasm/lanes.js';
+import { Int, Pointer, type Vec, constant, pointerTo, vec } from './wasm/values.js';
 import { loadWindows, spatialSteps, tileOfPlaces, writeOffsets } from './windows.js';
 
 /** A kernel's taps are unrolled, so there cannot be too many. */
 export const MAX_TAPS = 128;
 
-const [WEIGHTS, BIASES, IMAGE, TAPS_FOUND] = [FIRST, THIRD, SECOND, FOURTH];
+const [WEIGHTS, GRADIENTS, BIASES, IMAGE, TAPS_FOUND] = [FIRST, FIRST, THIRD, SECOND, FOURTH];
 
 /** A window along one dimension. */
 interface Extent {
@@ -189,6 +203,61 @@ export function stencil(
   });
 }
 
+/**
+ * Adds to each channel's sum for each tap, in `RESULT`, the gradients times the elements that the tap met. `ROW_TABLE`
+ * has the offset of each tap, and `COLUMN_TABLE` that of each row of places.
+ */
+const tapSumKernel = variants((lanes: Lanes) =>
+  variants(
+    (stride: number) =>
+      new Kernel([Pointer, Int, Int, Int, Int, Int], (start, channels, volume, taps, rows, width) =>
+        loop(0, channels, 1, (channel) =>
+          loop(0, taps, lanes.count, (tap) => {
+            const image = pointerTo(IMAGE, lanes).plus(channel.mul(volume));
+            const sources = unrolled(lanes.count, (i) => image.plus(pointerTo(ROW_TABLE).plus(tap).loadInt(i)));
+            const sums = sources.map(() => vec(0, lanes));
+            loop(0, rows, 1, (row) => {
+              const grads = pointerTo(GRADIENTS, lanes).plus(channel.mul(rows).add(row).mul(width));
+              const offset = pointerTo(COLUMN_TABLE).plus(row).loadInt();
+              loopWithTail(width, lanes.count, (x, step) => {
+                const factor = grads.plus(x).load();
+                sources.forEach((source, i) => {
+                  const products = loadEvery(stride, source.plus(offset.add(x.mul(stride)))).mul(factor);
+                  sums[i].set(
+                    sums[i].add(step > 1 ? products : products.and(constant([-1, 0, 0, 0], integersOf(lanes.bytes)))),
+                  );
+                });
+              });
+            });
+            const total = start.as(lanes).plus(channel.mul(taps).add(tap));
+            total.store(transpose4(sums).reduce((sum, part) => sum.add(part), total.load()));
+          }),
+        ),
+      ),
+  ),
+);
+
+/** The gradient `out` [channels, …kernel] of a depthwise convolution's weights. `grad` and `image` have the channels first. */
+export function sumTaps(out: View, grad: View, image: View, window: PoolWindow): void {
+  const { kernel, stride, dilation } = window;
+  const [words, pitch] = [wordsOf(out.dtype), roundUp(numelOf(kernel), 4)];
+  const { run } = tapSumKernel(formatOf(out.dtype).lanes)(stride[stride.length - 1]);
+  forEachBox([out.sizes[0]], [BLOCK / 2 / MAX_TAPS], ([first], [channels]) => {
+    const [grads, images] = [grad, image].map((view) => boxOf(view, [first], view.sizes.with(0, channels)));
+    fill(RESULT, channels * pitch * words, 0);
+    const budget = image.strides[0] === 1 ? 4 * CHUNK : CHUNK / 2;
+    forEachBox(grads.sizes, tileOfPlaces(grads.sizes, window, words, budget), (starts, box) => {
+      const strides = loadWindows(IMAGE, images, window, starts, box, 0);
+      load(GRADIENTS, boxOf(grads, starts, box));
+      const rows = box.slice(1, -1);
+      writeOffsets(ROW_TABLE, kernel, spatialSteps(strides, dilation));
+      writeOffsets(COLUMN_TABLE, rows, [strides[1], ...spatialSteps(strides, stride)]);
+      run(RESULT + starts[0] * pitch * words, box[0], strides[0], pitch, numelOf(rows), box[box.length - 1]);
+    });
+    store(boxOf(out, [first], [channels, ...kernel]), RESULT, [pitch, ...contiguousStrides(kernel)]);
+  });
+}
+
 /** `origin + index · steps` for every index of `sizes`. */
 function positionsOf(sizes: Shape, steps: Shape, origin: number): Int32Array {
   const positions: number[] = [];
@@ -196,10 +265,24 @@ function positionsOf(sizes: Shape, steps: Shape, origin: number): Int32Array {
   return Int32Array.from(positions);
 }
 
+/** An image of one channel, with the real channels as a last spatial dimension. Interleaved ones then stay as they lie. */
+const channelsAcross = (view: View): View =>
+  restrided(view, [...view.sizes.with(1, 1), view.sizes[1]], [...view.strides, view.strides[1]], view.offset);
+
+const widened = ({ kernel, stride, padding, dilation }: PoolWindow): PoolWindow => ({
+  kernel: [...kernel, 1],
+  stride: [...stride, 1],
+  padding: [...padding, 0],
+  dilation: [...dilation, 1],
+});
+
 /** `indices` is contiguous. Returns false if a window holds only -∞, whose position the padding hides. */
 export function maxPool(out: Tensor, indices: Tensor | null, input: Tensor, window: PoolWindow): boolean {
   if (indices === null) {
-    stencil('max', [writing(out)], reading(input), window);
+    const [image, result] = [reading(input), writing(out)];
+    if (input.strides[1] === 1 && input.sizes[1] >= 8)
+      stencil('max', [channelsAcross(result)], channelsAcross(image), widened(window));
+    else stencil('max', [result], image, window);
     return true;
   }
   const found = writing(newTensor(out.sizes, computeType(out.dtype)));

@@ -7,8 +7,13 @@ import { lineOf, productKernel } from './product.js';
 
 /** Main memory serves several streams faster than one. */
 const STREAMS = 4;
-/** The rows that share each step of a line of `b`. */
-const HEIGHT = 4;
+
+/** Covers the rows in groups, each of which shares its loads of `b`. `heights` halve down to 1. */
+function inGroups(rows: Int, heights: readonly number[], body: (top: Int, height: number) => void): void {
+  heights.forEach((height, i) =>
+    loop(i && rows.floorTo(2 * height), rows.floorTo(height), height, (top) => body(top, height)),
+  );
+}
 
 /** A step along the depth. A depth that is not a multiple of the step's span ends with a short one. */
 export interface Step {
@@ -84,7 +89,7 @@ export function dotKernel({ format, span, left, right, times }: DotLoader): AnyK
     loop(first, first.add(gap), 1, (start) => {
       const columns = unrolled(STREAMS, (j) => start.add(gap.mul(j)));
       const lines = columns.map((column) => lineOf(b, column.min(end.sub(1))));
-      loopWithTail(rows, HEIGHT, (top, height) => {
+      inGroups(rows, [4, 2, 1], (top, height) => {
         const lefts = unrolled(height, (i) => lineOf(a, top.add(i)));
         const sums = lines.map((_, j) => lefts.map((_row, i) => (j * height + i) * format.lanes.count));
         for (const sum of sums.flat()) workspace.store(vec(0, format.lanes), sum);
@@ -122,7 +127,7 @@ const SUMS = 4096;
 export const multiplyByStreams = variants((format: Format) =>
   productKernel(format, ({ workspace, first, end, rows, depth, a, b, c, addend, alpha, beta }) => {
     const { lanes } = format;
-    const span = 16 / format.bytes;
+    const [span, whole] = [4 * lanes.count, 16 / format.bytes];
     const widest = int(SUMS).div(rows).floorTo(span);
     loop(first, end, widest, (column) => {
       const width = end
@@ -132,18 +137,25 @@ export const multiplyByStreams = variants((format: Format) =>
         .min(widest);
       loop(0, rows.mul(width), lanes.count, (i) => workspace.plus(i).store(vec(0, lanes)));
       loopWithTail(depth, STREAMS, (k, steps) =>
-        loop(0, rows, 1, (row) => {
-          const factors = unrolled(steps, (step) => lineOf(a, row).plus(k).loadSplat(step));
+        inGroups(rows, [2, 1], (top, height) => {
+          const factors = unrolled(height, (row) =>
+            unrolled(steps, (step) => lineOf(a, top.add(row)).plus(k).loadSplat(step)),
+          );
           const lines = unrolled(steps, (step) => lineOf(b, k.add(step)).plus(column));
-          const sums = workspace.plus(row.mul(width));
-          loop(0, width, span, (j) => {
-            const at = sums.plus(j);
-            const totals = unrolled(span / lanes.count, (i) => at.load(i * lanes.count));
-            lines.forEach((line, step) =>
-              loadWhole(line.plus(j)).forEach((value, i) => totals[i].set(value.mulAdd(factors[step], totals[i]))),
-            );
-            totals.forEach((total, i) => at.store(total, i * lanes.count));
-          });
+          loop(0, width, span, (j) =>
+            unrolled(span / whole, (part) => {
+              const values = lines.map((line) => loadWhole(line.plus(j), part * whole));
+              factors.forEach((own, row) =>
+                unrolled(whole / lanes.count, (i) => {
+                  const [sums, at] = [workspace.plus(top.add(row).mul(width)).plus(j), part * whole + i * lanes.count];
+                  sums.store(
+                    own.reduce((sum, factor, step) => values[step][i].mulAdd(factor, sum), sums.load(at)),
+                    at,
+                  );
+                }),
+              );
+            }),
+          );
         }),
       );
       loop(0, rows, 1, (row) => {
