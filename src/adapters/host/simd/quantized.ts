@@ -78,6 +78,7 @@ function codeLoader(bits: 4 | 8, groupSize: number): DotLoader {
   return {
     format: F32,
     span: CODES_PER_BLOCK,
+    heldRows: 1,
     left: (row, { k }) => unrolled(bits === 4 ? 6 : 5, (i) => row.plus(k).load(4 * i)),
     right(line, { k, depth }) {
       const scale = line.plusBytes(bytesOf(depth)).plus(groupOf(k));

@@ -27,6 +27,8 @@ export interface DotLoader {
   readonly format: Format;
   /** The elements in a step. */
   readonly span: number;
+  /** How many rows' steps fit in the registers beside one line's. More are loaded again for each line. */
+  readonly heldRows: number;
   left(row: Pointer, step: Step): Vec[];
   right(line: Pointer, step: Step): Vec[];
   /** A vector whose lanes add up to the product. */
@@ -57,6 +59,7 @@ function floatLoader(format: Format): DotLoader {
   return {
     format,
     span,
+    heldRows: 2,
     left: (row, step) =>
       kept(
         unrolled(4, (i) => row.plus(step.k).load(i * count)),
@@ -77,7 +80,7 @@ function totalOf(sum: Vec): Vec {
  * For the layout `columns`. The columns of one pass lie far apart, so that each starts a long stream.
  * The sums stay in the workspace: V8 would otherwise put all of a step's loads first, and run out of registers.
  */
-export function dotKernel({ format, span, left, right, times }: DotLoader): AnyKernel {
+export function dotKernel({ format, span, heldRows, left, right, times }: DotLoader): AnyKernel {
   return productKernel(format, ({ workspace, first, end, rows, depth, a, b, c, addend, alpha, beta }) => {
     const [gap, whole] = [
       end
@@ -94,12 +97,11 @@ export function dotKernel({ format, span, left, right, times }: DotLoader): AnyK
         const sums = lines.map((_, j) => lefts.map((_row, i) => (j * height + i) * format.lanes.count));
         for (const sum of sums.flat()) workspace.store(vec(0, format.lanes), sum);
         const accumulate = (step: Step): void => {
-          // The registers hold one row's step, but not several.
-          const only = height === 1 ? left(lefts[0], step) : null;
+          const held = height <= heldRows ? lefts.map((row) => left(row, step)) : [];
           lines.forEach((line, j) => {
             const values = right(line, step);
             sums[j].forEach((sum, i) =>
-              workspace.store(times(only ?? left(lefts[i], step), values).add(workspace.load(sum)), sum),
+              workspace.store(times(held[i] ?? left(lefts[i], step), values).add(workspace.load(sum)), sum),
             );
           });
         };
