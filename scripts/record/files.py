@@ -18,6 +18,7 @@ import numpy as np
 import safetensors.torch
 import torch
 from output import write_cases
+from program import STORAGE_DTYPES
 from resuming import CONFIGS, interrupted_run
 
 Json = dict[str, Any]
@@ -197,6 +198,16 @@ def torch_cases() -> Iterator[Json]:
         yield case(name, data, want=describe(torch.load(io.BytesIO(data), "cpu", weights_only=False)))
 
 
+def storage_cases() -> Iterator[Json]:
+    tensors = of_every_dtype(STORAGE_DTYPES) | {"top": torch.tensor([-1, 1]).to(torch.uint64)[None].t()}
+    yield case("storage_dtypes.pt", saved(tensors), want=describe(tensors))
+    data = safetensors.torch.save(tensors := of_every_dtype(STORAGE_DTYPES))
+    order = json.loads(data[8 : 8 + int.from_bytes(data[:8], "little")])
+    yield case("storage_dtypes.safetensors", data, want=describe({name: tensors[name] for name in order}))
+    top = np.array([2**64 - 1, 5], ">u8")
+    yield case("uint64.npy", written(lambda f: np.save(f, top)), want=describe(top))
+
+
 def array_cases() -> Iterator[Json]:
     tensors = {**of_every_dtype(DTYPES[:-1]), "scalar": torch.tensor(1.5), "empty": torch.ones(2, 0)}
     data = safetensors.torch.save(tensors, {"note": "é"})
@@ -232,8 +243,8 @@ def refused_cases() -> Iterator[Json]:
         ("script.pt", written(lambda f: torch.jit.save(torch.jit.script(torch.nn.Identity()), f)), "TorchScript"),
         ("sparse.pt", saved(ones.to_sparse()), "sparse.*to_dense"),
         ("meta.pt", saved(ones.to("meta")), "meta device"),
-        ("float8.pt", saved(ones.to(torch.float8_e5m2)), "float8_e5m2.*not supported"),
-        ("uint16.safetensors", safetensors.torch.save({"a": ones.to(torch.uint16)}), "U16.*not supported"),
+        ("float8.pt", saved(ones.to(torch.float8_e5m2fnuz)), "float8_e5m2fnuz.*not supported"),
+        ("e8m0.safetensors", safetensors.torch.save({"a": ones.to(torch.float8_e8m0fnu)}), "F8_E8M0.*not supported"),
         ("objects.npy", written(lambda f: np.save(f, np.array([{}]))), "Python objects"),
         ("records.npy", written(lambda f: np.save(f, np.zeros(1, [("a", "f4")]))), "structured"),
         ("plain.pkl", pickle.dumps(list(range(20))), "plain Python pickle"),
@@ -249,7 +260,7 @@ def cases() -> list[Json]:
     warnings.simplefilter("ignore")
     torch.manual_seed(0)
     runs = [case(f"run{i}.pt", saved(interrupted_run(config)), run=config) for i, config in enumerate(CONFIGS)]
-    return [*torch_cases(), *array_cases(), *refused_cases(), *runs]
+    return [*torch_cases(), *array_cases(), *storage_cases(), *refused_cases(), *runs]
 
 
 if __name__ == "__main__":

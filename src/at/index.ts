@@ -113,6 +113,7 @@ export {
   set_default_dtype,
   uint8,
 } from './core/dtype.js';
+export { float8_e4m3fn, float8_e5m2, uint16, uint32, uint64 } from './core/encoded/dtypes.js';
 export {
   AssertionError,
   AttributeError,

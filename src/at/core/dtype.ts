@@ -1,5 +1,7 @@
 import { Constant } from './constants.js';
 import { check, checkImplemented, checkType } from './errors.js';
+import type { Element, ScalarLike } from './scalar.js';
+import type { Tensor } from './tensor.js';
 
 export type DTypeName =
   | 'bool'
@@ -13,7 +15,12 @@ export type DTypeName =
   | 'float32'
   | 'float64'
   | 'complex64'
-  | 'complex128';
+  | 'complex128'
+  | 'float8_e4m3fn'
+  | 'float8_e5m2'
+  | 'uint16'
+  | 'uint32'
+  | 'uint64';
 
 export type NumberArray = Uint8Array | Int8Array | Int16Array | Uint16Array | Int32Array | Float32Array | Float64Array;
 export type ElementArray = NumberArray | BigInt64Array;
@@ -27,6 +34,24 @@ export interface ElementArrayConstructor {
 /** Kinds of number, in the order in which promotion widens them. */
 export const Category = { bool: 0, integer: 1, floating: 2, complex: 3 } as const;
 export type Category = (typeof Category)[keyof typeof Category];
+
+/** How a storage dtype, such as `uint16`, lies in the bits of an ordinary one. `encoded/` has them all. */
+export interface Encoding {
+  readonly bits: DType;
+  /** The largest finite value of a floating one. */
+  readonly largest?: number;
+  /** The few kernels that PyTorch has for it. */
+  readonly kernels: RegExp;
+  /** Called for each tensor of the dtype, before a primitive can see it. */
+  prepare(): void;
+  read(raw: number | bigint): Element;
+  write(value: ScalarLike): number | bigint;
+  /** A tensor of an ordinary dtype that casts to `target` as `source` would. */
+  decode(source: Tensor, target: DType): Tensor;
+  /** A tensor that gives the encoded elements when it is cast to `bits`. */
+  encode(source: Tensor): Tensor;
+  promote(a: DType, b: DType): DType;
+}
 
 /** The type of a tensor's elements, such as `at.float32`. */
 export class DType extends Constant<DTypeName> {
@@ -43,6 +68,8 @@ export class DType extends Constant<DTypeName> {
   readonly scalarName: string;
   /** @internal The C++ type's name in messages, such as `long int`. */
   readonly cppName: string;
+  /** @internal */
+  readonly encoding: Encoding | undefined;
 
   /** @internal */
   constructor(
@@ -51,16 +78,18 @@ export class DType extends Constant<DTypeName> {
     ArrayType: ElementArrayConstructor,
     scalarName: string,
     cppName: string,
+    encoding?: Encoding,
   ) {
     super(name);
     this.is_floating_point = category === Category.floating;
     this.is_complex = category === Category.complex;
-    this.is_signed = name !== 'bool' && name !== 'uint8';
+    this.is_signed = name !== 'bool' && !name.startsWith('uint');
     this.itemsize = ArrayType.BYTES_PER_ELEMENT * (this.is_complex ? 2 : 1);
     this.category = category;
     this.ArrayType = ArrayType;
     this.scalarName = scalarName;
     this.cppName = cppName;
+    this.encoding = encoding;
   }
 
   /** The dtype of this dtype's real part. */
@@ -123,7 +152,10 @@ export const isNumber: DTypeSet = (dtype) => dtype !== bool;
 
 /** The error of a PyTorch kernel that was not compiled for a dtype. */
 export function checkKernel(kernel: string, dtype: DType, supports: DTypeSet): void {
-  checkImplemented(supports(dtype), () => `"${kernel}" not implemented for '${dtype.scalarName}'`);
+  checkImplemented(
+    supports(dtype) && dtype.encoding?.kernels.test(kernel) !== false,
+    () => `"${kernel}" not implemented for '${dtype.scalarName}'`,
+  );
 }
 
 /** The error of a kernel that reads one tensor as the dtype of another. */
@@ -150,11 +182,12 @@ export function set_default_dtype(dtype: DType): void {
     'invalid dtype object: only floating-point types are supported as the default type',
   );
   checkType(dtype.is_floating_point, 'only floating-point types are supported as the default type');
+  checkType(!dtype.encoding, `couldn't find storage object ${dtype.scalarName}Storage`);
   defaultDType = dtype;
 }
 
 /** A tensor's type in messages. Python rewrites ATen's `CPUFloatType` as `torch.FloatTensor`, but not the newer dtypes. */
 export function typeString(dtype: DType): string {
-  const isRewritten = dtype !== bool && dtype !== bfloat16 && !dtype.is_complex;
+  const isRewritten = dtype !== bool && dtype !== bfloat16 && !dtype.is_complex && !dtype.encoding;
   return isRewritten ? `torch.${dtype.scalarName}Tensor` : `CPU${dtype.scalarName}Type`;
 }

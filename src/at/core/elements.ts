@@ -17,6 +17,7 @@ export function floatToInt32(value: number): number {
 export function readElement(array: ElementArray, dtype: DType, position: number): Element {
   if (dtype.is_complex) return { real: array[2 * position] as number, imag: array[2 * position + 1] as number };
   const raw = array[position];
+  if (dtype.encoding) return dtype.encoding.read(raw);
   if (typeof raw === 'bigint') return narrowInt64(raw);
   if (dtype.name === 'float16') return float16ToNumber(raw);
   if (dtype.name === 'bfloat16') return bfloat16ToNumber(raw);
@@ -30,7 +31,8 @@ export function writeElement(array: ElementArray, dtype: DType, position: number
   if (dtype.is_complex) {
     numbers[2 * position] = real;
     numbers[2 * position + 1] = imagOf(value);
-  } else if (dtype.name === 'int64') array[position] = typeof value === 'bigint' ? value : floatToInt64(real);
+  } else if (dtype.encoding) array[position] = dtype.encoding.write(value);
+  else if (dtype.name === 'int64') array[position] = typeof value === 'bigint' ? value : floatToInt64(real);
   else if (dtype.name === 'float16') numbers[position] = numberToFloat16(real);
   else if (dtype.name === 'bfloat16') numbers[position] = numberToBFloat16(real);
   else if (dtype.is_floating_point) numbers[position] = real;

@@ -6,6 +6,8 @@ import { Flag, type Tensor } from './tensor.js';
 /** The smallest dtype of the wider category that holds both. */
 export function promoteTypes(a: DType, b: DType): DType {
   if (a === b) return a;
+  const encoding = a.encoding ?? b.encoding;
+  if (encoding) return encoding.promote(a, b);
   const [low, high] =
     a.category < b.category || (a.category === b.category && a.itemsize < b.itemsize) ? [a, b] : [b, a];
   if (high.is_complex && low.is_floating_point) return promoteTypes(high, low.to_complex());

@@ -117,7 +117,7 @@ const LARGEST_FLOAT: Partial<Record<string, number>> = {
 
 /** The largest finite value of a floating or complex dtype. */
 export function largestFloat(dtype: DType): number {
-  return LARGEST_FLOAT[dtype.to_real().name] ?? Number.MAX_VALUE;
+  return dtype.encoding?.largest ?? LARGEST_FLOAT[dtype.to_real().name] ?? Number.MAX_VALUE;
 }
 
 export function overflows(value: ScalarLike, dtype: DType): boolean {
@@ -131,7 +131,7 @@ export function overflows(value: ScalarLike, dtype: DType): boolean {
   const limit = 2 ** (8 * dtype.itemsize - Number(dtype.is_signed));
   // An unsigned type takes a negative int, which wraps.
   const lowest = dtype.is_signed ? -limit : categoryOf(value) === Category.integer ? 1 - limit : 0;
-  return !(real >= lowest && (dtype === int64 ? real < limit : real <= limit - 1));
+  return !(real >= lowest && (dtype.itemsize === 8 ? real < limit : real <= limit - 1));
 }
 
 /** The check that ATen makes when it reads a Scalar as an element of a dtype. */

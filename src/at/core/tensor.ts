@@ -55,6 +55,7 @@ export class Tensor {
     this.flags = 0;
     this.counter = storage;
     this.history = null;
+    this.dtype.encoding?.prepare();
   }
 
   /** The size of each dimension. */

@@ -21,6 +21,7 @@ import {
   strided,
   uint8,
 } from '../core/index.js';
+import { float8_e4m3fn, float8_e5m2, uint16, uint32, uint64 } from '../core/encoded/dtypes.js';
 import { Refusal } from '../io/refusal.js';
 import {
   type Read,
@@ -81,6 +82,7 @@ const coded = <Value>(what: string, values: readonly (Value | null)[]): Reader<V
 // biome-ignore format: a table by code
 const dtype = coded<DType>('dtype', [
   null, uint8, int8, int16, int32, int64, float16, float32, float64, null, complex64, complex128, bool, bfloat16,
+  ...Array<null>(14).fill(null), uint16, float8_e4m3fn, float8_e5m2, null, null, null, uint32, uint64,
 ]);
 const layout = mapped(integer, (code) => (code === 7 ? strided : new Unsupported('a sparse layout')));
 

@@ -1,5 +1,6 @@
 /** NumPy's ways to spell a dtype. */
-import { DTYPES, type DType, int32, int64 } from '../core/index.js';
+import { type DType, int32, int64 } from '../core/index.js';
+import { FILE_DTYPES } from '../core/encoded/dtypes.js';
 import { ForeignDType } from './tensors.js';
 
 /** The other spellings of each kind and width, as on 64-bit Linux. */
@@ -46,6 +47,7 @@ export function elementTypeOf(spelling: string): ElementType {
   const name = code === 'b1' ? 'bool' : kind in KINDS ? KINDS[kind] + 8 * Number(count) : code;
   const wider = WIDENED.get(name);
   if (wider) return { isBigEndian, width: wider.itemsize / 2, dtype: wider };
-  const dtype = DTYPES.find((one) => one.name === name) ?? new ForeignDType(code[0] === 'O' ? 'Python objects' : name);
+  const dtype =
+    FILE_DTYPES.find((one) => one.name === name) ?? new ForeignDType(code[0] === 'O' ? 'Python objects' : name);
   return { isBigEndian, width: dtype.itemsize, dtype };
 }

@@ -1,5 +1,4 @@
 import {
-  DTYPES,
   type DType,
   type DTypeName,
   Storage,
@@ -13,6 +12,7 @@ import {
   packed,
   typeName,
 } from '../core/index.js';
+import { FILE_DTYPES } from '../core/encoded/dtypes.js';
 import { scope } from '../memory/index.js';
 import { type Chunks, chunksOf, dataViewOf, encodeText, littleEndian, parseJson, readUint64 } from './bytes.js';
 import { LIMITS, checkIntact, checkLimit, isCount, quote } from './refusal.js';
@@ -42,9 +42,15 @@ const CODES: Partial<Record<DTypeName, string>> = {
   float32: 'F32',
   float64: 'F64',
   complex64: 'C64',
+  float8_e4m3fn: 'F8_E4M3',
+  float8_e5m2: 'F8_E5M2',
+  uint16: 'U16',
+  uint32: 'U32',
+  uint64: 'U64',
 };
 
-const dtypeCoded = (code: string): DType => DTYPES.find((one) => CODES[one.name] === code) ?? new ForeignDType(code);
+const dtypeCoded = (code: string): DType =>
+  FILE_DTYPES.find((one) => CODES[one.name] === code) ?? new ForeignDType(code);
 
 /** Its first eight bytes are a length, which may look like any short signature. No real header reaches 4 GB. */
 export const startsLikeSafetensors = (head: Uint8Array): boolean =>

@@ -36,7 +36,8 @@ async function writeCheckpoint(value: unknown): Promise<Chunks> {
     ['archive/data.pkl', [bytes]],
     ['archive/byteorder', [encodeText('little')]],
     ...arrays.map((array, key): [string, Chunks] => {
-      const { itemsize } = storages[key][1];
+      const [, dtype] = storages[key];
+      const itemsize = dtype.encoding ? 1 : dtype.itemsize;
       return [`archive/data/${key}`, chunksOf(array, 0, array.byteLength - (array.byteLength % itemsize))];
     }),
     ['archive/version', [encodeText('3\n')]],

@@ -29,7 +29,9 @@ declare module '../core/tensor.js' {
      * A copy of the elements in row-major order, as the dtype's typed array. bool gives a `Uint8Array`, float16 a
      * `Float32Array`, and a complex dtype alternating parts. `force` also reads a tensor that requires a gradient.
      */
-    numpy<Elements extends ElementArray = ElementArray>(keywords?: { force?: boolean }): Elements;
+    numpy<Elements extends ElementArray | Uint32Array | BigUint64Array = ElementArray>(keywords?: {
+      force?: boolean;
+    }): Elements;
   }
 }
 
@@ -51,15 +53,20 @@ extendTensor({
     return nest(0, offset);
   },
 
-  numpy({ force = false }: { force?: boolean } = {}): ElementArray {
+  numpy({ force = false }: { force?: boolean } = {}): ArrayBufferView {
     const refuse = (isSo: unknown, state: string, remedy: string): void =>
       check(force || !isSo, `Can't call numpy() on Tensor that ${state}. Use tensor.${remedy}().numpy() instead.`);
     refuse(this.requires_grad && is_grad_enabled(), 'requires grad', 'detach');
     refuse(this.is_conj(), 'has conjugate bit set', 'resolve_conj');
     refuse(this.is_neg(), 'has negative bit set', 'resolve_neg');
-    checkType(this.dtype !== bfloat16, 'Got unsupported ScalarType BFloat16');
+    const { is_floating_point, encoding, scalarName } = this.dtype;
+    checkType(this.dtype !== bfloat16 && !(encoding && is_floating_point), `Got unsupported ScalarType ${scalarName}`);
     const { storage, dtype, offset } = packed(this, computeType(this.dtype));
     const width = dtype.is_complex ? 2 : 1;
-    return storage.read(dtype).slice(width * offset, width * (offset + this.numel()));
+    const copy = storage.read(dtype).slice(width * offset, width * (offset + this.numel()));
+    if (!encoding) return copy;
+    return new (dtype.itemsize === 2 ? Uint16Array : dtype.itemsize === 4 ? Uint32Array : BigUint64Array)(
+      copy.buffer as ArrayBuffer,
+    );
   },
 });

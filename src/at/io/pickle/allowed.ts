@@ -1,5 +1,6 @@
 // Everything that a pickle may name. A builder makes data from checked arguments; nothing else can be called.
-import { DTYPES, type DType, Tensor, uint8 } from '../../core/index.js';
+import { type DType, Tensor, uint8 } from '../../core/index.js';
+import { FILE_DTYPES } from '../../core/encoded/dtypes.js';
 import { repoint } from '../../memory/index.js';
 import { Parameter } from '../../nn/parameter.js';
 import { Refusal, checkIntact, damaged, quote } from '../refusal.js';
@@ -51,7 +52,7 @@ function dtypeNamed(name: string): DType | undefined {
   const [, scalarName] = /^torch\.(?:cuda\.)?(\w+)Storage$/.exec(name) ?? [];
   if (scalarName === undefined && !TORCH_DTYPE.test(name)) return undefined;
   const member = scalarName?.toLowerCase() ?? name.slice('torch.'.length);
-  const dtype = DTYPES.find((one) => (scalarName ? one.scalarName === scalarName : one.name === member));
+  const dtype = FILE_DTYPES.find((one) => (scalarName ? one.scalarName === scalarName : one.name === member));
   return dtype ?? new ForeignDType(member);
 }
 

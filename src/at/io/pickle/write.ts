@@ -203,11 +203,13 @@ class Pickler {
   }
 
   private storage({ storage, dtype }: Tensor): void {
+    // The newer dtypes have no storage class, so their storages count bytes.
+    const [className, unit] = dtype.encoding ? ['storage.Untyped', 1] : [dtype.scalarName, dtype.itemsize];
     const known = this.storages.get(storage) ?? { key: String(this.storages.size), dtype };
     check(known.dtype === dtype, 'Cannot save multiple tensors or storages that view the same data as different types');
     this.storages.set(storage, known);
-    const type = new Written(() => this.global(`torch.${dtype.scalarName}Storage`));
-    this.tuple(['storage', type, known.key, 'cpu', Math.floor(storage.nbytes / dtype.itemsize)], false);
+    const type = new Written(() => this.global(`torch.${className}Storage`));
+    this.tuple(['storage', type, known.key, 'cpu', Math.floor(storage.nbytes / unit)], false);
     this.emit([Op.BINPERSID]);
   }
 
@@ -218,9 +220,22 @@ class Pickler {
     const storage = new Written(() => this.storage(tensor));
     const [shape, steps] = [sizes, strides].map((values) => new Written(() => this.tuple(values, false)));
     const bits = { ...(flags & Flag.conjugate && { conj: true }), ...(flags & Flag.negative && { neg: true }) };
-    const extra = Object.keys(bits).length > 0 ? [bits] : [];
+    const [version, ...extra] = tensor.dtype.encoding
+      ? [3, tensor.dtype]
+      : Object.keys(bits).length > 0
+        ? [2, bits]
+        : [2];
     const data = (requiresGrad: boolean): void =>
-      this.call('torch._utils._rebuild_tensor_v2', storage, offset, shape, steps, requiresGrad, hooks, ...extra);
+      this.call(
+        `torch._utils._rebuild_tensor_v${version}`,
+        storage,
+        offset,
+        shape,
+        steps,
+        requiresGrad,
+        hooks,
+        ...extra,
+      );
     if (!(tensor instanceof Parameter)) return data(requires_grad);
     this.call('torch._utils._rebuild_parameter', new Written(() => data(false)), requires_grad, hooks);
   }

@@ -132,7 +132,7 @@ export function fromData(data: unknown, wanted: DType | null): Tensor {
   const isChecked = dtype.category === Category.integer;
   let position = 0;
   forEachRow(rows, rowSizes, (row) => {
-    if (row instanceof dtype.ArrayType && !dtype.is_complex && (dtype.itemsize > 2 || isChecked)) {
+    if (row instanceof dtype.ArrayType && !dtype.is_complex && !dtype.encoding && (dtype.itemsize > 2 || isChecked)) {
       array.set(row as never, position);
       position += row.length;
       return;

@@ -5,6 +5,7 @@ import {
   get_default_dtype,
   isFloatingOrComplex,
   isIntegral,
+  largestFloat,
   narrowInt64,
 } from '../../core/index.js';
 
@@ -31,7 +32,7 @@ export interface IntInfo {
   readonly min: number | bigint;
 }
 
-const EXPONENT_BITS: Partial<Record<DTypeName, number>> = { float16: 5, float64: 11 };
+const EXPONENT_BITS: Partial<Record<DTypeName, number>> = { float8_e4m3fn: 4, float8_e5m2: 5, float16: 5, float64: 11 };
 
 /** The limits of a floating dtype, or of a complex one's parts. */
 export function finfo(type: DType = get_default_dtype()): FloatInfo {
@@ -46,7 +47,7 @@ export function finfo(type: DType = get_default_dtype()): FloatInfo {
   const fractionBits = bits - 1 - exponentBits;
   const bias = 2 ** (exponentBits - 1) - 1;
   const eps = 1 / 2 ** fractionBits;
-  const [max, tiny] = [(2 - eps) * 2 ** bias, 2 / 2 ** bias];
+  const [max, tiny] = [largestFloat(type), 2 / 2 ** bias];
   const resolution = 1 / 10 ** Math.floor(fractionBits * Math.log10(2));
   return { dtype: name, bits, eps, max, min: -max, smallest_normal: tiny, tiny, resolution };
 }

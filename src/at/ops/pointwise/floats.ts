@@ -56,11 +56,14 @@ export const isnan: Sig.isnan = unary('isnan', {
   backward: null,
 });
 
+/** An 8-bit float may have no infinity to compare with. */
+const widened = (x: Tensor): Tensor => (x.dtype.encoding ? x.float() : x);
+
 /** Whether each element is infinite, or has a part that is. */
 export const isinf: Sig.isinf = unary(
   'isinf',
   classification(false, (x) =>
-    x.dtype.is_complex ? x.real.isinf().logical_or_(x.imag.isinf()) : x.abs().eq(Infinity),
+    x.dtype.is_complex ? x.real.isinf().logical_or_(x.imag.isinf()) : widened(x).abs().eq(Infinity),
   ),
 );
 
@@ -68,7 +71,7 @@ export const isinf: Sig.isinf = unary(
 export const isfinite: Sig.isfinite = unary(
   'isfinite',
   classification(true, (x) =>
-    x.dtype.is_complex ? x.real.isfinite().logical_and_(x.imag.isfinite()) : x.abs().lt(Infinity),
+    x.dtype.is_complex ? x.real.isfinite().logical_and_(x.imag.isfinite()) : widened(x).abs().lt(Infinity),
   ),
 );
 
@@ -80,7 +83,7 @@ export const isreal: Sig.isreal = unary(
 
 function infinityTest<Signatures>(name: string, infinity: number): Signatures {
   return unary(name, {
-    ...classification(false, (x) => x.eq(infinity), NOT_INPLACE),
+    ...classification(false, (x) => widened(x).eq(infinity), NOT_INPLACE),
     checkOut: (_, out) => check(out.dtype === bool, `${name} does not support non-boolean outputs.`),
     check: ({ self }) => check(!self.dtype.is_complex, `${name} does not support complex inputs.`),
   });
@@ -104,6 +107,7 @@ export const nan_to_num: Sig.nan_to_num = op(
     compute(_, [x], { nan, posinf, neginf }) {
       if (x.dtype.is_complex) return view_as_complex(view_as_real(x).nan_to_num(nan, posinf, neginf));
       if (!x.dtype.is_floating_point) return copyOf(x);
+      checkKernel('nan_to_num', x.dtype, isFloating);
       const largest = largestFloat(x.dtype);
       const as = (value: number): Tensor => scalarTensor(value, x.dtype);
       const bounded = where(x.eq(Infinity), as(posinf ?? largest), where(x.eq(-Infinity), as(neginf ?? -largest), x));
