@@ -85,7 +85,7 @@ export {
   sparse_csr,
   strided,
 } from './core/constants.js';
-export { type Device, type DeviceLike, device } from './core/device.js';
+export type { Device, DeviceLike } from './core/device.js';
 export type { Dynamic } from './core/values.js';
 export {
   type DType,

@@ -59,7 +59,7 @@ export class CopySlices extends Node {
   apply([grad]: Gradients, needed: readonly boolean[]): Gradients {
     const { base, view, inner } = this;
     const whole = newTensor(base.sizes, base.dtype, base.strides);
-    whole.flags = base.flags & (Flag.conjugate | Flag.negative);
+    whole.flags |= base.flags & (Flag.conjugate | Flag.negative);
     whole.copy_(grad as Tensor);
     const part = replayView(base, view, whole);
     const [ofPart, ...others] = inner.apply([part.clone()], [needed[0] && inner.edges[0] !== null, ...needed.slice(1)]);

@@ -25,7 +25,8 @@ export type DeviceLike = Device | string | number;
 
 export const CPU: Device = new Device('cpu');
 
-export type device = Device;
+/** The one device that differs: its tensors have no data. */
+export const META: Device = new Device('meta');
 
 /** Parses a device name such as `'cuda:0'`. */
 export function device(name: DeviceLike, index?: number): Device {
@@ -38,5 +39,5 @@ export function device(name: DeviceLike, index?: number): Device {
     () => `Expected one of ${DEVICE_TYPES} device type at start of device string: ${type}`,
   );
   const position = digits === undefined ? index : Number(digits);
-  return type === 'cpu' && position === undefined ? CPU : new Device(type, position);
+  return (position === undefined && [CPU, META].find((known) => known.type === type)) || new Device(type, position);
 }

@@ -1,5 +1,6 @@
 import type { DType, ElementArray } from './dtype.js';
-import { RuntimeError } from './errors.js';
+import { NotImplementedError, RuntimeError } from './errors.js';
+import { placement } from './placement.js';
 
 /** A storage's elements, held by a backend that has its own heap. */
 export interface DeviceBuffer {
@@ -15,7 +16,9 @@ export interface VersionCounter {
   version: number;
 }
 
-function allocate(dtype: DType, length: number): ElementArray {
+const META_HINT = 'give a module memory with to_empty(), or with load_state_dict(state, { assign: true })';
+
+export function allocate(dtype: DType, length: number): ElementArray {
   try {
     return new dtype.ArrayType(dtype.is_complex ? 2 * length : length);
   } catch (cause) {
@@ -62,6 +65,8 @@ export class Storage implements VersionCounter {
   device: DeviceBuffer | null = null;
   lifetime: Span | null = lifetimes.current;
   readonly order = lifetimes.storagesMade++;
+  /** Whether it is on the meta device, and so has no elements to read. */
+  isMeta: boolean = placement.isMeta;
   private host: ElementArray | null = null;
   /** Whether a `tf.Tensor` shows `host` too, so that a write must go to a copy. */
   private isShared = false;
@@ -76,6 +81,7 @@ export class Storage implements VersionCounter {
   static of(array: ElementArray, dtype: DType): Storage {
     const storage = new Storage(dtype, dtype.is_complex ? array.length / 2 : array.length);
     storage.host = array;
+    storage.isMeta = false;
     return storage;
   }
 
@@ -96,6 +102,7 @@ export class Storage implements VersionCounter {
   /** The memory as an array that holds `dtype`. Do not write to it. */
   read(dtype: DType): ElementArray {
     this.checkAlive();
+    if (this.isMeta) throw new NotImplementedError('Cannot copy out of meta tensor; no data!', META_HINT);
     const host = (this.host ??= this.device?.download() ?? allocate(this.dtype, this.length));
     if (dtype.ArrayType === this.dtype.ArrayType) return host;
     const length = Math.floor(host.byteLength / dtype.ArrayType.BYTES_PER_ELEMENT);

@@ -15,6 +15,8 @@ export const Flag = {
   named: 4,
   /** A 0-d tensor made from a Python number, which yields to other operands in promotion. */
   wrappedNumber: 8,
+  /** The storage is on the meta device. */
+  meta: 64,
 } as const;
 
 /**
@@ -52,7 +54,7 @@ export class Tensor {
     this.sizes = sizes as Shape;
     this.strides = strides as Shape;
     this.offset = offset as number;
-    this.flags = 0;
+    this.flags = storage.isMeta ? Flag.meta : 0;
     this.counter = storage;
     this.history = null;
     this.dtype.encoding?.prepare();
@@ -126,7 +128,7 @@ export function newTensor(sizes: Shape, dtype: DType, strides: Shape = contiguou
 export function viewOf(base: Tensor, sizes: Shape, strides: Shape, offset = base.offset, dtype = base.dtype): Tensor {
   const view = new Tensor(base.storage, dtype, sizes, strides, offset);
   view.counter = base.counter;
-  view.flags = base.flags & (Flag.conjugate | Flag.negative);
+  view.flags |= base.flags & (Flag.conjugate | Flag.negative);
   return view;
 }
 

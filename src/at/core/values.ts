@@ -78,6 +78,10 @@ export function numbersOf(tensor: Tensor): Float64Array {
   return (storage.read(float64) as Float64Array).subarray(offset, offset + numelOf(sizes));
 }
 
+/** `numbersOf` for a check of the values, which a meta tensor passes for want of any. */
+export const numbersToCheck = (tensor: Tensor): Float64Array =>
+  tensor.storage.isMeta ? new Float64Array(0) : numbersOf(tensor);
+
 /** A contiguous tensor of `dtype` from row-major values. */
 export function fromNumbers(values: ArrayLike<number>, sizes: Shape, dtype: DType): Tensor {
   const array: NumberArray = new Float64Array(values);

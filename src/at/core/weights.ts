@@ -16,7 +16,7 @@ export function installWeightHome(move: typeof moveHome): void {
 export function settle(tensor: Tensor): void {
   const { ndim, dtype, storage } = tensor;
   // Quantized matrices are bytes.
-  if (ndim === 2 && (dtype.is_floating_point || dtype === uint8)) moveHome(storage);
+  if (ndim === 2 && (dtype.is_floating_point || dtype === uint8) && !storage.isMeta) moveHome(storage);
 }
 
 /** More products than a training step makes with one activation. */
@@ -26,7 +26,7 @@ const uses = new WeakMap<Storage, number>();
 /** Counts a product with `operand`, and takes it for a weight once it has been in many. */
 export function noteOperand(operand: Tensor): void {
   const { storage } = operand;
-  if (storage.length < 2 ** 12) return;
+  if (storage.length < 2 ** 12 || storage.isMeta) return;
   const count = (uses.get(storage) ?? 0) + 1;
   uses.set(storage, count);
   if (count % USES_OF_A_WEIGHT === 0) moveHome(storage);

@@ -3,6 +3,7 @@ import { requiresGrad, setRequiresGrad } from '../autograd/history.js';
 import { Flag, Tensor, get_default_dtype, int64 } from '../core/index.js';
 import { withoutTemporaries, wouldLeaveTemporaries } from '../memory/index.js';
 import { compute } from './compute.js';
+import { isMetaDevice } from './meta.js';
 import { EVERY_CALL, anyWakers, modes } from './modes.js';
 import { callInplace, callWithOut } from './mutation.js';
 import { setNames } from './names.js';
@@ -26,6 +27,7 @@ export function call(overload: Overload, args: Arguments, isInplace: boolean, fi
   const { schema, definition } = overload;
   let found = EVERY_CALL;
   for (const name of schema.tensorNames) found |= scan(args[name]);
+  if (schema.takesDevice && isMetaDevice(args.device)) found |= Flag.meta;
   for (let position = firstMode; found & anyWakers && position < modes.length; position++) {
     if (found & modes[position].wakers) return callInMode(position, overload, args, isInplace);
   }

@@ -20,6 +20,7 @@ export interface Schema {
   readonly aliases: boolean;
   /** Whether it takes ATen's tensor options, to which Python adds `requires_grad` and `names`. */
   readonly isFactory: boolean;
+  readonly takesDevice: boolean;
 }
 
 const ALIAS_MARK = /(?<=Tensor)\([a-z]!?(?: -> [^)]*)?\)/g;
@@ -51,6 +52,7 @@ export function parseSchema(text: string): Schema {
     parameters,
     returns,
     aliases: /Tensor\([a-z][) ]/.test(text),
+    takesDevice: parameters.some(({ name }) => name === 'device'),
     isFactory: parameters.some(({ name }) => name === 'pin_memory'),
   };
 }

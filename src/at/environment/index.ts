@@ -1,8 +1,5 @@
 import {
-  CPU,
   type DType,
-  type Device,
-  type DeviceLike,
   Tensor,
   bfloat16,
   check,
@@ -19,6 +16,7 @@ import { determinism } from '../core/determinism.js';
 export * as backends from './backends.js';
 export * as compiler from './compiler.js';
 export * as cuda from './cuda.js';
+export * from './device.js';
 export * as jit from './jit.js';
 
 export const inf: number = Number.POSITIVE_INFINITY;
@@ -31,14 +29,6 @@ export const newaxis: null = null;
 
 /** Returns its function or module as it is: code runs as it is written. */
 export const compile = <Code>(model: Code, _options?: object): Code => model;
-
-/** Always the CPU device: tfjs decides where work runs. */
-export const get_default_device = (): Device => CPU;
-
-/** Checks the device's name, and moves nothing. */
-export function set_default_device(name: DeviceLike | null): void {
-  if (name !== null) device(name);
-}
 
 const settings = { matmulPrecision: 'highest' };
 

@@ -55,7 +55,7 @@ export const normal_ = withSignature(
 /** Draws every element again until `draw` has accepted each one once. */
 function rejectionSample(tensor: Tensor, draw: (candidates: Tensor) => Tensor): void {
   let pending = draw(tensor);
-  while (pending.any().item()) {
+  while (!tensor.is_meta && pending.any().item()) {
     const candidates = torch.empty_like(tensor);
     const rejected = draw(candidates);
     tensor.copy_(candidates.where(pending, tensor));
@@ -193,7 +193,7 @@ export const orthogonal_ = withSignature(
   'Tensor tensor, float gain=1, Generator? generator=None',
   filling(({ tensor, gain, generator }) => {
     checkValue(tensor.ndim >= 2, 'Only tensors with 2 or more dimensions are supported');
-    if (tensor.numel() === 0) return;
+    if (tensor.numel() === 0 || tensor.is_meta) return;
     const [rows, columns] = [tensor.sizes[0], tensor.numel() / tensor.sizes[0]];
     const flipIfWide = (matrix: Tensor): Tensor => (rows < columns ? matrix.t() : matrix);
     const [q, r] = linalg.qr(flipIfWide(tensor.new_empty([rows, columns]).normal_(0, 1, { generator })));
@@ -210,7 +210,11 @@ export const sparse_ = withSignature(
     checkMatrix(tensor);
     const [rows] = tensor.sizes;
     for (const column of tensor.normal_(0, std, { generator }).unbind(1)) {
-      column.index_fill_(0, torch.randperm(rows).narrow(0, 0, Math.min(rows, Math.ceil(sparsity * rows))), 0);
+      column.index_fill_(
+        0,
+        torch.randperm(rows, { device: tensor.device }).narrow(0, 0, Math.min(rows, Math.ceil(sparsity * rows))),
+        0,
+      );
     }
   }),
 );

@@ -98,12 +98,14 @@ function layOut(shown: Shown, rank: number, indent: number, style: Column): stri
 /** What the values do not tell. */
 function suffixesOf(tensor: Tensor): string[] {
   const { dtype, sizes } = tensor;
-  const isEmpty = tensor.numel() === 0;
+  const { is_meta } = tensor;
+  const isEmpty = tensor.numel() === 0 || is_meta;
   const usual = get_default_dtype();
   const implied = isEmpty ? [usual] : [usual, usual.to_complex(), int64, bool];
   const node = gradFnOf(tensor);
   return [
-    isEmpty && sizes.length !== 1 && `size=${formatTuple(sizes)}`,
+    is_meta && "device='meta'",
+    (is_meta || (isEmpty && sizes.length !== 1)) && `size=${formatTuple(sizes)}`,
     !implied.includes(dtype) && `dtype=${dtype}`,
     node !== null && `grad_fn=<${node.name().split('::').at(-1)}>`,
     node === null && tensor.requires_grad && 'requires_grad=True',
@@ -113,8 +115,8 @@ function suffixesOf(tensor: Tensor): string[] {
 
 /** Python's `repr` of a tensor. */
 export function formatTensor(tensor: Tensor): string {
-  let text = `${PREFIX}[]`;
-  if (tensor.numel() > 0) {
+  let text = `${PREFIX}${tensor.is_meta ? '...' : '[]'}`;
+  if (tensor.numel() > 0 && !tensor.is_meta) {
     const shown = shownElements(tensor);
     text = PREFIX + layOut(shown, tensor.ndim, PREFIX.length, columnFor(tensor.dtype, leavesOf(shown)));
   }

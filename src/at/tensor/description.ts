@@ -2,6 +2,7 @@ import {
   CPU,
   type Device,
   type Layout,
+  META,
   type Storage,
   Tensor,
   checkType,
@@ -33,7 +34,7 @@ export interface UntypedStorage {
 
 declare module '../core/tensor.js' {
   interface Tensor {
-    /** Always the CPU device: tfjs decides where work runs. */
+    /** The CPU device, or else `meta`: tfjs decides where work runs. */
     readonly device: Device;
     /** Always `strided`. */
     readonly layout: Layout;
@@ -72,12 +73,9 @@ declare module '../core/tensor.js' {
 }
 
 const FIXED = {
-  device: CPU,
   layout: strided,
-  is_cpu: true,
   is_cuda: false,
   is_mps: false,
-  is_meta: false,
   is_sparse: false,
   is_quantized: false,
   is_nested: false,
@@ -86,6 +84,15 @@ const FIXED = {
 extendTensor(Object.freeze(FIXED));
 
 extendTensor({
+  get device(): Device {
+    return this.is_meta ? META : CPU;
+  },
+  get is_meta(): boolean {
+    return this.storage.isMeta;
+  },
+  get is_cpu(): boolean {
+    return !this.is_meta;
+  },
   get itemsize(): number {
     return this.dtype.itemsize;
   },
@@ -119,7 +126,7 @@ extendTensor({
   untyped_storage(): UntypedStorage {
     const { storage } = this;
     const nbytes = (): number => storage.nbytes;
-    return { device: CPU, nbytes, size: nbytes, data_ptr: () => addressOf(storage) };
+    return { device: this.device, nbytes, size: nbytes, data_ptr: () => addressOf(storage) };
   },
 });
 

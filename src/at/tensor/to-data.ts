@@ -38,6 +38,7 @@ declare module '../core/tensor.js' {
 extendTensor({
   item(): Element {
     check(this.numel() === 1, () => `a Tensor with ${this.numel()} elements cannot be converted to Scalar`);
+    check(!this.is_meta, 'Tensor.item() cannot be called on meta tensors');
     return firstElement(this);
   },
 

@@ -1,6 +1,7 @@
 /** What the built-in modules share: binding their arguments, keeping them as attributes, and printing them. */
-import { type DType, type Shape, type Tensor, checkValue, keepNames } from '../../core/index.js';
+import { type DType, type Device, type Shape, type Tensor, checkValue, keepNames } from '../../core/index.js';
 import { parseDefault } from '../../dispatch/convert.js';
+import { withDefaultDevice } from '../../dispatch/meta.js';
 import {
   type Bound,
   type SignatureName,
@@ -56,7 +57,7 @@ export function layer<Name extends SignatureName>(
       super();
       const args = bind(values, `new ${new.target.name}`);
       for (const [key, value] of Object.entries(args)) if (!UNKEPT.test(key)) fieldsOf(this)[key] = value;
-      this.build(args);
+      withDefaultDevice((args.device ?? null) as Device | null, () => this.build(args));
     }
 
     override extra_repr(): string {

@@ -24,11 +24,11 @@ const bindLayer = signature(
    bool norm_first=False, bool bias=True, Device? device=None, ScalarType? dtype=None`,
 );
 
-const newAttention = ({ d_model, nhead, dropout, bias, batch_first, dtype }: Settings): MultiheadAttention =>
-  new MultiheadAttention(d_model, nhead, { dropout, bias, batch_first, dtype });
+const newAttention = ({ d_model, nhead, dropout, bias, batch_first, device, dtype }: Settings): MultiheadAttention =>
+  new MultiheadAttention(d_model, nhead, { dropout, bias, batch_first, device, dtype });
 
-const newNorm = ({ d_model, layer_norm_eps, bias, dtype }: Settings): LayerNorm =>
-  new LayerNorm(d_model, { eps: layer_norm_eps, bias, dtype });
+const newNorm = ({ d_model, layer_norm_eps, bias, device, dtype }: Settings): LayerNorm =>
+  new LayerNorm(d_model, { eps: layer_norm_eps, bias, device, dtype });
 
 function activationOf({ activation }: Settings): Activation {
   if (typeof activation !== 'string') return activation;
@@ -52,11 +52,11 @@ abstract class TransformerLayer extends Module {
   /** @internal `attentions` are the names of the attention blocks. A feed-forward block follows them. */
   protected constructor(settings: Settings, attentions: string[]) {
     super();
-    const { d_model, dim_feedforward, dropout, bias, dtype } = settings;
+    const { d_model, dim_feedforward, dropout, bias, device, dtype } = settings;
     for (const name of attentions) this.add_module(name, newAttention(settings));
-    this.linear1 = new Linear(d_model, dim_feedforward, { bias, dtype });
+    this.linear1 = new Linear(d_model, dim_feedforward, { bias, device, dtype });
     this.dropout = new Dropout(dropout);
-    this.linear2 = new Linear(dim_feedforward, d_model, { bias, dtype });
+    this.linear2 = new Linear(dim_feedforward, d_model, { bias, device, dtype });
     this.norm_first = settings.norm_first;
     for (let i = 1; i <= attentions.length + 1; i++) this.add_module(`norm${i}`, newNorm(settings));
     for (let i = 1; i <= attentions.length + 1; i++) this.add_module(`dropout${i}`, new Dropout(dropout));
@@ -129,7 +129,7 @@ export class TransformerDecoderLayer extends TransformerLayer {
 const causalMask = withSignature(
   'generate_square_subsequent_mask',
   'int sz, Device? device=None, ScalarType? dtype=None',
-  ({ sz, dtype }) => torch.full([sz, sz], -Infinity, { dtype }).triu(1),
+  ({ sz, device, dtype }) => torch.full([sz, sz], -Infinity, { device, dtype }).triu(1),
 );
 
 function copiesOf<Item extends Module>(original: Module, count: number): ModuleList<Item> {

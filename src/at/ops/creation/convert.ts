@@ -1,24 +1,27 @@
 import {
+  CPU,
   type DType,
+  type Device,
   type MemoryFormat,
   type Tensor,
   bfloat16,
   bool,
-  complex64,
   complex128,
+  complex64,
   copyOf,
   float16,
   float32,
   float64,
-  int8,
   int16,
   int32,
   int64,
-  uint8,
+  int8,
   isContiguousIn,
   preserve_format,
+  uint8,
 } from '../../core/index.js';
 import { type Overload, type Sig, aten, op, python, pythonOf } from '../../dispatch/index.js';
+import { isMetaDevice } from '../../dispatch/meta.js';
 import { stridesLike, warnIfImaginaryIsLost } from './copy.js';
 
 /** The copy that `to` makes when it has to. */
@@ -40,16 +43,19 @@ export const _to_copy: Sig._to_copy = op(
 interface Conversion {
   readonly self: Tensor;
   readonly dtype?: DType | null;
+  readonly device?: Device | null;
   readonly copy?: boolean;
   readonly memory_format?: MemoryFormat | null;
 }
 
-export function converted({ self, dtype, copy, memory_format }: Conversion): Tensor {
+export function converted({ self, dtype, device, copy, memory_format }: Conversion): Tensor {
   const isLaidOut = !memory_format || memory_format === preserve_format || isContiguousIn(self, memory_format);
-  return !copy && isLaidOut && (dtype ?? self.dtype) === self.dtype ? self : _to_copy(self, { dtype, memory_format });
+  const stays = !device || isMetaDevice(device) === self.is_meta;
+  const isAsWanted = !copy && isLaidOut && stays && (dtype ?? self.dtype) === self.dtype;
+  return isAsWanted ? self : _to_copy(self, { dtype, device, memory_format });
 }
 
-/** The tensor in another dtype or memory format, or itself where nothing changes. A device is accepted and moves nothing. */
+/** The tensor in another dtype or memory format, or itself where nothing changes. Of the devices, only `meta` changes anything. */
 export const to: Sig.to = op(
   aten(
     'to.dtype(Tensor(a) self, ScalarType dtype, bool non_blocking=False, bool copy=False, MemoryFormat? memory_format=None) -> Tensor(a)',
@@ -57,7 +63,10 @@ export const to: Sig.to = op(
   ),
   aten(
     'to.other(Tensor(a) self, Tensor other, bool non_blocking=False, bool copy=False, MemoryFormat? memory_format=None) -> Tensor(a)',
-    { forms: ['method'], forward: (args) => converted({ ...args, dtype: args.other.dtype }) },
+    {
+      forms: ['method'],
+      forward: (args) => converted({ ...args, dtype: args.other.dtype, device: args.other.device }),
+    },
   ),
   python(
     'to(Tensor(a) self, Device? device=None, ScalarType? dtype=None, bool non_blocking=False, bool copy=False, *, MemoryFormat? memory_format=None) -> Tensor(a)',
@@ -78,14 +87,14 @@ export const type_as: Sig.type_as = op(
   aten('type_as(Tensor self, Tensor other) -> Tensor', {
     forms: ['method'],
     takesLazyViews: true,
-    forward: ({ self, other }) => converted({ self, dtype: other.dtype }),
+    forward: ({ self, other }) => converted({ self, dtype: other.dtype, device: other.device }),
   }),
 );
 
 function conversion(name: string, dtype: DType | null): Overload {
   return pythonOf<Conversion>(`${name}(Tensor(a) self, *, MemoryFormat? memory_format=None) -> Tensor(a)`, {
     forms: ['method'],
-    forward: ({ self, memory_format }) => converted({ self, dtype, memory_format }),
+    forward: ({ self, memory_format }) => converted({ self, dtype, device: dtype ? null : CPU, memory_format }),
   });
 }
 
@@ -134,7 +143,7 @@ export const cuda: Sig.cuda = op(
     'cuda(Tensor(a) self, Device? device=None, bool non_blocking=False, *, MemoryFormat? memory_format=None) -> Tensor(a)',
     {
       forms: ['method'],
-      forward: converted,
+      forward: (args) => converted({ ...args, device: CPU }),
     },
   ),
 );

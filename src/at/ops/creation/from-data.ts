@@ -8,6 +8,7 @@ import {
   Tensor,
   TypeError,
   ValueError,
+  allocate,
   categoryOf,
   check,
   checkType,
@@ -20,6 +21,7 @@ import {
   isPlainObject,
   isScalar,
   newTensor,
+  numelOf,
   overflows,
   promoteTypes,
   typeName,
@@ -128,7 +130,7 @@ export function fromData(data: unknown, wanted: DType | null): Tensor {
   const sizes = sizesOf(data);
   const [rows, rowSizes] = sizes.length > 0 ? [data, sizes] : [[data], [1]];
   const dtype = wanted ?? inferDType(rows, rowSizes);
-  const array = newTensor(sizes, dtype).storage.write(dtype);
+  const array = allocate(dtype, numelOf(sizes));
   const isChecked = dtype.category === Category.integer;
   let position = 0;
   forEachRow(rows, rowSizes, (row) => {

@@ -1,10 +1,10 @@
-import { type DTypeSet, type Tensor, check, int32, int64, numbersOf, withoutRepeats } from '../../core/index.js';
+import { type DTypeSet, type Tensor, check, int32, int64, numbersToCheck, withoutRepeats } from '../../core/index.js';
 
 export const isIndexType: DTypeSet = (dtype) => dtype === int64 || dtype === int32;
 
 /** The first element of `index`, in row-major order, that is not in `[low, high)`. Reads the tensor on the host. */
 export function firstOutside(index: Tensor, low: number, high: number): number | undefined {
-  const values = numbersOf(withoutRepeats(index));
+  const values = numbersToCheck(withoutRepeats(index));
   for (let i = 0; i < values.length; i++) if (values[i] < low || values[i] >= high) return values[i];
   return undefined;
 }

@@ -6,7 +6,7 @@ import {
   check,
   isFloatingOrComplex,
   isReducedFloat,
-  numbersOf,
+  numbersToCheck,
 } from '../../core/index.js';
 
 export function checkIsMatrix(tensor: Tensor, caller: string, name = 'A'): void {
@@ -82,7 +82,7 @@ export function checkInfo(
   reason: (code: number) => string,
   Kind: typeof RuntimeError = LinAlgError,
 ): void {
-  const codes = numbersOf(info);
+  const codes = numbersToCheck(info);
   const failed = codes.findIndex((code) => code !== 0);
   if (failed < 0) return;
   throw new Kind(`${caller}: ${info.ndim > 0 ? `(Batch element ${failed}): ` : ''}${reason(codes[failed])}`);

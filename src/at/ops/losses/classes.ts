@@ -10,7 +10,7 @@ import {
   formatShape,
   int64,
   isFloating,
-  numbersOf,
+  numbersToCheck,
   sameShape,
   uint8,
 } from '../../core/index.js';
@@ -94,7 +94,9 @@ function negativeLikelihood(args: Labelled): [Tensor, Tensor] {
   const { self, target, weight, reduction, ignore_index } = args;
   if (weight !== null) checkScalarType(weight.dtype, self.dtype);
   const dim = classDimOf(self);
-  const stray = numbersOf(target).find((label) => label !== ignore_index && !(label >= 0 && label < self.sizes[dim]));
+  const stray = numbersToCheck(target).find(
+    (label) => label !== ignore_index && !(label >= 0 && label < self.sizes[dim]),
+  );
   checkIndex(stray === undefined, `Target ${stray} is out of bounds.`);
   const { classes, ignored, weights } = samplesOf(args, self);
   const picked = self.sizes[dim] === 0 ? weights : self.gather(dim, classes);

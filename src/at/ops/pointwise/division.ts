@@ -6,7 +6,7 @@ import {
   floatingType,
   isIntegral,
   isRealNumber,
-  numbersOf,
+  numbersToCheck,
   prims,
   resultType,
 } from '../../core/index.js';
@@ -16,7 +16,7 @@ import { ALL_FORMS, type Binary, binary, broadcasting, composed } from './rule.j
 import { conjugate, noDerivative } from './slopes.js';
 
 function checkDivisor(out: Tensor, divisor: Tensor): void {
-  check(!isIntegral(divisor.dtype) || out.numel() === 0 || !numbersOf(divisor).includes(0), 'ZeroDivisionError');
+  check(!isIntegral(divisor.dtype) || out.numel() === 0 || !numbersToCheck(divisor).includes(0), 'ZeroDivisionError');
 }
 
 /** A division that keeps integers whole. */

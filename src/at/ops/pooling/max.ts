@@ -11,7 +11,7 @@ import {
   isFloating,
   isRealNumber,
   newTensor,
-  numbersOf,
+  numbersToCheck,
   numelOf,
   prims,
   stridesInFormat,
@@ -40,7 +40,7 @@ export type MayGiveIndices<Plain> = ((
 
 export function checkMaxIndices(indices: Tensor, image: Shape): void {
   const area = numelOf(image);
-  const positions = numbersOf(indices);
+  const positions = numbersToCheck(indices);
   let last = positions.length - 1;
   while (last >= 0 && positions[last] >= 0 && positions[last] < area) last--;
   const invalid = last < 0 ? undefined : positions[last];

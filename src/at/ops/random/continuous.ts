@@ -1,4 +1,4 @@
-import { type Shape, type Tensor, check, infer_size, newTensor, numbersOf } from '../../core/index.js';
+import { type Shape, type Tensor, check, infer_size, newTensor, numbersToCheck } from '../../core/index.js';
 import { type Sig, aten, op, zeroGradient } from '../../dispatch/index.js';
 import { LIKE_OPTIONS, OPTIONS, emptyLike, emptyOf } from '../creation/filled.js';
 import { type Drawing, GENERATOR, fillNormal, fillUniform, inplaceDraw } from './fill.js';
@@ -45,7 +45,7 @@ export const randn_like: Sig.randn_like = op(
 function deviations(std: Tensor, like: Tensor, { generator }: Drawing): Tensor {
   check(!std.dtype.is_complex, 'normal expects standard deviation to be non-complex');
   check(
-    numbersOf(std).every((value) => value >= 0),
+    numbersToCheck(std).every((value) => value >= 0),
     'normal expects all elements of std >= 0.0',
   );
   const sizes: Shape = infer_size(like.sizes, std.sizes);

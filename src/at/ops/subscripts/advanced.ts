@@ -16,6 +16,7 @@ import {
   mayOverlap,
   newTensor,
   numbersOf,
+  numbersToCheck,
   numelOf,
   permuted,
   prims,
@@ -115,7 +116,7 @@ class Selection {
     const { given, indexSizes, self, order } = this;
     const isOutside = (which: number) => (index: number) =>
       index < -self.sizes[order[which]] || index >= self.sizes[order[which]];
-    if (numelOf(this.sizes) > 0 && given.some((index, which) => numbersOf(index).some(isOutside(which)))) {
+    if (numelOf(this.sizes) > 0 && given.some((index, which) => numbersToCheck(index).some(isOutside(which)))) {
       // PyTorch reports the first bad element, and counts only the indexed dimensions.
       const values = given.map((index) => numbersOf(broadcastView(index, indexSizes)));
       const firsts = values.map((all, which) => all.findIndex(isOutside(which)));
