@@ -44,6 +44,7 @@ export function pythonSignaturesFile(): [string, string[]] {
     "import type { Layer, Module } from '../nn/module.js';",
     "import type { PackedSequence } from '../nn/utils/rnn.js';",
     "import type { Schedule } from '../optim/schedulers/composite.js';",
+    "import type { Averager, MultiAverager } from '../optim/swa.js';",
     "import type { StepFunction } from '../optim/schedulers/scheduler.js';",
   ];
   return ['python-signatures.ts', [...imports, 'export interface PythonSignatures<Flag = boolean> {', ...entries, '}']];

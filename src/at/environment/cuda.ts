@@ -1,3 +1,5 @@
+import type { DeviceLike } from '../core/index.js';
+
 /** Always false. A GPU is reached through a tfjs backend instead. */
 export const is_available = (): boolean => false;
 
@@ -11,3 +13,6 @@ export function empty_cache(): void {}
 export function manual_seed(_seed: number | bigint): void {}
 
 export { is_available as is_initialized, manual_seed as manual_seed_all };
+
+/** Does nothing: reading a tensor waits for the work that it depends on. */
+export function synchronize(_device?: DeviceLike | null): void {}

@@ -17,6 +17,7 @@ export * as backends from './backends.js';
 export * as compiler from './compiler.js';
 export * as cuda from './cuda.js';
 export * from './device.js';
+export * as distributed from './distributed.js';
 export * as jit from './jit.js';
 
 export const inf: number = Number.POSITIVE_INFINITY;

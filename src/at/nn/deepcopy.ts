@@ -4,7 +4,8 @@ import { Module } from './module.js';
 import { Parameter } from './parameter.js';
 import { REGISTRY, isModule } from './registry.js';
 
-function copyTensor(tensor: Tensor): Tensor {
+function copyTensor(tensor: Tensor & { __deepcopy__?(): Tensor }): Tensor {
+  if (tensor.__deepcopy__) return tensor.__deepcopy__();
   const data = tensor.detach().clone();
   return tensor instanceof Parameter
     ? new Parameter(data, tensor.requires_grad)

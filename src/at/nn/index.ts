@@ -7,3 +7,8 @@ export { type AnyModule, type Layer, Module } from './module.js';
 export { Buffer, Parameter } from './parameter.js';
 export type { IncompatibleKeys, StateDict } from './state.js';
 export * as utils from './utils/index.js';
+export * as attention from './attention/index.js';
+export * as modules from './modules/index.js';
+export * as parallel from './layers/parallel.js';
+export * as parameter from './parameters.js';
+export { UninitializedBuffer, UninitializedParameter } from './uninitialized.js';

@@ -1,4 +1,4 @@
-import { keepNames } from '../core/index.js';
+import { type Tensor, check, keepNames } from '../core/index.js';
 import { type Bound, type Values, signature } from '../dispatch/python-signature.js';
 import type { Params } from './optimizer.js';
 import { PerParameterOptimizer, type Update, checkOptions } from './per-parameter.js';
@@ -14,6 +14,11 @@ const bindAdam = signature(
 export class Adam extends PerParameterOptimizer<Bound<'Adam'>> {
   constructor(params: Params<Bound<'Adam'>>, ...values: Values<'Adam'>) {
     super(params, checkOptions(bindAdam(values), 'lr', 'eps', 'betas', 'weight_decay'));
+  }
+
+  /** @internal */
+  protected override checkGradient(grad: Tensor): void {
+    check(!grad.is_sparse, 'Adam does not support sparse gradients, please consider SparseAdam instead');
   }
 
   /** @internal */

@@ -26,9 +26,15 @@ export class Adagrad extends PerParameterOptimizer<Bound<'Adagrad'>> {
   }
 
   /** @internal */
+  protected override checkGradient(grad: Tensor, { weight_decay }: Bound<'Adagrad'>): void {
+    check(!grad.is_sparse || weight_decay === 0, 'weight_decay option is not compatible with sparse gradients');
+  }
+
+  /** @internal */
   protected override update(update: Update, options: Bound<'Adagrad'>): void {
     const { lr, lr_decay, eps } = options;
     const step = update.count();
+    update.grad = update.grad.to_dense();
     update.decay(options);
     const total = update.buffer('sum', this.defaults.initial_accumulator_value).addcmul_(update.grad, update.grad);
     update.param.addcdiv_(update.grad, total.sqrt().add_(eps), { value: -lr / (1 + (step - 1) * lr_decay) });

@@ -20,6 +20,9 @@ export class SGD extends PerParameterOptimizer<Bound<'SGD'>> {
     super(params, options);
   }
 
+  /** @internal Sparse gradients will do. */
+  protected override checkGradient(): void {}
+
   /** @internal */
   protected override update(update: Update, options: Bound<'SGD'>): void {
     const { lr, momentum, dampening, nesterov } = options;

@@ -3,6 +3,7 @@ import {
   type Dynamic,
   INSPECT,
   NotImplementedError,
+  Scalar,
   Tensor,
   checkType,
   checkValue,
@@ -17,6 +18,7 @@ import { hold, letGo } from '../memory/index.js';
 import { signature } from '../dispatch/python-signature.js';
 import { pythonType } from '../nn/registry.js';
 import { formatSetting } from '../nn/repr.js';
+import { Hookable, runHooks } from './hookable.js';
 
 type NamedTensor = readonly [string, Tensor];
 
@@ -70,27 +72,29 @@ export class StateMap extends Map<Tensor, ParamState> {
 const bindZeroGrad = signature('Optimizer.zero_grad', 'bool set_to_none=True');
 
 /** The base of all optimizers. A subclass passes its defaults to `super` and overrides `step`. */
-export class Optimizer<Options extends object = { lr: number; [option: string]: Dynamic }> {
+export class Optimizer<Options extends object = { lr: number; [option: string]: Dynamic }> extends Hookable {
   readonly defaults: Options;
   param_groups: ParamGroup<Options>[] = [];
   readonly state: StateMap = new StateMap();
 
   constructor(params: Params<Options>, defaults: Options) {
+    super();
     checkType(
       !(params instanceof Tensor) && Symbol.iterator in Object(params),
       () =>
         `params argument given to the optimizer should be an iterable of Tensors or dicts, but got ${pythonType(params)}`,
     );
-    this.defaults = defaults;
+    this.defaults = plain(defaults);
     const items: unknown[] = [...params];
     checkValue(items.length > 0, 'optimizer got an empty parameter list');
-    for (const group of isPlainObject(items[0]) ? items : [{ params: items }]) {
+    for (const group of isPlainObject(items[0]) || items[0] instanceof Map ? items : [{ params: items }]) {
       this.add_param_group(group as ParamGroupInput<Options>);
     }
   }
 
   /** Adds parameters, with options of their own. */
-  add_param_group(param_group: ParamGroupInput<Options>): void {
+  add_param_group(given_group: ParamGroupInput<Options>): void {
+    const param_group = plain(given_group);
     checkType(isPlainObject(param_group), () => `param_group must be a dict, but got ${typeName(param_group)}`);
     const { params: given, ...options } = param_group;
     checkType(Symbol.iterator in Object(given), () => `a group's params must be iterable, but got ${typeName(given)}`);
@@ -126,7 +130,7 @@ export class Optimizer<Options extends object = { lr: number; [option: string]: 
   }
 
   /** Updates the parameters from their gradients. `closure` computes the loss again, and its result is returned. */
-  step(_closure?: () => Tensor): Dynamic {
+  override step(_closure?: () => Tensor): Dynamic {
     throw new NotImplementedError(`${this.constructor.name} does not define step()`);
   }
 
@@ -142,6 +146,7 @@ export class Optimizer<Options extends object = { lr: number; [option: string]: 
 
   /** The options and the state, which PyTorch's optimizer of the same kind can load. It shares the state's tensors. */
   state_dict(): OptimizerStateDict & { state: Map<number, ParamState> } {
+    runHooks(this, 'savePre');
     const positions = new Map<Tensor, number>();
     let count = 0;
     const param_groups = this.param_groups.map(({ params, ...options }) => {
@@ -152,15 +157,16 @@ export class Optimizer<Options extends object = { lr: number; [option: string]: 
       return { ...options, params: params.map((parameter) => positions.get(parameter) as number) };
     });
     const known = [...this.state].filter(([parameter]) => positions.has(parameter));
-    return {
+    return runHooks(this, 'save', {
       state: new Map(known.map(([parameter, state]) => [positions.get(parameter) as number, state])),
       param_groups,
-    };
+    });
   }
 
   /** Takes the options and a copy of the state from `state_dict()`, ours or PyTorch's. */
   load_state_dict(state_dict: OptimizerStateDict): void {
-    const { state, param_groups: saved } = state_dict;
+    const { state, param_groups: groups } = plain(runHooks(this, 'loadPre', { ...plain(state_dict) }));
+    const saved = groups?.map?.(plain);
     checkType(
       Array.isArray(saved) && typeof state === 'object',
       "load_state_dict() expects an optimizer's state_dict, with 'state' and 'param_groups'",
@@ -177,7 +183,7 @@ export class Optimizer<Options extends object = { lr: number; [option: string]: 
       params.flatMap((id, position): [Tensor, ParamState][] => {
         const parameter = this.param_groups[i].params[position];
         const found = state instanceof Map ? state.get(id) : state[id];
-        return found ? [[parameter, withGradMode(false, () => copiedState(found, parameter))]] : [];
+        return found ? [[parameter, withGradMode(false, () => copiedState(plain(found), parameter))]] : [];
       }),
     );
     settleRates(this.param_groups);
@@ -187,10 +193,11 @@ export class Optimizer<Options extends object = { lr: number; [option: string]: 
     });
     this.state.clear();
     for (const [parameter, found] of states) Object.assign(this.state.get(parameter), found);
+    runHooks(this, 'load');
   }
 
   /** The text that PyTorch prints. */
-  toString(): string {
+  override toString(): string {
     const groups = this.param_groups.map((group, i) => {
       const options = Object.entries(group).filter(([name]) => name !== 'params');
       const lines = options.map(([name, value]) => `    ${name}: ${formatSetting(value)}\n`);
@@ -203,6 +210,17 @@ export class Optimizer<Options extends object = { lr: number; [option: string]: 
   [INSPECT](): string {
     return this.toString();
   }
+}
+
+const numeric = (value: unknown): unknown => (value instanceof Scalar ? value.real : value);
+
+/** Translated Python has a `Map` for each dict and a `Scalar` for each whole float. */
+export function plain<Fields extends object>(given: Fields): Fields {
+  if (!isPlainObject(given) && !(given instanceof Map)) return given;
+  const entries = given instanceof Map ? [...given] : Object.entries(given);
+  return Object.fromEntries(
+    entries.map(([key, value]) => [key, Array.isArray(value) ? value.map(numeric) : numeric(value)]),
+  );
 }
 
 /** Reading a rate makes a scheduler take a first step that it put off, which must come before the groups change. */

@@ -16,7 +16,7 @@ import {
   writeElement,
 } from '../core/index.js';
 import { view_as_real } from '../ops/views/complex.js';
-import { Optimizer, type ParamState, type Params } from './optimizer.js';
+import { Optimizer, type ParamState, type Params, plain } from './optimizer.js';
 
 /** Updates treat a complex number as two real ones. */
 export const asReal = (tensor: Tensor): Tensor => (tensor.dtype.is_complex ? view_as_real(tensor) : tensor);
@@ -33,7 +33,7 @@ export class Update {
     private readonly stateOf: () => ParamState,
   ) {
     this.param = asReal(parameter);
-    this.grad = asReal(grad.resolve_conj());
+    this.grad = grad.is_sparse ? grad : asReal(grad.resolve_conj());
   }
 
   has(name: string): boolean {
@@ -93,7 +93,7 @@ interface Decay {
 
 interface CommonOptions {
   readonly lr: number;
-  readonly maximize: boolean;
+  readonly maximize?: boolean;
   readonly differentiable?: boolean;
 }
 
@@ -108,12 +108,20 @@ export abstract class PerParameterOptimizer<Options extends CommonOptions> exten
   /** @internal */
   protected update(_update: Update, _options: Options): void {}
 
+  /** @internal Runs for every gradient before any parameter changes. */
+  protected checkGradient(grad: Tensor, _options: Options): void {
+    check(!grad.is_sparse, () => `${this.constructor.name} does not support sparse gradients`);
+  }
+
   override step(closure?: () => Tensor): Dynamic {
     const loss = closure ? withGradMode(true, closure) : null;
-    for (const { lr } of this.param_groups)
-      check(typeof lr === 'number', `a group's lr must be a number, but got ${lr}`);
+    const groups = this.param_groups.map(plain);
+    for (const group of groups) {
+      check(typeof group.lr === 'number', () => `a group's lr must be a number, but got ${group.lr}`);
+      for (const { grad } of group.params) if (grad !== null) this.checkGradient(grad, group as unknown as Options);
+    }
     withGradMode(false, () => {
-      for (const group of this.param_groups) {
+      for (const group of groups) {
         for (const parameter of group.params) {
           const { grad } = parameter;
           if (grad === null) continue;

@@ -11,7 +11,7 @@ function checkGroups({ in_channels, out_channels, groups }: Bound<'Conv' | 'Conv
   checkValue(out_channels % groups === 0, 'out_channels must be divisible by groups');
 }
 
-class Conv extends layer(
+export class Conv extends layer(
   'Conv',
   `int in_channels, int out_channels, int|int[] kernel_size, int|int[] stride=1, int|int[]|str padding=0,
    int|int[] dilation=1, int groups=1, bool bias=True, str padding_mode="zeros", Device? device=None,
@@ -94,7 +94,7 @@ export class Conv3d extends Conv {
 
 const bindTransposed = signature('ConvTranspose.forward', 'Tensor input, int[]? output_size=None');
 
-class ConvTranspose extends layer(
+export class ConvTranspose extends layer(
   'ConvTranspose',
   `int in_channels, int out_channels, int|int[] kernel_size, int|int[] stride=1, int|int[] padding=0,
    int|int[] output_padding=0, int groups=1, bool bias=True, int|int[] dilation=1, str padding_mode="zeros",

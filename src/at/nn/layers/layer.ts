@@ -11,7 +11,7 @@ import {
 } from '../../dispatch/python-signature.js';
 import { empty } from '../../generated/namespaces/torch.js';
 import * as init from '../init.js';
-import { fieldsOf } from '../members.js';
+import { classOf, fieldsOf } from '../members.js';
 import { Module } from '../module.js';
 import { Parameter } from '../parameter.js';
 import { formatSetting } from '../repr.js';
@@ -29,7 +29,7 @@ export class BuiltIn extends Module {
 
   /** @internal */
   protected get rank(): number {
-    return (this.constructor as typeof BuiltIn).rank;
+    return (classOf(this) as typeof BuiltIn).rank;
   }
 
   /** @internal Checks the arguments and makes the parameters. It runs before field initialisers, so fields are `declare`d. */

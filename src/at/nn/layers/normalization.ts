@@ -116,7 +116,7 @@ function supplyCount(module: Module, state: StateDict, prefix: string): void {
 }
 
 /** A norm that can keep running statistics. */
-abstract class RunningNorm extends layer(
+export abstract class RunningNorm extends layer(
   'BatchNorm',
   `int num_features, float eps=1e-05, float? momentum=0.1, bool affine=True, bool track_running_stats=True,
    Device? device=None, ScalarType? dtype=None, *, bool bias=True`,
@@ -146,9 +146,14 @@ abstract class RunningNorm extends layer(
   }
 }
 
-class BatchNorm extends RunningNorm {
-  override forward(input: Tensor, ..._more: Dynamic[]): Tensor {
+/** The base of the batch norms. */
+export class BatchNorm extends RunningNorm {
+  _check_input_dim(input: Tensor): void {
     checkRank(input, ...(this.rank === 1 ? [2, 3] : [this.rank + 2]));
+  }
+
+  override forward(input: Tensor, ..._more: Dynamic[]): Tensor {
+    this._check_input_dim(input);
     const { training, track_running_stats, weight, bias, eps } = this;
     const [mean, variance] = !training || track_running_stats ? [this.running_mean, this.running_var] : [null, null];
     const count = training && track_running_stats ? this.num_batches_tracked : null;
@@ -184,7 +189,8 @@ const bindInstanceNorm = signature(
    Device? device=None, ScalarType? dtype=None, *, bool bias=True`,
 );
 
-class InstanceNorm extends RunningNorm {
+/** The base of the instance norms. */
+export class InstanceNorm extends RunningNorm {
   constructor(...values: Values<'InstanceNorm'>) {
     super(bindInstanceNorm(values, `new ${new.target.name}`));
   }

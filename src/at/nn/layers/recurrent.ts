@@ -41,7 +41,8 @@ function checkRanks(mode: Mode, { ndim: rank }: Tensor, states: States | null): 
   );
 }
 
-abstract class RNNBase extends layer(
+/** The base of `RNN`, `GRU` and `LSTM`. */
+export abstract class RNNBase extends layer(
   'RNNBase',
   `str<"RNN_TANH"|"RNN_RELU"|"GRU"|"LSTM"> mode, int input_size, int hidden_size, int num_layers=1, bool bias=True,
    bool batch_first=False, float dropout=0, bool bidirectional=False, int proj_size=0, Device? device=None,

@@ -4,3 +4,7 @@ export * as parametrize from './parametrize.js';
 export { remove_weight_norm, weight_norm } from './weight-norm.js';
 export * as rnn from './rnn.js';
 export { remove_spectral_norm, spectral_norm } from './spectral-norm.js';
+export * from './fusion.js';
+export * as fusion from './fusion.js';
+export * as prune from './prune.js';
+export { skip_init } from './skip-init.js';

@@ -20,7 +20,6 @@ import {
   int64,
   isPlainObject,
   isScalar,
-  newTensor,
   numelOf,
   overflows,
   promoteTypes,

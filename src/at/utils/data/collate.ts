@@ -1,4 +1,5 @@
 import {
+  type Dynamic,
   KeyError,
   Scalar,
   type ScalarLike,
@@ -51,7 +52,7 @@ function collate(batch: readonly unknown[]): unknown {
     return first.map((_, position) => collate(batch.map((sample) => Object(sample)[position])));
   }
   const entry = <Key>(key: Key): [Key, unknown] => [key, collate(column(batch, key))];
-  if (first instanceof Map) return new Map([...first.keys()].map(entry));
+  if (first instanceof Map) return new (first.constructor as MapConstructor)([...first.keys()].map(entry));
   checkType(
     isPlainObject(first),
     `default_collate: batch must contain tensors, numpy arrays, numbers, dicts or lists; found <class '${typeName(first)}'>`,
@@ -64,6 +65,17 @@ export function default_collate<Item>(batch: readonly Item[]): Collated<Item> {
   return collate(batch) as Collated<Item>;
 }
 
+/** A sample with a tensor in the place of each typed array. */
+export function default_convert(data: unknown): Dynamic {
+  if (ArrayBuffer.isView(data)) return as_tensor(data);
+  if (Array.isArray(data)) return data.map(default_convert);
+  const entry = <Key>([key, value]: [Key, unknown]): [Key, unknown] => [key, default_convert(value)];
+  if (data instanceof Map) return new Map([...data].map(entry));
+  return isPlainObject(data) && data.constructor === Object
+    ? Object.fromEntries(Object.entries(data).map(entry))
+    : data;
+}
+
 /** Whether `dataset` is a `Kind` that reads its samples in `Kind`'s own way. */
 function readsAs<Kind>(dataset: unknown, Kind: abstract new (...args: never[]) => Kind): dataset is Kind {
   return (
@@ -72,12 +84,11 @@ function readsAs<Kind>(dataset: unknown, Kind: abstract new (...args: never[]) =
   );
 }
 
-/** `default_collate` of the samples at `indices`. The rows of a `TensorDataset` are taken in one op for each tensor. */
-export function collateAt(dataset: Samples<unknown>, indices: readonly number[]): unknown {
-  if (readsAs<Subset>(dataset, Subset)) return collateAt(dataset.dataset, itemsAt(dataset.indices, indices));
-  if (!readsAs<TensorDataset>(dataset, TensorDataset) || indices.length === 0 || !indices.every(Number.isInteger)) {
-    return collate(itemsAt(dataset, indices));
-  }
+/** `default_collate` of the samples at `indices`, where they are rows of a `TensorDataset`: one op for each tensor. */
+export function rowsAt(dataset: Samples<unknown>, indices: readonly number[]): Tensor[] | undefined {
+  if (readsAs<Subset>(dataset, Subset)) return rowsAt(dataset.dataset, itemsAt(dataset.indices, indices));
+  if (!readsAs<TensorDataset>(dataset, TensorDataset) || indices.length === 0 || !indices.every(Number.isInteger))
+    return undefined;
   const rows = tensor(indices);
   return dataset.tensors.map((whole) => whole.index([rows]).contiguous());
 }

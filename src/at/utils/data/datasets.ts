@@ -71,7 +71,7 @@ export abstract class Sized {
   }
 }
 
-/** Samples that are read by index. A subclass defines `__getitem__` and `__len__`. */
+/** Samples that are read by index. A subclass defines `__len__` and `__getitem__`, which may be async. */
 export class Dataset<Item = unknown> extends Sized {
   /** Python's `this[index]`. */
   __getitem__(_index: number): Item {
@@ -83,7 +83,10 @@ export class Dataset<Item = unknown> extends Sized {
   }
 }
 
-/** A stream of samples. A subclass defines `*[Symbol.iterator]()`, which is Python's `__iter__`. */
+/**
+ * A stream of samples.
+ * A subclass defines `*[Symbol.iterator]()`, which is Python's `__iter__`, or `async *[Symbol.asyncIterator]()`.
+ */
 export class IterableDataset<Item = unknown> extends Dataset<Item> {
   override [Symbol.iterator](): Iterator<Item> {
     throw new NotImplementedError('Subclasses of IterableDataset should implement [Symbol.iterator].');

@@ -1,4 +1,4 @@
-export { type Collated, default_collate } from './collate.js';
+export { type Collated, default_collate, default_convert } from './collate.js';
 export {
   ChainDataset,
   ConcatDataset,
@@ -9,7 +9,7 @@ export {
   TensorDataset,
   random_split,
 } from './datasets.js';
-export { DataLoader, type DataLoaderOptions } from './loader.js';
+export { DataLoader, type DataLoaderOptions, get_worker_info } from './loader.js';
 export {
   BatchSampler,
   RandomSampler,
@@ -18,3 +18,5 @@ export {
   SubsetRandomSampler,
   WeightedRandomSampler,
 } from './samplers.js';
+export { DistributedSampler } from './distributed.js';
+export { StackDataset } from './stack.js';

@@ -1,7 +1,16 @@
-import { type Generator, Tensor, checkType, checkValue, onHost, typeName } from '../../core/index.js';
+import {
+  type Dynamic,
+  type Generator,
+  Tensor,
+  TypeError,
+  checkType,
+  checkValue,
+  onHost,
+  typeName,
+} from '../../core/index.js';
 import { binderOf } from '../../dispatch/python-signature.js';
 import { unmirror } from '../../memory/index.js';
-import { type Collated, collateAt, default_collate } from './collate.js';
+import { type Collated, default_collate, default_convert, rowsAt } from './collate.js';
 import { IterableDataset, type Samples, Sized, indicesOf, itemAt, itemsAt, lengthOf } from './datasets.js';
 import { BatchSampler, RandomSampler, SequentialSampler, drawSeed } from './samplers.js';
 
@@ -12,7 +21,7 @@ export interface DataLoaderOptions<Item, Batch> {
   shuffle?: boolean | null;
   sampler?: Iterable<number> | null;
   batch_sampler?: Iterable<readonly number[]> | null;
-  collate_fn?: ((samples: Item[]) => Batch) | null;
+  collate_fn?: ((samples: Awaited<Item>[]) => Batch) | null;
   drop_last?: boolean;
   generator?: Generator | null;
   /** This and the keywords below are accepted, and samples are still read on the calling thread. */
@@ -63,7 +72,7 @@ function checkOptions<Item>(dataset: unknown, options: Required<DataLoaderOption
 }
 
 /** A loop makes its batches outside its scopes, so they are made on the host and leave the backend after their step. */
-function* madeOnHost(batches: IterableIterator<unknown>): IterableIterator<unknown> {
+function* madeOnHost<Made>(batches: Iterator<Made>): IterableIterator<Made> {
   let batch: unknown;
   try {
     for (;;) {
@@ -79,14 +88,32 @@ function* madeOnHost(batches: IterableIterator<unknown>): IterableIterator<unkno
   }
 }
 
-/** Gives a dataset's samples in batches. From the same seed, they come in PyTorch's order. */
-export class DataLoader<Item = unknown, Batch = Collated<Item>> extends Sized {
+/** The samples of one batch, of which some are yet to come. */
+class Pending {
+  constructor(readonly samples: Promise<unknown[]>) {}
+}
+
+const isPromise = (value: unknown): boolean => value instanceof Promise;
+const isAsyncStream = (dataset: object): dataset is AsyncIterable<unknown> => Symbol.asyncIterator in dataset;
+
+function refuseAsync(): never {
+  throw new TypeError("this DataLoader's dataset is asynchronous", 'read it with for await (const batch of loader)');
+}
+
+/** Always null: samples are read on the calling thread. */
+export const get_worker_info = (): { readonly id: number; readonly num_workers: number } | null => null;
+
+/**
+ * Gives a dataset's samples in batches. From the same seed, they come in PyTorch's order.
+ * A dataset whose `__getitem__` is async is read with `for await`.
+ */
+export class DataLoader<Item = unknown, Batch = Collated<Awaited<Item>>> extends Sized {
   readonly batch_size: number | null;
   readonly drop_last: boolean;
   readonly sampler: Iterable<number>;
   readonly batch_sampler: Iterable<readonly number[]> | null;
   readonly generator: Generator | null;
-  private readonly collate: ((samples: Item[]) => unknown) | null;
+  private readonly collate: ((samples: Dynamic) => unknown) | null;
   private readonly keepsWorkers: boolean;
   private hasBegun = false;
 
@@ -124,37 +151,65 @@ export class DataLoader<Item = unknown, Batch = Collated<Item>> extends Sized {
   }
 
   [Symbol.iterator](): IterableIterator<Batch> {
+    const batches = this.begin();
+    return (function* () {
+      for (const batch of batches) {
+        if (batch instanceof Pending) batch.samples.catch(() => {});
+        yield batch instanceof Pending ? refuseAsync() : (batch as Batch);
+      }
+    })();
+  }
+
+  /** The samples of a batch are awaited together. */
+  async *[Symbol.asyncIterator](): AsyncIterableIterator<Batch> {
+    const batches = this.begin();
+    for await (const batch of isAsyncStream(this.dataset) ? this.awaitStream(this.dataset) : batches) {
+      const samples = batch instanceof Pending && (await batch.samples);
+      yield* (samples ? madeOnHost(this.collated(samples)) : [batch]) as Iterable<Batch>;
+    }
+  }
+
+  private begin(): IterableIterator<unknown> {
     // PyTorch draws a seed for its workers, even where it has none, and later numbers depend on that.
     if (!(this.keepsWorkers && this.hasBegun)) drawSeed(this.generator);
     this.hasBegun = true;
     const { dataset } = this;
-    return madeOnHost(
-      dataset instanceof IterableDataset ? this.stream(dataset) : this.read(),
-    ) as IterableIterator<Batch>;
+    return madeOnHost(dataset instanceof IterableDataset ? this.stream(dataset) : this.read());
   }
 
   private *read(): IterableIterator<unknown> {
     const { dataset, collate } = this;
     if (this.batch_sampler === null) {
-      for (const index of this.sampler) yield this.alone(itemAt(dataset, index));
+      for (const index of this.sampler) yield* this.collated([itemAt(dataset, index)]);
       return;
     }
-    for (const indices of this.batch_sampler) {
-      yield collate ? collate(itemsAt(dataset, indicesOf(indices))) : collateAt(dataset, indicesOf(indices));
+    for (const given of this.batch_sampler) {
+      const indices = indicesOf(given);
+      const rows = collate ? undefined : rowsAt(dataset, indices);
+      yield* rows ? [rows] : this.collated(itemsAt(dataset, indices));
     }
   }
 
   private *stream(samples: Iterable<Item>): IterableIterator<unknown> {
-    if (this.batch_size === null) {
-      for (const sample of samples) yield this.alone(sample);
-      return;
-    }
-    const collate = this.collate ?? default_collate;
-    for (const batch of new BatchSampler(samples, this.batch_size, this.drop_last)) yield collate(batch);
+    if (isAsyncStream(samples)) refuseAsync();
+    for (const batch of new BatchSampler(samples, this.batch_size ?? 1, this.drop_last)) yield* this.collated(batch);
   }
 
-  /** Without batching, `collate_fn` gets the sample itself. */
-  private alone(sample: Item): unknown {
-    return this.collate ? this.collate(sample as Item[]) : sample;
+  private async *awaitStream(stream: AsyncIterable<unknown>): AsyncIterable<Pending> {
+    let samples: unknown[] = [];
+    for await (const sample of stream) {
+      if (samples.push(sample) < (this.batch_size ?? 1)) continue;
+      yield new Pending(Promise.resolve(samples));
+      samples = [];
+    }
+    if (samples.length > 0 && !this.drop_last) yield new Pending(Promise.resolve(samples));
+  }
+
+  /** Gives one batch. Without batching, `collate_fn` gets the sample itself. */
+  private *collated(samples: unknown[] | Promise<unknown[]>): IterableIterator<unknown> {
+    if (samples instanceof Promise) yield new Pending(samples);
+    else if (samples.some(isPromise)) yield new Pending(Promise.all(samples));
+    else if (this.batch_sampler === null) yield (this.collate ?? default_convert)(samples[0]);
+    else yield (this.collate ?? default_collate)(samples);
   }
 }

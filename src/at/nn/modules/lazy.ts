@@ -1,0 +1,1 @@
+export { LazyModuleMixin } from '../lazy.js';

@@ -1,0 +1,2 @@
+export * from '../global-hooks.js';
+export { Module } from '../module.js';
