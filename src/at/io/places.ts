@@ -47,6 +47,7 @@ export function inMemory({ buffer, byteOffset, byteLength }: ArrayBufferView): M
   };
 }
 
+/** @internal */
 export function onDisk(files: NodeFiles, path: string): Place {
   return {
     name: path,

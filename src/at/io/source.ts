@@ -47,6 +47,7 @@ export function inBlob(blob: Blob): Medium {
   };
 }
 
+/** @internal */
 export function inFile(handle: FileHandle, size: number): Medium {
   return {
     size,
