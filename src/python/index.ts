@@ -74,4 +74,6 @@ export {
 } from './operators/index.js';
 export * from './builtins/index.js';
 export { set as frozenset } from './builtins/index.js';
-export { format, print, repr, str } from './text/index.js';
+export { open } from './stdlib/io.js';
+export { exit, exit as quit } from './stdlib/sys.js';
+export { ascii, format, print, repr, str } from './text/index.js';

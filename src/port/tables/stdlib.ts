@@ -1,7 +1,42 @@
-import type { StandIns } from './stand-in.js';
+import type { StandIn, StandIns } from './stand-in.js';
+
+const ours = (entry: string, kinds?: StandIn['kinds']): StandIn => ({ from: `tfjs-aten/python/stdlib/${entry}`, kinds });
+
+const PLAIN = `abc argparse collections contextlib copy csv dataclasses datetime enum fnmatch functools gc glob heapq inspect io
+  itertools logging numbers operator pathlib shutil statistics sys tempfile types typing warnings`;
 
 /** Python's standard library, and the packages around a training loop. */
 export const STDLIB: StandIns = {
+  ...Object.fromEntries(PLAIN.split(/\s+/).map((name) => [name, ours(name)])),
+  bisect: ours('bisect', { int: 'bisect bisect_left bisect_right' }),
+  'collections.abc': ours('collections-abc'),
+  json: ours('json', { str: 'dumps' }),
+  math: ours('math', {
+    float: `pi tau e inf nan sqrt cbrt exp exp2 expm1 log log2 log10 log1p pow sin cos tan asin acos atan atan2 sinh cosh tanh
+      asinh acosh atanh hypot fabs fmod copysign ldexp degrees radians erf erfc lgamma gamma dist fsum`.replace(/\s+/g, ' '),
+    int: 'floor ceil trunc gcd lcm isqrt',
+    bool: 'isnan isinf isfinite isclose',
+  }),
+  os: ours('os', { str: 'sep getcwd', 'list[str]': 'listdir' }),
+  'os.path': ours('os-path', {
+    str: 'join dirname basename normpath abspath realpath relpath expanduser',
+    bool: 'exists isfile isdir isabs',
+    int: 'getsize',
+  }),
+  random: ours('random', { float: 'random uniform gauss normalvariate', int: 'randint randrange' }),
+  re: ours('re', { str: 'sub escape' }),
+  string: ours('string', { str: 'ascii_lowercase ascii_uppercase ascii_letters digits punctuation whitespace printable' }),
+  textwrap: ours('textwrap', { str: 'dedent indent' }),
+  time: ours('time', { float: 'time perf_counter monotonic process_time', str: 'strftime' }),
+  typing_extensions: ours('typing'),
+  'typing*.TYPE_CHECKING': { constant: false },
+  'typing*.Generic': { erased: true },
+  'typing*.final': { erased: true },
+  'typing*.no_type_check': { erased: true },
+  'typing*.override': { erased: true },
+  'typing*.runtime_checkable': { erased: true },
+
   einops: { from: 'tfjs-aten/einops', kinds: { Tensor: 'rearrange reduce repeat einsum' } },
   'einops.layers.torch': { from: 'tfjs-aten/einops' },
+  'tqdm.*': ours('tqdm'),
 };

@@ -5,12 +5,12 @@ import { Dict } from './dict.js';
 import { AttributeError, TypeError } from './errors.js';
 import { byPosition, iter } from './iteration.js';
 import { type Keywords, Signature } from './signature.js';
-import { type Class, type Dynamic, isClass } from './values.js';
+import { type Class, type Dynamic, hasMethod, isClass } from './values.js';
 
 /** A method's parameters without `self`, as in `x, dim=, **kwargs`. A decorated one also lists its defaults. */
 export type Method = string | { parameters: string; defaults?: Keywords; decorators: readonly Dynamic[] };
 
-const setMember = (owner: object, key: PropertyKey, value: unknown): unknown =>
+export const setMember = (owner: object, key: PropertyKey, value: unknown): unknown =>
   Object.defineProperty(owner, key, { value, writable: true, configurable: true });
 
 export const setField = (owner: object, key: PropertyKey, value: unknown): unknown =>
@@ -51,6 +51,20 @@ export function fields(Kind: Dynamic, values: Keywords): void {
   }
 }
 
+/** Makes an accessor of what a decorator such as `cached_property` returned. */
+function setDescriptor(owner: object, key: string, descriptor: Dynamic): void {
+  Object.defineProperty(owner, key, {
+    configurable: true,
+    get() {
+      return descriptor.__get__(this, this.constructor);
+    },
+    set(value) {
+      if (descriptor.__set__) descriptor.__set__(this, value);
+      else setField(this, key, value);
+    },
+  });
+}
+
 function defineMethod(Kind: Class, key: string, method: Method): void {
   const { parameters, defaults, decorators = [] } = typeof method === 'string' ? { parameters: method } : method;
   const signature = new Signature(`${Kind.name}.${key === 'constructor' ? '__init__' : key}`, parameters, defaults);
@@ -59,7 +73,8 @@ function defineMethod(Kind: Class, key: string, method: Method): void {
   const plain = binding(signature, owner[key]);
   if (decorators.length === 0) return void setMember(owner, key, plain);
   const decorated = decorators.reduceRight((fn, decorator) => call(decorator, fn), unbound(plain));
-  setMember(owner, key, setSignature(asMethod(decorated), signature));
+  if (hasMethod(decorated, '__get__')) return void setDescriptor(owner, key, decorated);
+  setMember(owner, key, Object.assign(setSignature(asMethod(decorated), signature), decorated));
 }
 
 /** Sends the reading of missing attributes to `__getattr__`. */

@@ -78,3 +78,8 @@ foreignKin.set(named('KeyError', KeyError), [at.KeyError]);
 export function untranslated(reason: string): Dynamic {
   throw new Untranslated(reason);
 }
+
+/** Stands for a feature that a stand-in lacks. */
+export function unsupported(what: string): never {
+  throw new Untranslated(`${what} is not supported in translated code`);
+}

@@ -18,6 +18,8 @@ export function fingerprint(key: Dynamic): string {
   if (Array.isArray(key)) return `(${key.map(fingerprint)})`;
   if (key instanceof Set) return `{${[...key].map(fingerprint).sort()}}`;
   if (key instanceof Map || isRecord(key)) throw new TypeError(`unhashable type: '${typeName(key)}'`);
+  // A member of an enumeration of strings or ints is the same key as its value.
+  if (Object(key) === key && key._value_ !== undefined && key.__hash__) return fingerprint(key._value_);
   if (hasMethod(key, '__hash__')) return `#${fingerprint(key.__hash__())}`;
   return Object(key) === key ? `@${id(key)}` : String(key ?? null);
 }

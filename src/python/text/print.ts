@@ -1,0 +1,45 @@
+/** Python's `print`, and the two streams that it writes to. */
+import { type Arguments, TypeError, splitArguments } from '../core/index.js';
+import { str } from './repr.js';
+
+/** Whatever `print` can write to. */
+export interface Writable {
+  write(text: string): unknown;
+}
+
+/** The process's stream in Node. In a browser, the console, which gets whole lines. */
+class StandardStream implements Writable {
+  #unfinished = '';
+
+  constructor(private readonly kind: 'stdout' | 'stderr') {}
+
+  write(text: string): number {
+    const stream = globalThis.process?.[this.kind];
+    if (stream) stream.write(text);
+    else {
+      const lines = (this.#unfinished + text).split('\n');
+      this.#unfinished = lines.pop() as string;
+      for (const line of lines) console[this.kind === 'stdout' ? 'log' : 'warn'](line);
+    }
+    return text.length;
+  }
+
+  flush(): void {}
+
+  isatty(): boolean {
+    return globalThis.process?.[this.kind]?.isTTY === true;
+  }
+}
+
+/** `sys.stdout` and `sys.stderr`. Replace one to capture what a program prints. */
+export const streams: Record<'stdout' | 'stderr', Writable> = {
+  stdout: new StandardStream('stdout'),
+  stderr: new StandardStream('stderr'),
+};
+
+/** Python's `print`, with its keywords `sep`, `end`, `file` and `flush`. */
+export function print(...args: Arguments): void {
+  const [values, { sep, end, file, flush: _, ...unknown }] = splitArguments(args);
+  for (const name in unknown) throw new TypeError(`print() got an unexpected keyword argument '${name}'`);
+  (file ?? streams.stdout).write(values.map((value) => str(value)).join(sep ?? ' ') + (end ?? '\n'));
+}
