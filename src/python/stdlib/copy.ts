@@ -13,7 +13,8 @@ const isShared = (value: Dynamic): boolean =>
 function blankOf(value: Dynamic): Dynamic {
   if (Array.isArray(value)) return Object.setPrototypeOf([], Object.getPrototypeOf(value));
   if (isRecord(value)) return {};
-  return value.constructor === Map || value.constructor === Set ? new value.constructor() : allocate(value.constructor);
+  const Kind: Dynamic = (value as object).constructor;
+  return Kind === Map || Kind === Set ? new Kind() : allocate(Kind);
 }
 
 /** Fills a blank object with what `each` makes of the original's items and fields. */
