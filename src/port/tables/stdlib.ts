@@ -1,6 +1,9 @@
 import type { StandIn, StandIns } from './stand-in.js';
 
-const ours = (entry: string, kinds?: StandIn['kinds']): StandIn => ({ from: `tfjs-aten/python/stdlib/${entry}`, kinds });
+const ours = (entry: string, kinds?: StandIn['kinds']): StandIn => ({
+  from: `tfjs-aten/python/stdlib/${entry}`,
+  kinds,
+});
 
 const PLAIN = `abc argparse collections contextlib copy csv dataclasses datetime enum fnmatch functools gc glob heapq inspect io
   itertools logging numbers operator pathlib shutil statistics sys tempfile types typing warnings`;
@@ -12,8 +15,12 @@ export const STDLIB: StandIns = {
   'collections.abc': ours('collections-abc'),
   json: ours('json', { str: 'dumps' }),
   math: ours('math', {
-    float: `pi tau e inf nan sqrt cbrt exp exp2 expm1 log log2 log10 log1p pow sin cos tan asin acos atan atan2 sinh cosh tanh
-      asinh acosh atanh hypot fabs fmod copysign ldexp degrees radians erf erfc lgamma gamma dist fsum`.replace(/\s+/g, ' '),
+    float:
+      `pi tau e inf nan sqrt cbrt exp exp2 expm1 log log2 log10 log1p pow sin cos tan asin acos atan atan2 sinh cosh tanh
+      asinh acosh atanh hypot fabs fmod copysign ldexp degrees radians erf erfc lgamma gamma dist fsum`.replace(
+        /\s+/g,
+        ' ',
+      ),
     int: 'floor ceil trunc gcd lcm isqrt',
     bool: 'isnan isinf isfinite isclose',
   }),
@@ -25,7 +32,9 @@ export const STDLIB: StandIns = {
   }),
   random: ours('random', { float: 'random uniform gauss normalvariate', int: 'randint randrange' }),
   re: ours('re', { str: 'sub escape' }),
-  string: ours('string', { str: 'ascii_lowercase ascii_uppercase ascii_letters digits punctuation whitespace printable' }),
+  string: ours('string', {
+    str: 'ascii_lowercase ascii_uppercase ascii_letters digits punctuation whitespace printable',
+  }),
   textwrap: ours('textwrap', { str: 'dedent indent' }),
   time: ours('time', { float: 'time perf_counter monotonic process_time', str: 'strftime' }),
   typing_extensions: ours('typing'),

@@ -49,6 +49,7 @@ export function allocate(Kind: Function): Dynamic {
 /** Python's `object`. It runs the `__init__` of a subclass that has one, and makes one with `__call__` callable. */
 export class PyObject {
   constructor(...args: Arguments) {
+    (new.target as Dynamic).__check_instantiable__?.();
     const self = allocate(new.target);
     self.__init__?.(...args);
     return self;

@@ -77,6 +77,11 @@ export function asMethod(fn: Dynamic): AnyFunction {
 
 /** A decorator that may first be called with options: both `@cache` and `@cache(maxsize=8)`. */
 export function decoratorWithOptions(header: string, decorate: AnyFunction): AnyFunction {
-  const configure = def(header, (...options) => (target: Dynamic) => decorate(target, ...options));
+  const configure = def(
+    header,
+    (...options) =>
+      (target: Dynamic) =>
+        decorate(target, ...options),
+  );
   return (...args) => (typeof args[0] === 'function' ? configure(...args.slice(1))(args[0]) : configure(...args));
 }

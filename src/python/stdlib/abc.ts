@@ -4,7 +4,12 @@ import { type Dynamic, PyObject, TypeError, mro, named } from '../core/index.js'
 export const abstractmethod = (fn: Dynamic): Dynamic => Object.assign(fn, { __isabstractmethod__: true });
 
 function abstractMethodsOf(Kind: Dynamic): string[] {
-  const members = Object.assign({}, ...mro(Kind).reverse().map(({ prototype }) => Object.getOwnPropertyDescriptors(prototype)));
+  const members = Object.assign(
+    {},
+    ...mro(Kind)
+      .reverse()
+      .map(({ prototype }) => Object.getOwnPropertyDescriptors(prototype)),
+  );
   return Object.keys(members).filter((name) => members[name].value?.__isabstractmethod__);
 }
 
@@ -14,7 +19,9 @@ export class ABC extends PyObject {
     const names = abstractMethodsOf(this).sort();
     if (names.length === 0) return;
     const methods = `method${names.length > 1 ? 's' : ''} '${names.join("', '")}'`;
-    throw new TypeError(`Can't instantiate abstract class ${this.name} without an implementation for abstract ${methods}`);
+    throw new TypeError(
+      `Can't instantiate abstract class ${this.name} without an implementation for abstract ${methods}`,
+    );
   }
 }
 named('ABC', ABC);

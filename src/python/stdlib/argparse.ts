@@ -1,6 +1,18 @@
 /** Python's `argparse`, without subcommands. Its help text is not wrapped. */
 import { list } from '../builtins/index.js';
-import { type Arguments, Dict, type Dynamic, type Keywords, Signature, asTuple, define, isNone, named, splitArguments, unsupported } from '../core/index.js';
+import {
+  type Arguments,
+  Dict,
+  type Dynamic,
+  type Keywords,
+  Signature,
+  asTuple,
+  define,
+  isNone,
+  named,
+  splitArguments,
+  unsupported,
+} from '../core/index.js';
 import { percent, print } from '../text/index.js';
 import { basename } from './os-path.js';
 import { Argument, SUPPRESS, UsageError } from './support/arguments.js';
@@ -13,7 +25,11 @@ export const { OPTIONAL, ZERO_OR_MORE, ONE_OR_MORE } = { OPTIONAL: '?', ZERO_OR_
 
 /** These only change the help text. */
 export class HelpFormatter {}
-export { HelpFormatter as ArgumentDefaultsHelpFormatter, HelpFormatter as RawDescriptionHelpFormatter, HelpFormatter as RawTextHelpFormatter };
+export {
+  HelpFormatter as ArgumentDefaultsHelpFormatter,
+  HelpFormatter as RawDescriptionHelpFormatter,
+  HelpFormatter as RawTextHelpFormatter,
+};
 
 export class Namespace extends SimpleNamespace {
   __contains__(name: string): boolean {
@@ -24,7 +40,10 @@ named('Namespace', Namespace);
 
 const isFlag = (word: string): boolean => /^-(?!\d*\.?\d+$)\S+$|^--\S*=/.test(word);
 
-const SIGNATURE = new Signature('ArgumentParser', 'prog=, usage=, description=, epilog=, parents=, formatter_class=, *, add_help=, allow_abbrev=');
+const SIGNATURE = new Signature(
+  'ArgumentParser',
+  'prog=, usage=, description=, epilog=, parents=, formatter_class=, *, add_help=, allow_abbrev=',
+);
 
 export class ArgumentParser {
   readonly prog: string;
@@ -37,7 +56,11 @@ export class ArgumentParser {
 
   constructor(...args: Arguments) {
     const [prog, , description, , parents = [], , addsHelp = true, allowsPrefixes = true] = SIGNATURE.bind(args);
-    [this.prog, this.description, this.allowsPrefixes] = [prog ?? basename(argv[0]), description ?? null, allowsPrefixes];
+    [this.prog, this.description, this.allowsPrefixes] = [
+      prog ?? basename(argv[0]),
+      description ?? null,
+      allowsPrefixes,
+    ];
     const helping = { action: 'store_true', default: SUPPRESS, help: 'show this help message and exit' };
     this.help = addsHelp ? this.add_argument('-h', '--help', helping) : null;
     for (const parent of parents as ArgumentParser[]) {
@@ -78,16 +101,25 @@ export class ArgumentParser {
   }
 
   format_usage(): string {
-    const [flagged, positional] = [true, false].map((kind) => this.declared.filter(({ flags }) => flags.length > 0 === kind));
-    const words = flagged.map(({ flags, placeholder, isRequired }) => percent(isRequired ? '%s' : '[%s]', `${flags[0]} ${placeholder}`.trim()));
+    const [flagged, positional] = [true, false].map((kind) =>
+      this.declared.filter(({ flags }) => flags.length > 0 === kind),
+    );
+    const words = flagged.map(({ flags, placeholder, isRequired }) =>
+      percent(isRequired ? '%s' : '[%s]', `${flags[0]} ${placeholder}`.trim()),
+    );
     return `usage: ${[this.prog, ...words, ...positional.map(({ placeholder }) => placeholder)].join(' ')}\n`;
   }
 
   format_help(): string {
-    const rows = this.declared.filter(({ options }) => options.help !== SUPPRESS).map((argument) => {
-      const help = percent(argument.options.help ?? '', new Dict(argument.options, { default: argument.default, prog: this.prog }));
-      return `  ${`${argument.flags.join(', ')} ${argument.placeholder}`.trim().padEnd(20)}  ${help}`.trimEnd();
-    });
+    const rows = this.declared
+      .filter(({ options }) => options.help !== SUPPRESS)
+      .map((argument) => {
+        const help = percent(
+          argument.options.help ?? '',
+          new Dict(argument.options, { default: argument.default, prog: this.prog }),
+        );
+        return `  ${`${argument.flags.join(', ')} ${argument.placeholder}`.trim().padEnd(20)}  ${help}`.trimEnd();
+      });
     return `${this.format_usage()}\n${this.description === null ? '' : `${this.description}\n\n`}options:\n${rows.join('\n')}\n`;
   }
 
@@ -105,7 +137,9 @@ export class ArgumentParser {
     const [, name, value] = /^([^=]*)(?:=(.*))?$/s.exec(word) as string[];
     const flags = this.declared.flatMap((argument) => argument.flags);
     const isLong = name.startsWith('--');
-    const candidates = flags.includes(name) ? [name] : flags.filter((flag) => (isLong ? this.allowsPrefixes && flag.startsWith(name) : flag === word.slice(0, 2)));
+    const candidates = flags.includes(name)
+      ? [name]
+      : flags.filter((flag) => (isLong ? this.allowsPrefixes && flag.startsWith(name) : flag === word.slice(0, 2)));
     if (candidates.length > 1) throw new UsageError(`ambiguous option: ${word} could match ${candidates.join(', ')}`);
     const [flag] = candidates;
     const argument = this.declared.find((one) => one.flags.includes(flag));
@@ -124,7 +158,18 @@ export class ArgumentParser {
       const [argument, flag = '', inner] = (word !== '--' && isFlag(word) && this.find(word)) || [];
       if (word === '--') loose.push(...words.splice(0).map((rest) => ({ word: rest, isValue: true })));
       else if (argument === undefined) loose.push({ word, isValue: !isFlag(word) });
-      else if (inner === undefined) use(argument, words.splice(0, Math.min([...words, '--'].findIndex((one) => one === '--' || isFlag(one)), argument.range[1])), flag);
+      else if (inner === undefined)
+        use(
+          argument,
+          words.splice(
+            0,
+            Math.min(
+              [...words, '--'].findIndex((one) => one === '--' || isFlag(one)),
+              argument.range[1],
+            ),
+          ),
+          flag,
+        );
       else if (argument.nargs !== 0) use(argument, [inner], flag);
       else if (word.includes('=')) argument.fail(`ignored explicit argument '${inner}'`);
       else use(argument, [], (words.unshift(`-${inner}`), flag));
@@ -135,32 +180,43 @@ export class ArgumentParser {
       const [least, most] = argument.range;
       const reserved = positional.slice(i + 1).reduce((total, { range }) => total + range[0], 0);
       const count = Math.max(least, Math.min(most, values.length - reserved));
-      if (count > 0 && count <= values.length) use(argument, values.splice(0, count).map(({ word }) => word));
+      if (count > 0 && count <= values.length)
+        use(
+          argument,
+          values.splice(0, count).map(({ word }) => word),
+        );
       else if (argument.nargs === '*') namespace[argument.dest] ??= [];
     }
     return loose.filter((one) => !one.isValue || values.includes(one)).map(({ word }) => word);
   }
 
   private checkPresent(seen: Set<Argument>): void {
-    const missing = this.declared.filter((argument) => argument.isRequired && !seen.has(argument)).map(({ label }) => label);
+    const missing = this.declared
+      .filter((argument) => argument.isRequired && !seen.has(argument))
+      .map(({ label }) => label);
     if (missing.length > 0) throw new UsageError(`the following arguments are required: ${missing.join(', ')}`);
     for (const { members, required } of this.exclusive) {
       const [first, second] = [...seen].filter((argument) => members.includes(argument));
       second?.fail(`not allowed with argument ${first.label}`);
-      if (required && !first) throw new UsageError(`one of the arguments ${members.map(({ label }) => label).join(' ')} is required`);
+      if (required && !first)
+        throw new UsageError(`one of the arguments ${members.map(({ label }) => label).join(' ')} is required`);
     }
   }
 
   parse_known_args(args: Dynamic = null, given: Dynamic = null): [Namespace, string[]] {
     const [namespace, seen] = [given ?? new Namespace(), new Set<Argument>()];
-    for (const [dest, value] of [...this.declared.map((one) => [one.dest, one.default]), ...Object.entries(this.defaults)]) {
+    for (const [dest, value] of [
+      ...this.declared.map((one) => [one.dest, one.default]),
+      ...Object.entries(this.defaults),
+    ]) {
       if (value !== SUPPRESS && namespace[dest] === undefined) namespace[dest] = value;
     }
     try {
       const extra = this.read(isNone(args) ? argv.slice(1) : list(args), namespace, seen);
       this.checkPresent(seen);
       for (const argument of this.declared.filter((one) => !seen.has(one) && typeof one.default === 'string')) {
-        if (namespace[argument.dest] === argument.default) namespace[argument.dest] = argument.convert(argument.default);
+        if (namespace[argument.dest] === argument.default)
+          namespace[argument.dest] = argument.convert(argument.default);
       }
       return asTuple([namespace, extra]);
     } catch (error) {
@@ -175,6 +231,10 @@ export class ArgumentParser {
   }
 
   static {
-    define(this, { parse_args: 'args=, namespace=', parse_known_args: 'args=, namespace=', add_mutually_exclusive_group: 'required=' });
+    define(this, {
+      parse_args: 'args=, namespace=',
+      parse_known_args: 'args=, namespace=',
+      add_mutually_exclusive_group: 'required=',
+    });
   }
 }

@@ -35,7 +35,10 @@ export const Generator = abstractType('Generator', (value) => hasMethod(value, '
 export const Sized = abstractType('Sized', isSized);
 export const Collection = abstractType('Collection', (value) => isSized(value) && isIterable(value));
 export const Callable = abstractType('Callable', callable);
-export const Hashable = abstractType('Hashable', (value) => !(isList(value) || isMapping(value) || value instanceof Set));
+export const Hashable = abstractType(
+  'Hashable',
+  (value) => !(isList(value) || isMapping(value) || value instanceof Set),
+);
 export const Sequence = abstractType('Sequence', isSequence);
 export const MutableSequence = abstractType('MutableSequence', (value) => isList(value) || value instanceof deque);
 const AbstractSet = abstractType('Set', (value) => value instanceof Set);

@@ -55,19 +55,36 @@ class GeneratorManager extends ContextDecorator {
 export const contextmanager = (fn: Dynamic): AnyFunction =>
   update_wrapper((...args: Arguments) => new GeneratorManager(() => call(fn, ...args)), fn);
 
-export const nullcontext = def('nullcontext(enter_result=)', (result: unknown = null): Dynamic => new Manager(() => result, () => false));
+export const nullcontext = def(
+  'nullcontext(enter_result=)',
+  (result: unknown = null): Dynamic =>
+    new Manager(
+      () => result,
+      () => false,
+    ),
+);
 
-export const suppress = (...kinds: Dynamic[]): Dynamic => new Manager(() => null, (_, error) => isinstance(error, kinds));
-
-export const closing = (thing: Dynamic): Dynamic => new Manager(() => thing, () => void thing.close());
-
-const redirecting = (name: keyof typeof streams) => (target: Dynamic): Dynamic => {
-  const outer: Dynamic[] = [];
-  return new Manager(
-    () => (outer.push(streams[name]), (streams[name] = target)),
-    () => void (streams[name] = outer.pop()),
+export const suppress = (...kinds: Dynamic[]): Dynamic =>
+  new Manager(
+    () => null,
+    (_, error) => isinstance(error, kinds),
   );
-};
+
+export const closing = (thing: Dynamic): Dynamic =>
+  new Manager(
+    () => thing,
+    () => void thing.close(),
+  );
+
+const redirecting =
+  (name: keyof typeof streams) =>
+  (target: Dynamic): Dynamic => {
+    const outer: Dynamic[] = [];
+    return new Manager(
+      () => (outer.push(streams[name]), (streams[name] = target)),
+      () => void (streams[name] = outer.pop()),
+    );
+  };
 
 export const redirect_stdout = redirecting('stdout');
 export const redirect_stderr = redirecting('stderr');
@@ -82,7 +99,12 @@ export class ExitStack {
   }
 
   callback(fn: Dynamic, ...args: Arguments): Dynamic {
-    this.enter_context(new Manager(() => null, () => void call(fn, ...args)));
+    this.enter_context(
+      new Manager(
+        () => null,
+        () => void call(fn, ...args),
+      ),
+    );
     return fn;
   }
 

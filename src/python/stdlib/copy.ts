@@ -1,6 +1,18 @@
 /** Python's `copy`. */
 import { Generator, Tensor, nn } from '../../index.js';
-import { Dict, type Dynamic, allocate, hasMethod, id, isClass, isComplex, isReal, isRecord, isSize, typeName } from '../core/index.js';
+import {
+  Dict,
+  type Dynamic,
+  allocate,
+  hasMethod,
+  id,
+  isClass,
+  isComplex,
+  isReal,
+  isRecord,
+  isSize,
+  typeName,
+} from '../core/index.js';
 
 /** Numbers, functions, classes, dtypes and devices are shared. */
 const isShared = (value: Dynamic): boolean =>
@@ -19,7 +31,8 @@ function blankOf(value: Dynamic): Dynamic {
 
 /** Fills a blank object with what `each` makes of the original's items and fields. */
 function fill(blank: Dynamic, original: Dynamic, each: (value: unknown) => unknown): Dynamic {
-  if (original instanceof Map) for (const [key, value] of Map.prototype.entries.call(original)) blank.set(each(key), each(value));
+  if (original instanceof Map)
+    for (const [key, value] of Map.prototype.entries.call(original)) blank.set(each(key), each(value));
   if (original instanceof Set) for (const item of original) blank.add(each(item));
   for (const [key, field] of Object.entries(Object.getOwnPropertyDescriptors(original))) {
     Object.defineProperty(blank, key, 'value' in field ? { ...field, value: each(field.value) } : field);

@@ -17,7 +17,10 @@ function* rowsOf(lines: Dynamic, delimiter: string): Generator<string[]> {
   }
 }
 
-export const reader = def('reader(lines, *, delimiter=)', (lines: Dynamic, delimiter: string = ','): Dynamic => iter(rowsOf(lines, delimiter)));
+export const reader = def(
+  'reader(lines, *, delimiter=)',
+  (lines: Dynamic, delimiter: string = ','): Dynamic => iter(rowsOf(lines, delimiter)),
+);
 
 class Writer {
   constructor(
@@ -27,8 +30,13 @@ class Writer {
   ) {}
 
   writerow(row: Dynamic): void {
-    const quoted = (text: string) => (/["\r\n]/.test(text) || text.includes(this.delimiter) ? `"${text.replaceAll('"', '""')}"` : text);
-    this.file.write(list(row).map((value) => quoted(isNone(value) ? '' : str(value))).join(this.delimiter) + this.lineterminator);
+    const quoted = (text: string) =>
+      /["\r\n]/.test(text) || text.includes(this.delimiter) ? `"${text.replaceAll('"', '""')}"` : text;
+    this.file.write(
+      list(row)
+        .map((value) => quoted(isNone(value) ? '' : str(value)))
+        .join(this.delimiter) + this.lineterminator,
+    );
   }
 
   writerows(rows: Dynamic): void {
@@ -36,13 +44,19 @@ class Writer {
   }
 }
 
-export const writer = def('writer(file, *, delimiter=, lineterminator=)', (file: Dynamic, delimiter?: string, end?: string): Dynamic => new Writer(file, delimiter, end));
+export const writer = def(
+  'writer(file, *, delimiter=, lineterminator=)',
+  (file: Dynamic, delimiter?: string, end?: string): Dynamic => new Writer(file, delimiter, end),
+);
 
 export class DictWriter extends Writer {
   readonly fieldnames: string[];
 
   constructor(...args: Arguments) {
-    const [file, names, delimiter, end] = new Signature('DictWriter', 'f, fieldnames, *, delimiter=, lineterminator=').bind(args);
+    const [file, names, delimiter, end] = new Signature(
+      'DictWriter',
+      'f, fieldnames, *, delimiter=, lineterminator=',
+    ).bind(args);
     super(file, delimiter, end);
     this.fieldnames = list(names);
   }
@@ -67,6 +81,7 @@ export class DictReader {
   }
 
   *[Symbol.iterator](): Generator<Dict> {
-    for (const row of this.rows) if (row.length > 0) yield new Dict(this.fieldnames.map((name, i) => [name, row[i] ?? null]));
+    for (const row of this.rows)
+      if (row.length > 0) yield new Dict(this.fieldnames.map((name, i) => [name, row[i] ?? null]));
   }
 }

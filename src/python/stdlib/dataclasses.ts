@@ -45,7 +45,10 @@ export class Field {
   kw_only: Dynamic = MISSING;
 }
 
-const FIELD = new Signature('field', '*, default=, default_factory=, init=, repr=, compare=, hash=, metadata=, kw_only=');
+const FIELD = new Signature(
+  'field',
+  '*, default=, default_factory=, init=, repr=, compare=, hash=, metadata=, kw_only=',
+);
 
 export function field(options: Keywords = {}): Dynamic {
   FIELD.bind([options]);
@@ -59,7 +62,9 @@ function ownField(Kind: Class, name: string, kw_only: boolean): Field {
   const owner = mro(Kind).find((one) => Object.keys(one).includes(name));
   const value = owner === undefined ? MISSING : owner[name];
   if (isList(value) || value instanceof Map || value instanceof Set) {
-    throw new ValueError(`mutable default <class '${typeName(value)}'> for field ${name} is not allowed: use default_factory`);
+    throw new ValueError(
+      `mutable default <class '${typeName(value)}'> for field ${name} is not allowed: use default_factory`,
+    );
   }
   const made: Field = value instanceof Field ? value : field({ default: value });
   if (made.default === MISSING) delete Kind[name];
@@ -79,15 +84,25 @@ function freeze(self: object, name: string, value: unknown): void {
 }
 
 function addInit(Kind: Class, all: readonly Field[], isFrozen: boolean): void {
-  const [positional, byKeyword] = [false, true].map((kw_only) => all.filter((one) => one.init && one.kw_only === kw_only));
+  const [positional, byKeyword] = [false, true].map((kw_only) =>
+    all.filter((one) => one.init && one.kw_only === kw_only),
+  );
   const late = positional.findIndex((one, i) => i > 0 && !isOptional(one) && isOptional(positional[i - 1]));
   if (late > 0) {
-    throw new TypeError(`non-default argument '${positional[late].name}' follows default argument '${positional[late - 1].name}'`);
+    throw new TypeError(
+      `non-default argument '${positional[late].name}' follows default argument '${positional[late - 1].name}'`,
+    );
   }
   const taken = [...positional, ...byKeyword];
   const spell = (one: Field) => (isOptional(one) ? `${one.name}=` : one.name);
-  const defaults = Object.fromEntries(taken.filter((one) => one.default !== MISSING).map((one) => [one.name, one.default]));
-  const signature = new Signature(`${Kind.name}.__init__`, [...positional.map(spell), '*', ...byKeyword.map(spell)].join(), defaults);
+  const defaults = Object.fromEntries(
+    taken.filter((one) => one.default !== MISSING).map((one) => [one.name, one.default]),
+  );
+  const signature = new Signature(
+    `${Kind.name}.__init__`,
+    [...positional.map(spell), '*', ...byKeyword.map(spell)].join(),
+    defaults,
+  );
   function __init__(this: Dynamic, ...values: unknown[]): void {
     for (const one of all) {
       let value = values[taken.indexOf(one)];
@@ -112,7 +127,10 @@ function addMethods(Kind: Class, all: readonly Field[], wanted: Readonly<Record<
   const methods = {
     repr: {
       __repr__(this: Dynamic): string {
-        return fieldsRepr(this.constructor.name, all.filter((one) => one.repr).map(({ name }) => [name, this[name]]));
+        return fieldsRepr(
+          this.constructor.name,
+          all.filter((one) => one.repr).map(({ name }) => [name, this[name]]),
+        );
       },
     },
     eq: { __eq__: comparing(eq) },
@@ -133,7 +151,9 @@ function addMethods(Kind: Class, all: readonly Field[], wanted: Readonly<Record<
 export const dataclass = decoratorWithOptions(
   'dataclass(*, init=, repr=, eq=, order=, unsafe_hash=, frozen=, kw_only=, slots=)',
   (Kind, init = true, repr = true, eq = true, order = false, unsafe_hash = false, frozen = false, kw_only = false) => {
-    const inherited = mro(Kind).reverse().filter((one) => Object.hasOwn(one, '__dataclass_fields__'));
+    const inherited = mro(Kind)
+      .reverse()
+      .filter((one) => Object.hasOwn(one, '__dataclass_fields__'));
     const found = new Dict<string, Field>(...inherited.map((one) => one.__dataclass_fields__));
     for (const name of Object.hasOwn(Kind, '__annotations__') ? Kind.__annotations__.keys() : []) {
       found.set(name, ownField(Kind, name, kw_only));
@@ -156,7 +176,8 @@ export function fields(value: Dynamic): Field[] {
 /** A deep copy in which `join` stands for each dataclass instance. */
 function unfolded(value: Dynamic, join: (entries: Dynamic[]) => unknown): Dynamic {
   const inner = (item: unknown) => unfolded(item, join);
-  if (is_dataclass(value) && !isClass(value)) return join(fields(value).map(({ name }) => asTuple([name, inner(value[name])])));
+  if (is_dataclass(value) && !isClass(value))
+    return join(fields(value).map(({ name }) => asTuple([name, inner(value[name])])));
   if (value instanceof NamedTuple) return new (value.constructor as Class)(...value.map(inner));
   if (Array.isArray(value)) return like(value, value.map(inner));
   return value instanceof Map ? new Dict(entriesOf(value).map((pair) => pair.map(inner))) : deepcopy(value);
@@ -167,9 +188,12 @@ export const asdict = def('asdict(obj, *, dict_factory=)', (value: Dynamic, fact
   return unfolded(value, (entries) => call(factory, entries));
 });
 
-export const astuple = (value: Dynamic): Dynamic[] => unfolded(value, (entries) => asTuple(entries.map(([, item]) => item)));
+export const astuple = (value: Dynamic): Dynamic[] =>
+  unfolded(value, (entries) => asTuple(entries.map(([, item]) => item)));
 
 export function replace(value: Dynamic, changes: Keywords = {}): Dynamic {
-  const kept = fields(value).filter(({ init }) => init).map(({ name }) => [name, value[name]]);
+  const kept = fields(value)
+    .filter(({ init }) => init)
+    .map(({ name }) => [name, value[name]]);
   return new value.constructor({ ...Object.fromEntries(kept), ...changes });
 }

@@ -3,8 +3,21 @@ import { type Arguments, Signature, asFloat, define, named } from '../core/index
 import { percent } from '../text/index.js';
 import { localtime, strftime, time } from './time.js';
 
-const SECONDS = { days: 86400, seconds: 1, microseconds: 1e-6, milliseconds: 1e-3, minutes: 60, hours: 3600, weeks: 604800 };
-const UNITS = new Signature('timedelta', Object.keys(SECONDS).map((unit) => `${unit}=`).join());
+const SECONDS = {
+  days: 86400,
+  seconds: 1,
+  microseconds: 1e-6,
+  milliseconds: 1e-3,
+  minutes: 60,
+  hours: 3600,
+  weeks: 604800,
+};
+const UNITS = new Signature(
+  'timedelta',
+  Object.keys(SECONDS)
+    .map((unit) => `${unit}=`)
+    .join(),
+);
 
 const fraction = (microseconds: number): string => (microseconds === 0 ? '' : percent('.%06d', microseconds));
 

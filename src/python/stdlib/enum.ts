@@ -63,11 +63,16 @@ export class Enum {
   static __class_call__(this: Dynamic, ...[value, names]: Arguments): Dynamic {
     if (names !== undefined) {
       const Made = named(value, class extends this {});
-      const listed = typeof names === 'string' ? names.split(/[,\s]+/) : names instanceof Map ? [...names] : list(names);
-      addMembers(Made, listed.map((one): [string, unknown] => (typeof one === 'string' ? [one, AUTO] : one)));
+      const listed =
+        typeof names === 'string' ? names.split(/[,\s]+/) : names instanceof Map ? [...names] : list(names);
+      addMembers(
+        Made,
+        listed.map((one): [string, unknown] => (typeof one === 'string' ? [one, AUTO] : one)),
+      );
       return Made;
     }
-    const found = list(this).find((one) => one === value || operators.same(one.value, value)) ?? this._missing_?.(value);
+    const found =
+      list(this).find((one) => one === value || operators.same(one.value, value)) ?? this._missing_?.(value);
     if (!found) throw new ValueError(`${repr(value)} is not a valid ${this.name}`);
     return found;
   }
@@ -125,9 +130,11 @@ function actAsValues({ prototype }: Dynamic, areStrings: boolean): void {
       : setMember(prototype, name, function (this: Enum, ...args: unknown[]) {
           return method(this.value, ...args);
         });
-  for (const name of [...COMPARISONS, ...ARITHMETIC]) add(`__${name}__`, (value, other) => operators[name](value, other));
+  for (const name of [...COMPARISONS, ...ARITHMETIC])
+    add(`__${name}__`, (value, other) => operators[name](value, other));
   for (const name of ARITHMETIC) add(`__r${name}__`, (value, other) => operators[name](other, value));
-  for (const name of ['valueOf', '__hash__', ...(areStrings ? [] : ['__index__', '__int__', '__float__'])]) add(name, (value) => value);
+  for (const name of ['valueOf', '__hash__', ...(areStrings ? [] : ['__index__', '__int__', '__float__'])])
+    add(name, (value) => value);
   add('__bool__', operators.bool);
   if (areStrings) for (const [name, method] of Object.entries(strMethods)) add(name, method as Dynamic);
 }

@@ -11,5 +11,6 @@ function expressionOf(token: string): string {
 export const fnmatch = (name: string, pattern: string): boolean =>
   fullmatch(pattern.replace(/\[!?\]?[^\]]*\]|./gs, expressionOf), name, DOTALL) !== null;
 
-export const filter = (names: Dynamic, pattern: string): string[] => list(names).filter((name) => fnmatch(name, pattern));
+export const filter = (names: Dynamic, pattern: string): string[] =>
+  list(names).filter((name) => fnmatch(name, pattern));
 export { fnmatch as fnmatchcase };

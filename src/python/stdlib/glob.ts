@@ -19,7 +19,10 @@ export const glob = def(
     };
     const text = fspath(pattern);
     const parts = text.split('/').filter(Boolean);
-    const found = parts.reduce((paths, part) => paths.flatMap((path) => within(path, part)), [text.startsWith('/') ? '/' : '']);
+    const found = parts.reduce(
+      (paths, part) => paths.flatMap((path) => within(path, part)),
+      [text.startsWith('/') ? '/' : ''],
+    );
     return found.filter(Boolean);
   },
 );

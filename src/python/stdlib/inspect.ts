@@ -1,5 +1,13 @@
 /** Python's `inspect`, for asking which parameters a function takes. */
-import { Dict, type Dynamic, type Parameter as Declared, isClass, signatureOf, typeName, unsupported } from '../core/index.js';
+import {
+  Dict,
+  type Dynamic,
+  type Parameter as Declared,
+  isClass,
+  signatureOf,
+  typeName,
+  unsupported,
+} from '../core/index.js';
 
 export const isclass = (value: unknown): boolean => isClass(value);
 export const isfunction = (value: unknown): boolean => typeName(value) === 'function';
@@ -26,13 +34,17 @@ export class Parameter {
 
   get default(): Dynamic {
     if (!this.declared.hasDefault) return EMPTY;
-    return this.name in this.defaults ? this.defaults[this.name] : unsupported('reading the default of an undecorated function');
+    return this.name in this.defaults
+      ? this.defaults[this.name]
+      : unsupported('reading the default of an undecorated function');
   }
 }
 
 export function signature(fn: Dynamic): { parameters: Dict<string, Parameter> } {
   if (fn.__wrapped__) return signature(fn.__wrapped__);
   const { parameters, defaults } =
-    signatureOf(fn) ?? signatureOf(fn.prototype?.__init__) ?? unsupported(`the signature of ${fn.name}, which is not translated Python,`);
+    signatureOf(fn) ??
+    signatureOf(fn.prototype?.__init__) ??
+    unsupported(`the signature of ${fn.name}, which is not translated Python,`);
   return { parameters: new Dict(parameters.map((one) => [one.name, new Parameter(one, defaults)])) };
 }

@@ -1,5 +1,15 @@
 /** Python's `io`, and the built-in `open`. */
-import { type Dynamic, OSError, TypeError, ValueError, def, isNone, iter, typeName, unsupported } from '../core/index.js';
+import {
+  type Dynamic,
+  OSError,
+  TypeError,
+  ValueError,
+  def,
+  isNone,
+  iter,
+  typeName,
+  unsupported,
+} from '../core/index.js';
 import { checkEncoding } from '../text/methods.js';
 import { fspath, onFile } from './support/node.js';
 
@@ -92,7 +102,9 @@ export class StringIO extends Stream<string> {
 
   protected overwritten(piece: string): string {
     const { data, position } = this;
-    return position === data.length ? data + piece : data.slice(0, position) + piece + data.slice(position + piece.length);
+    return position === data.length
+      ? data + piece
+      : data.slice(0, position) + piece + data.slice(position + piece.length);
   }
 }
 
@@ -133,7 +145,14 @@ function writer(stream: Stream<Dynamic>, path: string, flag: string): object {
 
 export const open = def(
   'open(file, mode=, buffering=, encoding=, errors=, newline=)',
-  (file: Dynamic, mode: string = 'r', _buffering?: number, encoding?: string, errors?: string, newline?: string): Dynamic => {
+  (
+    file: Dynamic,
+    mode: string = 'r',
+    _buffering?: number,
+    encoding?: string,
+    errors?: string,
+    newline?: string,
+  ): Dynamic => {
     const [name, flag] = [fspath(file), mode.replace(/[bt]/, '')];
     if (!/^[rwax]$/.test(flag)) unsupported(`the file mode '${mode}'`);
     checkEncoding(encoding);
@@ -144,7 +163,9 @@ export const open = def(
     const bytes = new Uint8Array(onFile(name, (fs) => fs.readFileSync(name)));
     const details = { name, mode, write: () => refuse('not writable') };
     if (mode.includes('b')) return Object.assign(new BytesIO(bytes), details);
-    const decoded = new TextDecoder('utf-8', { fatal: (errors ?? 'strict') === 'strict', ignoreBOM: true }).decode(bytes);
+    const decoded = new TextDecoder('utf-8', { fatal: (errors ?? 'strict') === 'strict', ignoreBOM: true }).decode(
+      bytes,
+    );
     const text = errors === 'ignore' ? decoded.replaceAll('\ufffd', '') : decoded;
     return Object.assign(new StringIO(isNone(newline) ? text.replace(/\r\n?/g, '\n') : text), details);
   },

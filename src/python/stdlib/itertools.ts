@@ -1,16 +1,6 @@
 /** Python's `itertools`. */
 import { list, map, tuple } from '../builtins/index.js';
-import {
-  type AnyFunction,
-  type Dynamic,
-  ValueError,
-  asTuple,
-  call,
-  def,
-  isNone,
-  iter,
-  next,
-} from '../core/index.js';
+import { type AnyFunction, type Dynamic, ValueError, asTuple, call, def, isNone, iter, next } from '../core/index.js';
 import { add, bool, same } from '../operators/index.js';
 
 type Items = Generator<Dynamic>;
@@ -71,7 +61,8 @@ export const pairwise = lazy('pairwise(iterable)', function* (items) {
   for (const item of rest) yield asTuple([last, (last = item)]);
 });
 
-export const starmap = (fn: Dynamic, rows: Dynamic): Dynamic => iter(map((row: Dynamic) => call(fn, ...iter(row)), rows));
+export const starmap = (fn: Dynamic, rows: Dynamic): Dynamic =>
+  iter(map((row: Dynamic) => call(fn, ...iter(row)), rows));
 
 export const compress = lazy('compress(data, selectors)', function* (items, selectors) {
   const choices = iter(selectors);
@@ -136,7 +127,11 @@ export function tee(items: Dynamic, n = 2): Dynamic[] {
 }
 
 /** Every tuple with one item from each pool whose positions pass `follows`, in dictionary order. */
-function* choose(pools: Dynamic[][], follows: (chosen: number[], position: number) => boolean, chosen: number[] = []): Items {
+function* choose(
+  pools: Dynamic[][],
+  follows: (chosen: number[], position: number) => boolean,
+  chosen: number[] = [],
+): Items {
   if (chosen.length === pools.length) return yield asTuple(chosen.map((position, i) => pools[i][position]));
   for (const position of pools[chosen.length].keys()) {
     if (follows(chosen, position)) yield* choose(pools, follows, [...chosen, position]);
@@ -157,7 +152,10 @@ export const permutations = lazy('permutations(iterable, r=)', (items, r) => {
 export const combinations = lazy('combinations(iterable, r)', (items, r) => {
   const pool = list(items);
   const leavesEnough = (chosen: number[], position: number) => pool.length - position >= r - chosen.length;
-  return choose(copies(pool, r), (chosen, position) => position > (chosen.at(-1) ?? -1) && leavesEnough(chosen, position));
+  return choose(
+    copies(pool, r),
+    (chosen, position) => position > (chosen.at(-1) ?? -1) && leavesEnough(chosen, position),
+  );
 });
 
 export const combinations_with_replacement = lazy('combinations_with_replacement(iterable, r)', (items, r) =>

@@ -28,11 +28,19 @@ function scalarText(value: Dynamic): string {
 
 export const dumps = def(
   'dumps(obj, *, indent=, sort_keys=, separators=, ensure_ascii=, default=)',
-  (root: Dynamic, indent?: number | string | null, sortsKeys = false, separators?: string[], isAscii = true, convert?: Dynamic): string => {
+  (
+    root: Dynamic,
+    indent?: number | string | null,
+    sortsKeys = false,
+    separators?: string[],
+    isAscii = true,
+    convert?: Dynamic,
+  ): string => {
     const [comma, colon] = separators ?? [isNone(indent) ? ', ' : ',', ': '];
     const step = typeof indent === 'number' ? ' '.repeat(indent) : indent;
     const escaped = (unit: string) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`;
-    const quoted = (text: string) => (isAscii ? JSON.stringify(text).replace(/[^ -~]/g, escaped) : JSON.stringify(text));
+    const quoted = (text: string) =>
+      isAscii ? JSON.stringify(text).replace(/[^ -~]/g, escaped) : JSON.stringify(text);
     const enclosed = ([open, close]: string, items: string[]) => {
       if (isNone(step) || items.length === 0) return open + items.join(comma) + close;
       return `${open}${`\n${items.join(`${comma}\n`)}`.replaceAll('\n', `\n${step}`)}\n${close}`;
@@ -49,7 +57,10 @@ export const dumps = def(
       if (Array.isArray(value)) return enclosed('[]', value.map(text));
       if (value instanceof Map || isRecord(value)) {
         const entries = sortsKeys ? sorted(entriesOf(value)) : entriesOf(value);
-        return enclosed('{}', entries.map(([key, item]) => keyText(key) + colon + text(item)));
+        return enclosed(
+          '{}',
+          entries.map(([key, item]) => keyText(key) + colon + text(item)),
+        );
       }
       if (isNone(convert)) throw new TypeError(`Object of type ${typeName(value)} is not JSON serializable`);
       return text(call(convert, value));
@@ -58,7 +69,11 @@ export const dumps = def(
   },
 );
 
-const WORDS = new Map<string, unknown>([['null', null], ['true', true], ['false', false]]);
+const WORDS = new Map<string, unknown>([
+  ['null', null],
+  ['true', true],
+  ['false', false],
+]);
 const SCALAR = /null|true|false|NaN|-?Infinity|-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][-+]?\d+)?/y;
 const STRING = /"[^"\\]*(?:\\.[^"\\]*)*"/y;
 
@@ -128,4 +143,5 @@ export const loads = def('loads(s, *, object_hook=)', (source: string | Uint8Arr
 
 export const load = (file: Dynamic, options: Keywords = {}): Dynamic => loads(file.read(), options);
 
-export const dump = (value: Dynamic, file: Dynamic, options: Keywords = {}): void => void file.write(dumps(value, options));
+export const dump = (value: Dynamic, file: Dynamic, options: Keywords = {}): void =>
+  void file.write(dumps(value, options));

@@ -1,5 +1,16 @@
 /** Python's `logging`: loggers, levels, handlers and `%` formats. */
-import { type Arguments, Dict, type Dynamic, Signature, ValueError, asTuple, def, isNone, named, splitArguments } from '../core/index.js';
+import {
+  type Arguments,
+  Dict,
+  type Dynamic,
+  Signature,
+  ValueError,
+  asTuple,
+  def,
+  isNone,
+  named,
+  splitArguments,
+} from '../core/index.js';
 import { percent, repr, str, streams } from '../text/index.js';
 import { open } from './io.js';
 import { strftime } from './time.js';
@@ -171,22 +182,39 @@ const lastResort = Object.assign(new StreamHandler(), { level: WARNING });
 export const root: Logger = Object.assign(new Logger('root'), { level: WARNING });
 const loggers = new Dict<string, Logger>({ '': root, root });
 
-export const getLogger = def('getLogger(name=)', (name?: string | null): Logger => loggers.setdefault(name ?? '', new Logger(name ?? '')));
+export const getLogger = def(
+  'getLogger(name=)',
+  (name?: string | null): Logger => loggers.setdefault(name ?? '', new Logger(name ?? '')),
+);
 
 export const basicConfig = def(
   'basicConfig(*, level=, format=, datefmt=, stream=, filename=, filemode=, handlers=, force=)',
-  (level?: number | string, format?: string, datefmt?: string, stream?: Dynamic, filename?: Dynamic, filemode?: string, handlers?: Handler[], force = false): void => {
+  (
+    level?: number | string,
+    format?: string,
+    datefmt?: string,
+    stream?: Dynamic,
+    filename?: Dynamic,
+    filemode?: string,
+    handlers?: Handler[],
+    force = false,
+  ): void => {
     if (root.hasHandlers() && !force) return;
-    root.handlers = handlers ? [...handlers] : [isNone(filename) ? new StreamHandler(stream) : new FileHandler(filename, filemode)];
-    for (const handler of root.handlers) handler.formatter ??= new Formatter(format ?? '%(levelname)s:%(name)s:%(message)s', datefmt);
+    root.handlers = handlers
+      ? [...handlers]
+      : [isNone(filename) ? new StreamHandler(stream) : new FileHandler(filename, filemode)];
+    for (const handler of root.handlers)
+      handler.formatter ??= new Formatter(format ?? '%(levelname)s:%(name)s:%(message)s', datefmt);
     if (!isNone(level)) root.setLevel(level);
   },
 );
 
-const onRoot = (level: number) => (message: unknown, ...args: Arguments): void => {
-  basicConfig();
-  root.log(level, message, ...args);
-};
+const onRoot =
+  (level: number) =>
+  (message: unknown, ...args: Arguments): void => {
+    basicConfig();
+    root.log(level, message, ...args);
+  };
 
 export const debug = onRoot(DEBUG);
 export const info = onRoot(INFO);

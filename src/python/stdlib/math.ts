@@ -125,8 +125,9 @@ export function fsum(values: Dynamic): number {
   return asFloat(parts.reduceRight((total, part) => total + part, 0));
 }
 
-export const prod = def('prod(iterable, *, start=)', (values: Dynamic, start: Dynamic = 1): Dynamic =>
-  list(values).reduce((total, value) => mul(total, value), start),
+export const prod = def(
+  'prod(iterable, *, start=)',
+  (values: Dynamic, start: Dynamic = 1): Dynamic => list(values).reduce((total, value) => mul(total, value), start),
 );
 
 const whole = (value: Dynamic): bigint => (typeof value === 'bigint' ? value : BigInt(asIndex(value)));

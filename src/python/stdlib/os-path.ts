@@ -7,7 +7,9 @@ export const sep = '/';
 export const isabs = (path: Dynamic): boolean => /^(\/|[A-Za-z]:[\\/])/.test(fspath(path));
 
 export const join = (...parts: Dynamic[]): string =>
-  parts.map(fspath).reduce((path, part) => (isabs(part) ? part : /(^|\/)$/.test(path) ? path + part : `${path}/${part}`));
+  parts
+    .map(fspath)
+    .reduce((path, part) => (isabs(part) ? part : /(^|\/)$/.test(path) ? path + part : `${path}/${part}`));
 
 export function split(path: Dynamic): string[] {
   const text = fspath(path);
@@ -35,8 +37,10 @@ export function normpath(path: Dynamic): string {
 }
 
 export const abspath = (path: Dynamic): string => normpath(isabs(path) ? path : join(process.cwd(), path));
-export const realpath = (path: Dynamic): string => (exists(path) ? onFile(path, (fs, text) => fs.realpathSync(text)) : abspath(path));
-export const expanduser = (path: Dynamic): string => fspath(path).replace(/^~(?=\/|$)/, () => nodeModule('node:os').homedir());
+export const realpath = (path: Dynamic): string =>
+  exists(path) ? onFile(path, (fs, text) => fs.realpathSync(text)) : abspath(path);
+export const expanduser = (path: Dynamic): string =>
+  fspath(path).replace(/^~(?=\/|$)/, () => nodeModule('node:os').homedir());
 
 export function relpath(path: Dynamic, start: Dynamic = '.'): string {
   const [to, from] = [path, start].map((one) => abspath(one).split('/').filter(Boolean));

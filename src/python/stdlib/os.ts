@@ -16,7 +16,10 @@ export const PathLike = abstractType('PathLike', (value) => hasMethod(value, '__
 /** A copy, made on import. */
 export const environ: Dict<string, string> = new Dict(Object.entries(globalThis.process?.env ?? {}));
 
-export const getenv = def('getenv(key, default=)', (key: string, fallback: Dynamic = null): Dynamic => environ.get(key, fallback));
+export const getenv = def(
+  'getenv(key, default=)',
+  (key: string, fallback: Dynamic = null): Dynamic => environ.get(key, fallback),
+);
 export const getcwd = (): string => process.cwd();
 export const getpid = (): number => process.pid;
 export const chdir = (path: Dynamic): void => onFile(path, (_, text) => process.chdir(text));
@@ -29,9 +32,12 @@ export const remove = (path: Dynamic): void => onFile(path, (fs, text) => fs.unl
 export const rename = (from: Dynamic, to: Dynamic): void => onFile(from, (fs, text) => fs.renameSync(text, fspath(to)));
 export { remove as unlink, rename as replace };
 
-export const makedirs = def('makedirs(name, mode=, exist_ok=)', (path: Dynamic, mode?: number, exist_ok = false): void => {
-  onFile(path, (fs, text) => fs.mkdirSync(text, { mode, recursive: exist_ok || !exists(text) }));
-});
+export const makedirs = def(
+  'makedirs(name, mode=, exist_ok=)',
+  (path: Dynamic, mode?: number, exist_ok = false): void => {
+    onFile(path, (fs, text) => fs.mkdirSync(text, { mode, recursive: exist_ok || !exists(text) }));
+  },
+);
 
 export function* walk(top: Dynamic): Generator<[string, string[], string[]]> {
   const names = isdir(top) ? listdir(top) : undefined;

@@ -106,7 +106,9 @@ export class Path {
 
   glob(pattern: string): IterableIterator<Path> {
     const literal = this.as_posix().replace(/[*?[]/g, '[$&]');
-    return iter(glob(paths.join(literal, pattern), { recursive: true, include_hidden: true }).map((path) => new Path(path)));
+    return iter(
+      glob(paths.join(literal, pattern), { recursive: true, include_hidden: true }).map((path) => new Path(path)),
+    );
   }
 
   rglob(pattern: string): IterableIterator<Path> {

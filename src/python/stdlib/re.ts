@@ -104,7 +104,11 @@ export class Pattern {
     this.groupindex = new Dict(groups.flatMap((name, i) => (name === null ? [] : [[name, i + 1]])));
     const build = (text: string, kind: string) => new RegExp(text, `dv${kind}${flags & FLAGS.i ? 'i' : ''}`);
     try {
-      this.expressions = { search: build(source, 'g'), match: build(source, 'y'), fullmatch: build(`(?:${source})$`, 'y') };
+      this.expressions = {
+        search: build(source, 'g'),
+        match: build(source, 'y'),
+        fullmatch: build(`(?:${source})$`, 'y'),
+      };
     } catch (error) {
       throw new PatternError(`${repr(pattern)}: ${(error as Error).message.replace(/.*: /s, '')}`);
     }
@@ -125,7 +129,10 @@ export class Pattern {
 
   /** The text around the matches, with what `between` makes of each. */
   private interleaved(text: string, matches: Match[], between: (match: Match) => Dynamic[]): Dynamic[] {
-    const pieces = matches.flatMap((match, i) => [text.slice(matches[i - 1]?.end() ?? 0, match.start()), ...between(match)]);
+    const pieces = matches.flatMap((match, i) => [
+      text.slice(matches[i - 1]?.end() ?? 0, match.start()),
+      ...between(match),
+    ]);
     return [...pieces, text.slice(matches.at(-1)?.end() ?? 0)];
   }
 
@@ -169,14 +176,23 @@ export class Pattern {
 
   static {
     const [finding, replacing] = ['string, pos=', 'repl, string, count='];
-    define(this, { search: finding, match: finding, fullmatch: finding, split: 'string, maxsplit=', sub: replacing, subn: replacing });
+    define(this, {
+      search: finding,
+      match: finding,
+      fullmatch: finding,
+      split: 'string, maxsplit=',
+      sub: replacing,
+      subn: replacing,
+    });
   }
 }
 
 const compiled = lru_cache(512)((pattern: string, flags: number) => new Pattern(pattern, translate(pattern, flags)));
 
-export const compile = def('compile(pattern, flags=)', (pattern: string | Pattern, flags: number = 0): Pattern =>
-  pattern instanceof Pattern ? pattern : compiled(pattern, flags),
+export const compile = def(
+  'compile(pattern, flags=)',
+  (pattern: string | Pattern, flags: number = 0): Pattern =>
+    pattern instanceof Pattern ? pattern : compiled(pattern, flags),
 );
 
 const shortcut = (name: keyof Pattern, parameters: string): AnyFunction =>

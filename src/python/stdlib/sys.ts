@@ -9,7 +9,13 @@ export const maxsize: number = asInt(2n ** 63n - 1n);
 export const path: string[] = [];
 
 /** The Python whose behaviour translated code has. */
-export const version_info: Dynamic = new (namedtuple('sys.version_info', 'major minor micro releaselevel serial'))(3, 13, 0, 'final', 0);
+export const version_info: Dynamic = new (namedtuple('sys.version_info', 'major minor micro releaselevel serial'))(
+  3,
+  13,
+  0,
+  'final',
+  0,
+);
 export const version = '3.13.0';
 
 export const float_info = { epsilon: Number.EPSILON, max: asFloat(Number.MAX_VALUE), min: 2 ** -1022 };

@@ -11,8 +11,10 @@ export const gettempdir = (): string => nodeModule('node:os').tmpdir();
 const freshPath = (suffix?: string, prefix?: string, folder?: Dynamic): string =>
   join(folder ?? gettempdir(), `${prefix ?? 'tmp'}${crypto.randomUUID().slice(0, 8)}${suffix ?? ''}`);
 
-export const mkdtemp = def('mkdtemp(suffix=, prefix=, dir=)', (suffix?: string, prefix?: string, folder?: Dynamic): string =>
-  onFile(freshPath(suffix, prefix, folder), (fs, path) => (fs.mkdirSync(path, 0o700), path)),
+export const mkdtemp = def(
+  'mkdtemp(suffix=, prefix=, dir=)',
+  (suffix?: string, prefix?: string, folder?: Dynamic): string =>
+    onFile(freshPath(suffix, prefix, folder), (fs, path) => (fs.mkdirSync(path, 0o700), path)),
 );
 
 export class TemporaryDirectory {
@@ -38,7 +40,14 @@ export class TemporaryDirectory {
 /** It is open for writing only: read it again by its `name`. */
 export const NamedTemporaryFile = def(
   'NamedTemporaryFile(mode=, *, encoding=, suffix=, prefix=, dir=, delete=)',
-  (mode: string = 'wb', encoding?: string, suffix?: string, prefix?: string, folder?: Dynamic, deletes = true): Dynamic => {
+  (
+    mode: string = 'wb',
+    encoding?: string,
+    suffix?: string,
+    prefix?: string,
+    folder?: Dynamic,
+    deletes = true,
+  ): Dynamic => {
     const path = freshPath(suffix, prefix, folder);
     onFile(path, (fs) => fs.writeFileSync(path, '', { flag: 'wx', mode: 0o600 }));
     const file = open(path, mode.replace('+', ''), { encoding });

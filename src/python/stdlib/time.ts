@@ -21,7 +21,8 @@ export function sleep(seconds: number): void {
 export const localtime = (seconds: number = time()): Date => new Date(seconds * 1000);
 
 /** A moment whose local reading is the time in Greenwich. */
-export const gmtime = (seconds: number = time()): Date => localtime(seconds + 60 * localtime(seconds).getTimezoneOffset());
+export const gmtime = (seconds: number = time()): Date =>
+  localtime(seconds + 60 * localtime(seconds).getTimezoneOffset());
 
 export function strftime(template: string, date: Date = localtime()): string {
   const two = (value: number) => String(value).padStart(2, '0');
@@ -42,5 +43,8 @@ export function strftime(template: string, date: Date = localtime()): string {
     T: () => strftime('%H:%M:%S', date),
     '%': () => '%',
   };
-  return template.replace(/%(.)/g, (directive, letter) => fields[letter]?.() ?? unsupported(`${directive} in strftime`));
+  return template.replace(
+    /%(.)/g,
+    (directive, letter) => fields[letter]?.() ?? unsupported(`${directive} in strftime`),
+  );
 }

@@ -61,7 +61,9 @@ export class tqdm {
 
   set_postfix(...sources: Arguments): void {
     const shown = new Dict(...sources).items().filter(([name]) => name !== 'refresh');
-    this.postfix = shown.map(([name, value]) => `${name}=${isFloat(value) ? format(value, '.3g') : str(value)}`).join(', ');
+    this.postfix = shown
+      .map(([name, value]) => `${name}=${isFloat(value) ? format(value, '.3g') : str(value)}`)
+      .join(', ');
   }
 
   set_postfix_str(text: string): void {

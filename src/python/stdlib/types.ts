@@ -1,6 +1,15 @@
 /** Python's `types`. */
 import { vars } from '../builtins/index.js';
-import { type AnyFunction, type Arguments, Dict, type Dynamic, call, keywords, named, typeName } from '../core/index.js';
+import {
+  type AnyFunction,
+  type Arguments,
+  Dict,
+  type Dynamic,
+  call,
+  keywords,
+  named,
+  typeName,
+} from '../core/index.js';
 import { eq } from '../operators/index.js';
 import { abstractType } from './support/abstract.js';
 import { fieldsRepr } from './support/named-tuples.js';

@@ -4,7 +4,17 @@ import { type Arguments, Dict, type Dynamic, PyObject, named } from '../core/ind
 export { dict as Dict, list as List, set as Set, tuple as Tuple, type as Type } from '../builtins/index.js';
 export { OrderedDict } from './collections.js';
 export {
-  Callable, Collection, Generator, Hashable, Iterable, Iterator, Mapping, MutableMapping, MutableSequence, Sequence, Sized,
+  Callable,
+  Collection,
+  Generator,
+  Hashable,
+  Iterable,
+  Iterator,
+  Mapping,
+  MutableMapping,
+  MutableSequence,
+  Sequence,
+  Sized,
 } from './collections-abc.js';
 export { NamedTuple } from './support/named-tuples.js';
 

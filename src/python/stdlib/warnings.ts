@@ -24,7 +24,8 @@ export const warn = def(
   'warn(message, category=, stacklevel=, source=, *, skip_file_prefixes=)',
   (message: Dynamic, category?: Dynamic): void => {
     const warning: Error = message instanceof Warning ? message : new (category ?? UserWarning)(message);
-    const applies = (filter: Filter) => warning instanceof filter.category && match(filter.message, str(warning), IGNORECASE);
+    const applies = (filter: Filter) =>
+      warning instanceof filter.category && match(filter.message, str(warning), IGNORECASE);
     const action = state.filters.find(applies)?.action;
     if (action === 'error') throw warning;
     const line = `${warning.name}: ${str(warning)}\n`;
@@ -37,7 +38,8 @@ export const warn = def(
 
 export const filterwarnings = def(
   'filterwarnings(action, message=, category=, module=)',
-  (action: string, message: string = '', category: Dynamic = Warning): void => void state.filters.unshift({ action, message, category }),
+  (action: string, message: string = '', category: Dynamic = Warning): void =>
+    void state.filters.unshift({ action, message, category }),
 );
 
 export const simplefilter = def('simplefilter(action, category=)', (action: string, category?: Dynamic): void =>

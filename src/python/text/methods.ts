@@ -1,5 +1,16 @@
 /** The methods of Python's `str`, as functions of the string. */
-import { Dict, type Dynamic, TypeError, ValueError, asTuple, def, entriesOf, isNone, iter, typeName } from '../core/index.js';
+import {
+  Dict,
+  type Dynamic,
+  TypeError,
+  ValueError,
+  asTuple,
+  def,
+  entriesOf,
+  isNone,
+  iter,
+  typeName,
+} from '../core/index.js';
 import { aligned, lengthOf } from './format.js';
 
 export { formatMap as format_map, formatString as format } from './templates.js';
@@ -12,7 +23,8 @@ export const upper = (self: string): string => self.toUpperCase();
 export const casefold = (self: string): string => lower(upper(self));
 export const capitalize = (self: string): string => lower(self).replace(/^./su, upper);
 export const title = (self: string): string => self.replace(/\p{Cased}+/gu, capitalize);
-export const swapcase = (self: string): string => self.replace(/./gsu, (one) => (isupper(one) ? lower(one) : upper(one)));
+export const swapcase = (self: string): string =>
+  self.replace(/./gsu, (one) => (isupper(one) ? lower(one) : upper(one)));
 
 export const isalnum = (self: string): boolean => /^[\p{L}\p{N}]+$/u.test(self);
 export const isalpha = (self: string): boolean => /^\p{L}+$/u.test(self);
@@ -62,7 +74,10 @@ export const zfill = (self: string, width: number): string =>
   self.replace(/^[+-]?/, (sign) => sign + '0'.repeat(Math.max(0, width - lengthOf(self))));
 
 export const expandtabs = def('expandtabs(self, tabsize=)', (self: string, tabsize: number = 8): string =>
-  self.replace(/([^\t\n\r]*)\t/g, (_, text) => text + ' '.repeat(tabsize > 0 ? tabsize - (lengthOf(text) % tabsize) : 0)),
+  self.replace(
+    /([^\t\n\r]*)\t/g,
+    (_, text) => text + ' '.repeat(tabsize > 0 ? tabsize - (lengthOf(text) % tabsize) : 0),
+  ),
 );
 
 /** The text between the bounds and where it starts, or null if the bounds hold not even an empty string. */
@@ -121,7 +136,9 @@ function splitFromLeft(self: string, sep: Optional<string>, maxsplit: number): s
     return [...words.map(([word]) => word), ...rest];
   }
   const parts = self.split(sep);
-  return maxsplit >= 0 && parts.length > maxsplit ? [...parts.slice(0, maxsplit), parts.slice(maxsplit).join(sep)] : parts;
+  return maxsplit >= 0 && parts.length > maxsplit
+    ? [...parts.slice(0, maxsplit), parts.slice(maxsplit).join(sep)]
+    : parts;
 }
 
 const reversed = (text: string): string => [...text].reverse().join('');
@@ -134,7 +151,9 @@ export const split = def(
 export const rsplit = def(
   'rsplit(self, sep=, maxsplit=)',
   (self: string, sep?: Optional<string>, maxsplit: number = -1): string[] =>
-    splitFromLeft(reversed(self), sep && reversed(sep), maxsplit).map(reversed).reverse(),
+    splitFromLeft(reversed(self), sep && reversed(sep), maxsplit)
+      .map(reversed)
+      .reverse(),
 );
 
 const BREAKS = '\\n\\v\\f\\r\\x1c-\\x1e\\x85\\u2028\\u2029';

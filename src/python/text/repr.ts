@@ -37,7 +37,9 @@ const listed = (items: Iterable<unknown>): string => Array.from(items, (item) =>
 
 /** The braces and what is between them, whatever the mapping's class. */
 export const dictRepr = (mapping: Dynamic): string =>
-  `{${entriesOf(mapping).map(([key, value]) => `${repr(key)}: ${repr(value)}`).join(', ')}}`;
+  `{${entriesOf(mapping)
+    .map(([key, value]) => `${repr(key)}: ${repr(value)}`)
+    .join(', ')}}`;
 
 /** The names of the items, where this is a result such as that of `x.max(0)`. */
 const fieldsOf = (items: Dynamic): string[] =>
@@ -46,7 +48,9 @@ const fieldsOf = (items: Dynamic): string[] =>
 function arrayRepr(items: unknown[]): string {
   if (isSize(items)) return `torch.Size([${listed(items)}])`;
   if (fieldsOf(items).length > 0) {
-    return `torch.return_types(\n${fieldsOf(items).map((name, i) => `${name}=${repr(items[i])}`).join(',\n')})`;
+    return `torch.return_types(\n${fieldsOf(items)
+      .map((name, i) => `${name}=${repr(items[i])}`)
+      .join(',\n')})`;
   }
   return isTuple(items) ? `(${listed(items)}${items.length === 1 ? ',' : ''})` : `[${listed(items)}]`;
 }
@@ -88,10 +92,13 @@ const isDevice = (value: object): boolean => value instanceof device('cpu').cons
 const argumentsOf = (error: Dynamic): unknown[] => error.args ?? [error.message];
 
 function objectRepr(value: Dynamic): string {
-  if (isClass(value)) return hasMethod(value, '__class_repr__') ? value.__class_repr__() : `<class '${qualifiedName(value)}'>`;
-  if (Array.isArray(value) || value instanceof Map || value instanceof Set || isRecord(value)) return containerRepr(value);
+  if (isClass(value))
+    return hasMethod(value, '__class_repr__') ? value.__class_repr__() : `<class '${qualifiedName(value)}'>`;
+  if (Array.isArray(value) || value instanceof Map || value instanceof Set || isRecord(value))
+    return containerRepr(value);
   if (value instanceof Error) return `${value.name}(${listed(argumentsOf(value))})`;
-  if (value instanceof Uint8Array) return `b${toAscii(quoted(Array.from(value, (code) => String.fromCharCode(code)).join('')))}`;
+  if (value instanceof Uint8Array)
+    return `b${toAscii(quoted(Array.from(value, (code) => String.fromCharCode(code)).join('')))}`;
   if (isDevice(value)) return `device(type='${value.type}'${isNone(value.index) ? '' : `, index=${value.index}`})`;
   if (printsItself(value) && !hasMethod(value as unknown, '__str__')) return value.toString();
   if (typeName(value) === 'function') return `<function ${value.name || '<lambda>'} at ${address(value)}>`;

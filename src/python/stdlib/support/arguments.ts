@@ -1,6 +1,17 @@
 /** One argument of a command line, as `add_argument` declares it. */
 import { list } from '../../builtins/index.js';
-import { type Dynamic, Exception, type Keywords, Signature, TypeError, ValueError, call, isNone, named, unsupported } from '../../core/index.js';
+import {
+  type Dynamic,
+  Exception,
+  type Keywords,
+  Signature,
+  TypeError,
+  ValueError,
+  call,
+  isNone,
+  named,
+  unsupported,
+} from '../../core/index.js';
 import { contains } from '../../operators/index.js';
 import { repr, str } from '../../text/index.js';
 
@@ -30,7 +41,10 @@ const WITHOUT_VALUES: Readonly<Record<string, Action>> = {
   [BooleanOptionalAction]: (_argument, _, _old, flag) => !flag.startsWith('--no-'),
 };
 
-const OPTIONS = new Signature('add_argument', '*, action=, nargs=, const=, default=, type=, choices=, required=, help=, metavar=, dest=');
+const OPTIONS = new Signature(
+  'add_argument',
+  '*, action=, nargs=, const=, default=, type=, choices=, required=, help=, metavar=, dest=',
+);
 
 export class Argument {
   /** Empty for a positional argument. */
@@ -75,7 +89,13 @@ export class Argument {
   /** How its values look in the help text. */
   get placeholder(): string {
     const { metavar, choices } = this.options;
-    const word = metavar ?? (choices ? `{${list(choices).map((one) => str(one))}}` : this.flags.length > 0 ? this.dest.toUpperCase() : this.dest);
+    const word =
+      metavar ??
+      (choices
+        ? `{${list(choices).map((one) => str(one))}}`
+        : this.flags.length > 0
+          ? this.dest.toUpperCase()
+          : this.dest);
     const [least, most] = this.range;
     const more = most === Infinity ? [`[${word} ...]`] : most > least ? [`[${word}]`] : [];
     return [...Array.from({ length: least }, () => word), ...more].join(' ');
@@ -91,7 +111,8 @@ export class Argument {
       return isNone(type) ? text : call(type, text);
     } catch (error) {
       if (error instanceof ArgumentTypeError) this.fail(str(error));
-      if (error instanceof ValueError || error instanceof TypeError) this.fail(`invalid ${type.name} value: ${repr(text)}`);
+      if (error instanceof ValueError || error instanceof TypeError)
+        this.fail(`invalid ${type.name} value: ${repr(text)}`);
       throw error;
     }
   }
@@ -100,11 +121,17 @@ export class Argument {
   apply(texts: readonly string[], old: unknown, flag = ''): unknown {
     const { nargs, options } = this;
     if (texts.length < this.range[0]) {
-      this.fail(`expected ${nargs === null ? 'one argument' : nargs === '+' ? 'at least one argument' : `${nargs} argument${nargs === 1 ? '' : 's'}`}`);
+      this.fail(
+        `expected ${nargs === null ? 'one argument' : nargs === '+' ? 'at least one argument' : `${nargs} argument${nargs === 1 ? '' : 's'}`}`,
+      );
     }
     const values = texts.map((text) => this.convert(text));
     for (const value of values.filter((one) => options.choices && !contains(options.choices, one))) {
-      this.fail(`invalid choice: ${repr(str(value))} (choose from ${list(options.choices).map((one) => str(one)).join(', ')})`);
+      this.fail(
+        `invalid choice: ${repr(str(value))} (choose from ${list(options.choices)
+          .map((one) => str(one))
+          .join(', ')})`,
+      );
     }
     const isSingle = nargs === null || nargs === '?';
     return this.action(this, isSingle ? (values.length > 0 ? values[0] : (options.const ?? null)) : values, old, flag);

@@ -5,4 +5,3 @@ export class Manager {
     readonly __exit__: (kind: unknown, error: unknown) => unknown,
   ) {}
 }
-

@@ -1,5 +1,13 @@
 /** Node's modules, fetched in a way that no bundler follows. */
-import { FileExistsError, FileNotFoundError, OSError, hasMethod, TypeError, typeName, unsupported } from '../../core/index.js';
+import {
+  FileExistsError,
+  FileNotFoundError,
+  OSError,
+  hasMethod,
+  TypeError,
+  typeName,
+  unsupported,
+} from '../../core/index.js';
 import { repr } from '../../text/index.js';
 
 interface Modules {
