@@ -1,3 +1,4 @@
+/* oxlint-disable no-unsafe-declaration-merging -- Only an interface can give a class a call signature. */
 /** Python's `functools`. */
 import {
   type AnyFunction,
@@ -28,7 +29,6 @@ export interface partial {
 }
 
 /** A function with some of its arguments given. */
-// oxlint-disable-next-line no-unsafe-declaration-merging -- Only an interface can give a class a call signature.
 export class partial extends PyObject {
   declare func: Dynamic;
   declare args: Dynamic[];
