@@ -284,3 +284,74 @@ describe.each(['aten', 'wasm'])('memory on %s', (backend) => {
     expect((await read).tolist()).toEqual([3, 3]);
   });
 });
+
+describe.each(['aten', 'wasm'])('what a scope spares on %s', (backend) => {
+  beforeAll(() => use(backend));
+  const madeInScope = () => {
+    let model;
+    at.scope(() => void at.nn.init.ones_((model = new at.nn.Linear(1, 2)).bias));
+    return model;
+  };
+
+  test('a tensor taken from a parameter outlives the parameter being replaced', () => {
+    const replacements = [(model) => model.double(), (model) => at.scope(() => void model.double())];
+    const takings = [(model) => model.state_dict().bias, ({ bias }) => bias.data, ({ bias }) => bias.view(2)];
+    for (const replace of replacements) {
+      for (const take of takings) {
+        const model = madeInScope();
+        const taken = take(model);
+        replace(model);
+        at.scope(() => 0);
+        expect(taken.tolist()).toEqual([1, 1]);
+      }
+    }
+    const model = madeInScope();
+    at.scope(() => {
+      const taken = model.bias.detach();
+      at.scope(() => void model.double());
+      expect(taken.tolist()).toEqual([1, 1]);
+    });
+  });
+
+  test('a parameter that each step replaces does not pile up', () => {
+    const { bias } = madeInScope();
+    const counts = [0, 1, 2].map(() => (at.scope(() => void (bias.data = bias.data.add(1))), tensorCount()));
+    expect([counts[2], bias.tolist()]).toEqual([counts[0], [4, 4]]);
+  });
+
+  test('a checkpoint keeps what its function captured', () => {
+    const x = at.tensor([1, 2], { requires_grad: true });
+    const loss = at.scope(() => {
+      const [factor, number] = [x.detach().add(1), at.ones([]).mul(2)];
+      return at.utils.checkpoint.checkpoint((y) => y.mul(factor).mul(number.item()).square(), x).sum();
+    });
+    loss.backward();
+    expect(x.grad.tolist()).toEqual([32, 144]);
+  });
+
+  test('a kept result keeps what its backward pass needs, until it is disposed', () => {
+    const x = at.tensor([1, 2], { requires_grad: true });
+    const forward = () => {
+      let loss;
+      at.scope(() => {
+        const doubled = x.mul(2);
+        at.scope(() => void (loss = at.keep(doubled.square().sum())));
+      });
+      return loss;
+    };
+    forward().dispose();
+    const before = tensorCount();
+    forward().dispose();
+    expect(tensorCount()).toBe(before);
+    forward().backward();
+    expect(x.grad.tolist()).toEqual([8, 16]);
+  });
+
+  test('a scope inside vmap spares its batched result', () => {
+    expect(
+      at
+        .vmap((x) => at.scope(() => x.add(1).mul(2)))(at.ones(2))
+        .tolist(),
+    ).toEqual([4, 4]);
+  });
+});

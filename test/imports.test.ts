@@ -3,10 +3,8 @@ import { posix } from 'node:path';
 import { describe, expect, it } from 'vitest';
 
 /** The folders of src/at. Each imports only those before it. docs/architecture.md says what each one owns. */
-const LAYERS = [
-  ...['core', 'memory', 'autograd', 'dispatch', 'printing', 'ops', 'generated', 'tensor', 'func', 'amp', 'sparse'],
-  ...['nn', 'io', 'optim', 'distributions', 'utils', 'export', 'inspect', 'testing', 'environment', 'namespaces'],
-];
+const LAYERS = `core memory autograd dispatch printing ops generated tensor func amp sparse
+  nn io optim distributions utils export inspect testing environment namespaces`.split(/\s+/);
 
 const sources = new Map(
   readdirSync('src', { recursive: true, encoding: 'utf8' })

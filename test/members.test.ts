@@ -56,7 +56,6 @@ test('what is not implemented is refused by name', () => {
   expect(() => at.ones(1).to_sparse()).toThrow(at.NotImplementedError);
   expect(() => at.sparse_coo_tensor([[0]], [1])).toThrow('sparse tensors');
   expect(() => at.quantize_per_tensor(at.ones(1), 0.1, 0)).toThrow('quantized tensors');
-  expect(() => at.autocast({ device_type: 'cpu' }, () => 1)).toThrow('autocast');
   expect(at.autocast({ device_type: 'cpu', enabled: false }, () => 1)).toBe(1);
 });
 

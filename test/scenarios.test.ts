@@ -1,36 +1,12 @@
 // Each test is the twin of a scenario in scripts/record/scenarios.py, and must yield what that one did.
-import { readFileSync } from 'node:fs';
-import { gunzipSync } from 'node:zlib';
-import { afterAll, beforeAll, expect, test } from 'vitest';
 import { at } from '#at';
-import { compare } from './replay/compare.js';
+import { errorOf, scenariosIn } from './scenario.js';
 
 const { autograd, nn, optim } = at;
 const { functional } = autograd;
 const { lr_scheduler } = optim;
 const { checkpoint, data } = at.utils;
-const recorded = JSON.parse(gunzipSync(readFileSync('test/scenarios/expected.json.gz')).toString());
-
-beforeAll(() => at.set_warning_handler(() => {}));
-afterAll(() => at.set_warning_handler(null));
-
-function scenario(name, steps) {
-  test(name, () => {
-    at.manual_seed(0);
-    let count = 0;
-    for (const value of steps()) compare(value, recorded[name][count], `value ${count++}`);
-    expect(count).toBe(recorded[name].length);
-  });
-}
-
-function errorOf(call) {
-  try {
-    call();
-  } catch (error) {
-    return `${error.name}: ${error.message}`;
-  }
-  return 'no error';
-}
+const scenario = scenariosIn('expected');
 
 const leaf = (sizes, dtype = at.float32) => at.randn(sizes, { dtype, requires_grad: true });
 

@@ -4,38 +4,17 @@ It also writes the recordings that test/port-checker.test.ts checks ports agains
 """
 
 import copy
-import gzip
-import json
-import pathlib
 import sys
 from collections.abc import Callable, Iterator
 from typing import Any
 
 import torch
-from program import outcome
+from scenario import FOLDER, ROOT, error_of, save_scenarios, scenario
 from torch import Tensor, autograd, nn, optim
 from torch.autograd import functional
 from torch.nn import functional as F
 from torch.optim import lr_scheduler
 from torch.utils import checkpoint, data
-
-ROOT = pathlib.Path(__file__).resolve().parents[2]
-FOLDER = ROOT / "test" / "scenarios"
-recorded: dict[str, Any] = {}
-
-
-def scenario(steps: Callable[[], Iterator[Any]]) -> None:
-    """Records each value that `steps` yields, from seed 0."""
-    torch.manual_seed(0)
-    recorded[steps.__name__] = [outcome(value) for value in steps()]
-
-
-def error_of(call: Callable[[], Any]) -> str:
-    try:
-        call()
-    except Exception as error:
-        return f"{type(error).__name__}: {error}"
-    return "no error"
 
 
 def leaf(*sizes: int, dtype: torch.dtype = torch.float32) -> Tensor:
@@ -315,4 +294,4 @@ def record_ports() -> None:
 
 
 record_ports()
-(FOLDER / "expected.json.gz").write_bytes(gzip.compress(json.dumps(recorded).encode(), mtime=0))
+save_scenarios("expected")

@@ -29,6 +29,12 @@ export type { Progress, ReadOptions } from './io/source.js';
 export * as hub from './io/hub.js';
 export { keep, scope } from './memory/index.js';
 export { type BackendReport, type Fallback, backend_report } from './core/backend-report.js';
+export { autocast, get_autocast_dtype, is_autocast_enabled } from './amp/autocast.js';
+export { GradScaler } from './amp/grad-scaler.js';
+export { cond } from './func/cond.js';
+export { vmap } from './func/vmap.js';
+export * as amp from './namespaces/amp.js';
+export * as func from './namespaces/func.js';
 export * as nn from './nn/index.js';
 export * as utils from './utils/index.js';
 export * as onnx from './utils/onnx.js';
@@ -130,4 +136,9 @@ export { type Complex, Scalar, type ScalarLike } from './core/scalar.js';
 export { infer_size, is_expandable_to } from './core/shape.js';
 export { Tensor, type TensorData } from './core/tensor.js';
 export { set_warning_handler } from './core/warnings.js';
-export { get_num_threads, set_num_threads } from './environment/threads.js';
+export {
+  get_num_interop_threads,
+  get_num_threads,
+  set_num_interop_threads,
+  set_num_threads,
+} from './environment/threads.js';

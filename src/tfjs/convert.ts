@@ -1,6 +1,6 @@
 import * as tf from '@tensorflow/tfjs-core';
 import { exportTensor, importTensor } from '../adapters/tfjs/exchange.js';
-import { Tensor, check, checkType, int32, isPlainObject, warn } from '../at/core/index.js';
+import { Tensor, check, checkType, int32, warn } from '../at/core/index.js';
 import { withoutTemporaries } from '../at/memory/index.js';
 
 /** `instanceof tf.Tensor` goes by a value's methods, and is not sure to give a boolean. */
@@ -33,18 +33,4 @@ export function to_tfjs<Rank extends tf.Rank = tf.Rank>(tensor: Tensor): tf.Tens
   checkType(tensor instanceof Tensor, 'to_tfjs() takes a tfjs-aten Tensor');
   checkBackendIsReady();
   return withoutTemporaries(() => exportTensor(tensor)) as tf.Tensor<Rank>;
-}
-
-/** A copy of nested arrays and plain objects, with `change` applied to what they hold. A tuple keeps its field names. */
-export function mapLeaves(value: unknown, change: (leaf: unknown) => unknown): unknown {
-  if (isPlainObject(value)) {
-    return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, mapLeaves(item, change)]));
-  }
-  if (!Array.isArray(value)) return change(value);
-  const items = value.map((item) => mapLeaves(item, change));
-  // An array's own names are its positions, then `length`, then any fields.
-  for (const name of Object.getOwnPropertyNames(value).slice(value.length + 1)) {
-    Object.defineProperty(items, name, { value: items[value.indexOf(Reflect.get(value, name))], configurable: true });
-  }
-  return items;
 }

@@ -2,9 +2,9 @@
 import * as tf from '@tensorflow/tfjs-core';
 import { exportTensor, importTensor } from '../adapters/tfjs/exchange.js';
 import { grad } from '../at/namespaces/autograd.js';
-import { Tensor, int64, runBlock } from '../at/core/index.js';
+import { Tensor, int64, runBlock, mapLeaves } from '../at/core/index.js';
 import { Lifetime, inBlock } from '../at/memory/index.js';
-import { checkBackendIsReady, isTfjsTensor, mapLeaves } from './convert.js';
+import { checkBackendIsReady, isTfjsTensor } from './convert.js';
 
 /** One value as each library holds it. */
 export interface Pair {

@@ -1,8 +1,8 @@
 import * as tf from '@tensorflow/tfjs-core';
 import { no_grad } from '../at/autograd/grad-mode.js';
-import { checkType } from '../at/core/index.js';
+import { checkType, mapLeaves } from '../at/core/index.js';
 import { Module } from '../at/nn/module.js';
-import { isTfjsTensor, mapLeaves, to_tfjs } from './convert.js';
+import { isTfjsTensor, to_tfjs } from './convert.js';
 import { cross } from './crossing.js';
 import { Weight, callWithWeights, isTrainable } from './lift.js';
 

@@ -1,6 +1,6 @@
 // Exported programs call ops by ATen's overload and argument names, and leave out arguments that have their defaults.
 import { describe, expect, it } from 'vitest';
-import '../../src/at/generated/methods.js';
+import '../../src/at/tensor/generated/methods.js';
 import { overloadsOf } from '../../src/at/dispatch/declare.js';
 import { atenPackets } from '../../src/at/generated/packets.js';
 import { type Parameter, parseSchema } from '../../src/at/dispatch/schema.js';

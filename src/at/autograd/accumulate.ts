@@ -24,6 +24,9 @@ export function accumulate(tensor: Tensor, grad: Tensor): void {
 
 /** The last step for a leaf. */
 export class AccumulateGrad extends Node {
+  /** @internal Called with the leaf, once its `grad` is complete. */
+  readonly afterwards = new Set<(leaf: Tensor) => void>();
+
   constructor(readonly variable: Tensor) {
     super();
   }
@@ -39,7 +42,9 @@ export class AccumulateGrad extends Node {
 
   /** @internal */
   apply([grad]: Gradients): Gradients {
-    if (grad !== null && this.variable.history?.wantsGrad) accumulate(this.variable, grad);
+    if (grad === null || !this.variable.history?.wantsGrad) return [];
+    accumulate(this.variable, grad);
+    for (const hook of this.afterwards) hook(this.variable);
     return [];
   }
 }

@@ -27,11 +27,23 @@ export interface Pass {
   readonly createGraph: boolean;
 }
 
-/** Every node behind the roots, latest first. A loop, since graphs can be far deeper than the stack. */
-function schedule(roots: readonly Edge[]): Node[] {
+/** Every node behind the roots. A loop, since graphs can be far deeper than the stack. */
+function behind(roots: readonly Edge[]): Set<Node> {
   const found = new Set(roots.map(({ node }) => node));
   for (const node of found) for (const edge of node.edges) if (edge !== null) found.add(edge.node);
-  return [...found].sort((a, b) => b.order - a.order);
+  return found;
+}
+
+/** Latest first, but each leaf right after the last step that feeds it, as in PyTorch. */
+function schedule(nodes: ReadonlySet<Node>): Node[] {
+  const reversed = new Set<Node>();
+  for (const node of [...nodes].sort((a, b) => a.order - b.order)) {
+    if (node instanceof AccumulateGrad) continue;
+    for (const edge of node.edges.toReversed()) if (edge?.node instanceof AccumulateGrad) reversed.add(edge.node);
+    reversed.add(node);
+  }
+  // What remains are leaves that are roots.
+  return [...[...nodes].filter((node) => !reversed.has(node)), ...[...reversed].reverse()];
 }
 
 /** The nodes through which a gradient can reach a target, the targets included. */
@@ -81,10 +93,17 @@ function runHooks(node: Node, grads: (Tensor | null)[]): void {
   }
 }
 
+let running: ReadonlySet<Node> = new Set();
+
+/** The nodes that the present backward pass will reach. Each pass has a set of its own. */
+export const runningPass = (): ReadonlySet<Node> => running;
+
 function propagate(pass: Pass, memory: PassMemory): (Tensor | null)[] {
   const { roots, grads, targets, accumulates, retainGraph, createGraph } = pass;
-  const nodes = schedule(roots);
+  const reached = behind(roots);
+  const nodes = schedule(reached);
   const useful = targets && leadingTo(targets, nodes);
+  running = useful ?? reached;
   const targetNodes = new Set(targets?.map(({ node }) => node));
   const pending = new Map<Node, (Tensor | null)[]>();
   const send = ({ node, index }: Edge, grad: Tensor): void => {
@@ -130,5 +149,10 @@ const outputAt = ({ node, index }: Edge): Described => node.outputs[index] as De
 export function runBackward(pass: Pass): (Tensor | null)[] {
   // Hooks are the user's code, so what they make is no temporary of the `backward` op.
   const run = (): (Tensor | null)[] => PassMemory.during(pass.createGraph, (memory) => propagate(pass, memory));
-  return withLifetime(openBlock, () => withGradMode(pass.createGraph, run));
+  const outer = running;
+  try {
+    return withLifetime(openBlock, () => withGradMode(pass.createGraph, run));
+  } finally {
+    running = outer;
+  }
 }

@@ -1,7 +1,6 @@
 import {
   RuntimeError,
   Tensor,
-  TypeError,
   aliasOf,
   check,
   checkImplemented,
@@ -100,7 +99,7 @@ class Context implements FunctionCtx {
 }
 
 /** A user's subclass. */
-interface Definition {
+export interface FunctionDefinition {
   readonly name: string;
   forward?(...args: unknown[]): unknown;
   setup_context?(ctx: FunctionCtx, inputs: readonly unknown[], output: unknown): void;
@@ -109,7 +108,7 @@ interface Definition {
 
 class FunctionNode extends Node {
   constructor(
-    private readonly definition: Definition,
+    private readonly definition: FunctionDefinition,
     private readonly ctx: Context,
     private readonly notes: Notes,
     /** For each argument, whether it was a tensor. Only those have edges. */
@@ -195,7 +194,7 @@ function attached(output: Tensor, index: number, node: Node, inputs: readonly Te
   return result;
 }
 
-function applyFunction(definition: Definition, args: readonly unknown[]): unknown {
+export function applyFunction(definition: FunctionDefinition, args: readonly unknown[]): unknown {
   checkImplemented(definition.forward, 'You must implement the forward function for custom autograd.Function.');
   const inputs = args.filter(isTensor);
   const isRecorded = isRecording() && inputs.some(requiresGrad);
@@ -243,40 +242,6 @@ function applyFunction(definition: Definition, args: readonly unknown[]): unknow
   notes.toSave = notes.dirty = notes.constant = [];
   return Array.isArray(returned) ? results : results[0];
 }
-
-interface WithForward {
-  forward(...args: never[]): unknown;
-}
-
-type InputsOf<Self extends WithForward> = Self extends { setup_context: unknown }
-  ? Parameters<Self['forward']>
-  : Self['forward'] extends (ctx: never, ...inputs: infer Inputs) => unknown
-    ? Inputs
-    : never;
-
-/**
- * An op with a derivative of your own. A subclass defines `static forward(ctx, ...inputs)` and
- * `static backward(ctx, ...grads)`, which returns a gradient or null for each input. With a
- * `static setup_context(ctx, inputs, output)`, `forward` takes no `ctx`.
- */
-export class CustomFunction {
-  /** Runs `forward`, and records the call for `backward`. */
-  declare static apply: <Self extends WithForward>(
-    this: Self,
-    ...inputs: InputsOf<Self>
-  ) => ReturnType<Self['forward']>;
-
-  constructor() {
-    throw new TypeError(`${new.target.name} is not to be instantiated`, `call ${new.target.name}.apply(...)`);
-  }
-}
-
-// A getter, so that `apply` stays bound when it is passed on, as Python's does.
-Object.defineProperty(CustomFunction, 'apply', {
-  get(this: Definition) {
-    return (...args: unknown[]): unknown => applyFunction(this, args);
-  },
-});
 
 class Undifferentiable extends Node {
   name(): string {

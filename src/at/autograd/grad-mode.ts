@@ -1,7 +1,6 @@
-import { type Synchronous, checkType, runBlock } from '../core/index.js';
+import { type Synchronous, checkType, lifetimes, runBlock } from '../core/index.js';
 
 let isEnabled = true;
-let isInference = false;
 
 /** Whether ops are being recorded for `backward`. */
 export function is_grad_enabled(): boolean {
@@ -40,7 +39,7 @@ export function set_grad_enabled(mode: boolean, body?: () => unknown): unknown {
 
 /** Whether this is inside `inference_mode`. */
 export function is_inference_mode_enabled(): boolean {
-  return isInference;
+  return lifetimes.isInference;
 }
 
 /** Runs `body` without recording ops, not even inside `enable_grad`. A `mode` of false turns recording back on. */
@@ -49,15 +48,15 @@ export function inference_mode<Result>(mode: boolean, body: () => Synchronous<Re
 export function inference_mode(first: boolean | (() => unknown), second?: () => unknown): unknown {
   const [mode, body] = typeof first === 'boolean' ? [first, second as () => unknown] : [true, first];
   return runBlock('inference_mode', body, (block) => {
-    const before = isInference;
-    isInference = mode;
+    const before = lifetimes.isInference;
+    lifetimes.isInference = mode;
     try {
       return withGradMode(!mode, block);
     } finally {
-      isInference = before;
+      lifetimes.isInference = before;
     }
   });
 }
 
 /** Whether an op on a tensor that requires a gradient is recorded now. */
-export const isRecording = (): boolean => isEnabled && !isInference;
+export const isRecording = (): boolean => isEnabled && !lifetimes.isInference;

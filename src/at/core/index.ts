@@ -17,6 +17,7 @@ export * from './shape.js';
 export * from './storage.js';
 export * from './strides.js';
 export * from './tensor.js';
+export * from './tree.js';
 export * from './twister.js';
 export * from './type-name.js';
 export * from './values.js';

@@ -45,6 +45,8 @@ export const lifetimes = {
   /** The span that new storages get. */
   current: null as Span | null,
   storagesMade: 0,
+  /** Whether this is inside `inference_mode`. */
+  isInference: false,
   /** Whether results go to a heap that the garbage collector cannot see. */
   hasOwnHeap: (): boolean => false,
   /** Told of each storage whose array would be reused if it were freed. */
@@ -65,6 +67,7 @@ export class Storage implements VersionCounter {
   device: DeviceBuffer | null = null;
   lifetime: Span | null = lifetimes.current;
   readonly order = lifetimes.storagesMade++;
+  readonly isInference = lifetimes.isInference;
   /** Whether it is on the meta device, and so has no elements to read. */
   isMeta: boolean = placement.isMeta;
   private host: ElementArray | null = null;

@@ -15,6 +15,8 @@ export const Flag = {
   named: 4,
   /** A 0-d tensor made from a Python number, which yields to other operands in promotion. */
   wrappedNumber: 8,
+  /** Inside `vmap`, it stands for every example. */
+  batched: 16,
   /** The storage is on the meta device. */
   meta: 64,
 } as const;
@@ -40,6 +42,8 @@ export class Tensor {
   declare counter: VersionCounter;
   /** @internal Null until autograd has something to say of this tensor. */
   declare history: History | null;
+  /** @internal The tensors that hold the elements, where this one only stands for them. */
+  declare parts?: readonly Tensor[];
 
   /** An empty tensor of the default dtype with the given sizes. */
   constructor(...sizes: number[]);

@@ -34,7 +34,7 @@ export function call(overload: Overload, args: Arguments, isInplace: boolean, fi
   if (found & LAZY && !schema.aliases && !definition.takesLazyViews) return callResolved(overload, args, isInplace);
 
   const isRecorded = (found & NEEDS_GRAD) !== 0 && isRecording();
-  if (!isRecorded && wouldLeaveTemporaries()) {
+  if (!isRecorded && wouldLeaveTemporaries() && !definition.runsUserCode) {
     return withoutTemporaries(() => call(overload, args, isInplace, modes.length));
   }
   if (isInplace) return callInplace(overload, args, isRecorded);

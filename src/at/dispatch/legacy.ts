@@ -57,9 +57,11 @@ function legacyArguments({ schema }: Overload, args: Arguments, isInplace: boole
 
 // Off while an op runs, since the ops that it calls are not the user's.
 const legacyMode: Mode = new Mode('legacy', 0, ({ overload, args, isInplace }, passOn) =>
-  legacyMode.suspended(() =>
-    passOn(overload.definition.broadcasts ? legacyArguments(overload, args, isInplace) : args),
-  ),
+  overload.definition.runsUserCode
+    ? passOn(args)
+    : legacyMode.suspended(() =>
+        passOn(overload.definition.broadcasts ? legacyArguments(overload, args, isInplace) : args),
+      ),
 );
 
 export type LegacySetting = keyof typeof legacy;

@@ -47,6 +47,8 @@ export interface Definition<Args, Result> {
   readonly broadcasts?: boolean;
   /** Checks on `out` that come before the computation. */
   checkOut?(args: Args, out: Result): void;
+  /** Whether the body is the user's. A mode passes such a call on whole, and the tensors that it makes are no temporaries. */
+  readonly runsUserCode?: boolean;
   /** Whether the body deals with dimension names itself. */
   readonly takesNames?: boolean;
   /** The result's dimension names. An op with neither this nor `takesNames` refuses named tensors. */

@@ -13,6 +13,7 @@ export function empty_cache(): void {}
 export function manual_seed(_seed: number | bigint): void {}
 
 export { is_available as is_initialized, manual_seed as manual_seed_all };
+export * as amp from '../amp/cuda.js';
 
 /** Does nothing: reading a tensor waits for the work that it depends on. */
 export function synchronize(_device?: DeviceLike | null): void {}

@@ -1,14 +1,4 @@
-import {
-  type DType,
-  Tensor,
-  bfloat16,
-  check,
-  checkAssertion,
-  checkImplemented,
-  device,
-  float16,
-  warn,
-} from '../core/index.js';
+import { Tensor, check, checkAssertion, warn } from '../core/index.js';
 import { determinism } from '../core/determinism.js';
 
 // What model code asks about its surroundings, answered as PyTorch does in eager mode on a CPU.
@@ -19,6 +9,7 @@ export * as cuda from './cuda.js';
 export * from './device.js';
 export * as distributed from './distributed.js';
 export * as jit from './jit.js';
+export * from './numbers.js';
 
 export const inf: number = Number.POSITIVE_INFINITY;
 export const nan: number = Number.NaN;
@@ -51,21 +42,8 @@ export function set_float32_matmul_precision(precision: 'highest' | 'high' | 'me
 /** What `set_float32_matmul_precision` was last given. */
 export const get_float32_matmul_precision = (): string => settings.matmulPrecision;
 
-/** Always false: there is no automatic mixed precision. */
-export const is_autocast_enabled = (_device_type?: string): boolean => false;
-
-/** The dtype that PyTorch's mixed precision starts with on a device. */
-export const get_autocast_dtype = (device_type: string): DType =>
-  device(device_type).type === 'cpu' ? bfloat16 : float16;
-
-/** Runs `body`, where `enabled` is false. There is no automatic mixed precision to turn on. */
-export function autocast<Result>(
-  keywords: { device_type: string; dtype?: DType; enabled?: boolean },
-  body: () => Result,
-): Result {
-  checkImplemented(keywords.enabled === false, 'automatic mixed precision (autocast) is not implemented in tfjs-aten');
-  return body();
-}
+/** Subnormal numbers are always kept. Like PyTorch on a CPU that cannot flush them, it returns false when asked to. */
+export const set_flush_denormal = (mode: boolean): boolean => !mode;
 
 /** Throws an `AssertionError` unless the condition holds. */
 export function _assert(condition: boolean | Tensor, message: string): void {

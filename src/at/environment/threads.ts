@@ -18,3 +18,14 @@ export function set_num_threads(count: number): void {
 export function get_num_threads(): number {
   return threadCount;
 }
+
+let interopCount = 1;
+
+/** Records a number that changes nothing: ops run one after another. */
+export function set_num_interop_threads(count: number): void {
+  check(Number.isInteger(count) && count > 0, 'set_num_interop_threads expects a positive integer');
+  interopCount = count;
+}
+
+/** What `set_num_interop_threads` was last given. It starts as 1. */
+export const get_num_interop_threads = (): number => interopCount;

@@ -1,4 +1,5 @@
 /** The higher-order ops: those that run a subgraph. */
+import { withAutocast } from '../amp/autocast.js';
 import { withGradMode } from '../autograd/grad-mode.js';
 import { Tensor, check } from '../core/index.js';
 import { stack } from '../generated/namespaces/torch.js';
@@ -44,8 +45,8 @@ export const CONTROL_FLOW: ReadonlyMap<string, Control> = new Map(
     wrap_with_set_grad_enabled: ([mode, body, ...operands], frame) =>
       withGradMode(mode === true, () => routine(body)(operands, frame)),
 
-    wrap_with_autocast: ([_device, _dtype, _enabled, _cached, body, ...operands], frame) =>
-      routine(body)(operands, frame),
+    wrap_with_autocast: ([device, dtype, enabled, cached, body, ...operands], frame) =>
+      withAutocast([device, dtype, enabled, cached], () => routine(body)(operands, frame)),
 
     invoke_subgraph: ([body, _name, ...operands], frame) => routine(body)(operands, frame),
 

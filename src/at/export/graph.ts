@@ -1,12 +1,13 @@
 /** Compiles a graph to a list of closures over numbered slots. */
 import { Scalar, Tensor, check, toNumber } from '../core/index.js';
+import { withBatching } from '../func/batching/mode.js';
+import { Frame } from '../memory/index.js';
 import { checkIntact } from '../io/refusal.js';
 import { operationNamed } from './arithmetic.js';
 import { type Operand, bindAten } from './aten.js';
 import { CONTROL_FLOW, type Routine } from './control.js';
 import { type Argument, type Graph, type GraphNode, POSITIONAL, Reference, Subgraph, Unsupported } from './format.js';
-import { Frame } from '../memory/index.js';
-import { VMAP_MARKS, VMAP_PREFIX, overExamples } from './vmap.js';
+import { VMAP_MARKS, VMAP_PREFIX } from './vmap.js';
 
 type Evaluator = (frame: Frame) => unknown;
 
@@ -52,11 +53,9 @@ function bindArithmetic({ target, outputs }: GraphNode, operands: readonly Opera
   };
 }
 
-function bindMark({ target }: GraphNode, [first, ...numbers]: readonly Operand[]): Evaluator | null {
+function bindMark({ target }: GraphNode, operands: readonly Operand[]): Evaluator | null {
   const mark = VMAP_MARKS.get(target.slice(VMAP_PREFIX.length));
-  // A random op draws anew for each example.
-  if (mark === undefined || numbers[0]?.value === 'same') return null;
-  return (frame) => mark(first?.read(frame), ...numbers.map(({ read }) => Number(read(frame))));
+  return mark === undefined ? null : (frame) => mark(...operands.map(({ read }) => read(frame)));
 }
 
 /** An op with a side effect takes and gives a token, which orders it. Nodes run in order here anyway. */
@@ -79,8 +78,7 @@ function bindNode(node: GraphNode, operands: readonly Operand[]): Evaluator | nu
   }
   if (node.target === 'torch.ops.higher_order.with_effects') return bindEffect(operands);
   const control = namespace === 'higher_order' ? CONTROL_FLOW.get(name) : undefined;
-  // There is no mixed precision to turn on.
-  if (control === undefined || (name === 'wrap_with_autocast' && node.inputs[2]?.arg !== false)) return null;
+  if (control === undefined) return null;
   return (frame) =>
     control(
       operands.map(({ read }) => read(frame)),
@@ -117,23 +115,13 @@ export function compileGraph(graph: Graph, unsupported: Set<string>): Routine {
     return { name, isConstant: true, value, read: () => value };
   }
 
-  function batched(node: GraphNode, evaluate: Evaluator): Evaluator {
-    const references = node.inputs
-      .map(({ arg }) => arg)
-      .flat(2)
-      .filter((arg) => arg instanceof Reference);
-    const read = references.map(({ name }) => slots.get(name) as number);
-    return (frame) => overExamples(evaluate, read, frame);
-  }
-
   const hasVmap = graph.nodes.some(isMark);
   const inputs = graph.inputs.map(define);
   const inputCount = lastUses.length;
   for (const node of graph.nodes) {
     const operands = node.inputs.map(({ name, arg }) => operandOf(arg, name));
     const isReadable = !node.inputs.some(({ arg }) => arg instanceof Unsupported);
-    const bound = isReadable ? bindNode(node, operands) : null;
-    const evaluate = bound !== null && hasVmap && !isMark(node) ? batched(node, bound) : bound;
+    const evaluate = isReadable ? bindNode(node, operands) : null;
     if (evaluate === null) unsupported.add(node.target.replace(/^torch\.ops\./, ''));
     const outputs = node.outputs.flat().map(define);
     if (evaluate !== null) steps.push({ target: node.target, evaluate, outputs, released: [] });
@@ -142,7 +130,7 @@ export function compileGraph(graph: Graph, unsupported: Set<string>): Routine {
   // The inputs are the caller's, and the results' last use is past the last step.
   for (let slot = inputCount; slot < lastUses.length; slot++) steps[lastUses[slot]]?.released.push(slot);
 
-  return (values, { lifetime, firstNode }) => {
+  const run: Routine = (values, { lifetime, firstNode }) => {
     checkIntact(values.length === inputs.length, () => `a graph of ${inputs.length} inputs is given ${values.length}`);
     // A frame cannot count the views inside a batch.
     const frame = new Frame(lastUses.length, hasVmap ? null : lifetime, firstNode);
@@ -153,6 +141,7 @@ export function compileGraph(graph: Graph, unsupported: Set<string>): Routine {
     }
     return results.map((read) => read(frame));
   };
+  return hasVmap ? (values, caller) => withBatching(() => run(values, caller)) : run;
 }
 
 function storeResults(frame: Frame, { target, outputs }: Step, result: unknown): void {

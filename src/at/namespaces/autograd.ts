@@ -1,6 +1,10 @@
 export * from '../generated/namespaces/autograd.js';
 export { detect_anomaly, set_detect_anomaly } from '../autograd/anomaly.js';
-export { CustomFunction as Function, type FunctionCtx, once_differentiable } from '../autograd/function.js';
+export { type FunctionCtx, once_differentiable } from '../autograd/function.js';
+export { CustomFunction as Function } from '../dispatch/custom-function.js';
+export * as forward_ad from '../func/forward-ad.js';
+export * as graph from '../func/graph.js';
+export { Variable } from '../func/variable.js';
 export * as functional from '../func/functional.js';
 export { GradcheckError, gradcheck, gradgradcheck } from '../func/gradcheck.js';
 export { enable_grad, inference_mode, no_grad, set_grad_enabled } from '../autograd/grad-mode.js';

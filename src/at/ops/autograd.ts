@@ -1,9 +1,10 @@
 import { type Pass, runBackward as runEngine } from '../autograd/engine.js';
 import { edgeOf, gradFnOf } from '../autograd/history.js';
 import type { Edge } from '../autograd/node.js';
-import { type Tensor, check, checkValue, formatSize, sameShape } from '../core/index.js';
+import { type Tensor, check, checkValue, formatSize, isTensor, sameShape } from '../core/index.js';
 import { type Sig, op, python } from '../dispatch/index.js';
 import { withoutNames } from '../dispatch/names.js';
+import { stack } from './shapes/join.js';
 
 type Seeds = Tensor | readonly (Tensor | null)[] | null;
 
@@ -38,6 +39,15 @@ function seedsFor(outputs: readonly Tensor[], given: Seeds): Tensor[] {
     );
     return seed;
   });
+}
+
+/** Runs a pass for each slice of the seeds along their first dimension, and stacks the gradients. */
+function overSeeds(given: Seeds, pass: (seeds: Tensor[]) => (Tensor | null)[]): Tensor[] {
+  const seeds = [given].flat();
+  check(seeds.every(isTensor), 'is_grads_batched=True needs a grad_output for every output');
+  const columns = seeds.map((seed) => seed.unbind(0));
+  const rows = columns[0].map((_, i) => pass(columns.map((column) => column[i])));
+  return rows[0].map((first, i) => first && stack(rows.map((row) => row[i] as Tensor))) as Tensor[];
 }
 
 function rootsOf(outputs: readonly Tensor[]): Edge[] {
@@ -98,11 +108,17 @@ export const backward: Sig.backward = op(
  */
 export const autograd_grad: Sig.autograd_grad = op(
   python(
-    'autograd_grad(Tensor|Tensor[] outputs, Tensor|Tensor[] inputs, Tensor|Tensor?[]? grad_outputs=None, bool? retain_graph=None, bool create_graph=False, *, bool? allow_unused=None, bool materialize_grads=False) -> Tensor[]',
+    'autograd_grad(Tensor|Tensor[] outputs, Tensor|Tensor[] inputs, Tensor|Tensor?[]? grad_outputs=None, bool? retain_graph=None, bool create_graph=False, *, bool? allow_unused=None, bool materialize_grads=False, bool is_grads_batched=False) -> Tensor[]',
     {
       takesLazyViews: true,
       takesNames: true,
-      forward({ outputs, inputs, grad_outputs, retain_graph, create_graph, allow_unused, materialize_grads }) {
+      forward({ outputs, inputs, grad_outputs, retain_graph, create_graph, is_grads_batched, ...keywords }) {
+        const { allow_unused, materialize_grads } = keywords;
+        if (is_grads_batched) {
+          return overSeeds(grad_outputs, (seeds) =>
+            autograd_grad(outputs, inputs, seeds, true, create_graph, keywords),
+          );
+        }
         checkValue(
           !materialize_grads || allow_unused !== false,
           'Expected allow_unused to be True or not passed when materialize_grads=True, but got: allow_unused=False.',

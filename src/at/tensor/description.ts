@@ -63,6 +63,8 @@ declare module '../core/tensor.js' {
     is_pinned(): boolean;
     /** The tensor itself. */
     pin_memory(): Tensor;
+    /** The tensor itself, since there are no other processes to share it with. */
+    share_memory_(): Tensor;
     /** The tensor itself, since every tensor is dense. */
     to_dense(): Tensor;
     /** A made-up address of the first element, for telling whether tensors share memory. */
@@ -115,6 +117,9 @@ extendTensor({
   get_device: (): number => -1,
   is_pinned: (): boolean => false,
   pin_memory(): Tensor {
+    return this;
+  },
+  share_memory_(): Tensor {
     return this;
   },
   to_dense(): Tensor {

@@ -10,7 +10,7 @@ import {
   typeName,
 } from '../core/index.js';
 import { claim, repoint } from '../memory/index.js';
-import { setGrad } from '../autograd/accumulate.js';
+import { AccumulateGrad, setGrad } from '../autograd/accumulate.js';
 import { edgeOf, gradFnOf, historyOf, requiresGrad, setRequiresGrad } from '../autograd/history.js';
 import type { GradientHook, Node, RemovableHandle } from '../autograd/node.js';
 
@@ -40,6 +40,8 @@ declare module '../core/tensor.js' {
     retain_grad(): void;
     /** Calls `hook` with this tensor's gradient in each backward pass. A tensor that it returns takes the gradient's place. */
     register_hook(hook: GradientHook): RemovableHandle;
+    /** Calls `hook` with this leaf in each backward pass, once its `grad` is complete. */
+    register_post_accumulate_grad_hook(hook: (leaf: Tensor) => void): RemovableHandle;
   }
 }
 
@@ -159,5 +161,14 @@ extendTensor({
     const entry = Object.defineProperty(hook.bind(undefined), 'name', { value: hook.name || '<lambda>' });
     byOutput.set(edge.index, hooks.add(entry));
     return { remove: () => void hooks.delete(entry) };
+  },
+
+  register_post_accumulate_grad_hook(hook: (leaf: Tensor) => void): RemovableHandle {
+    const node = edgeOf(this)?.node;
+    check(node, "cannot register a hook on a tensor that doesn't require gradient");
+    check(node instanceof AccumulateGrad, 'post accumulate grad hooks cannot be registered on non-leaf tensors');
+    const entry = hook.bind(undefined);
+    node.afterwards.add(entry);
+    return { remove: () => void node.afterwards.delete(entry) };
   },
 });

@@ -1,4 +1,5 @@
 // Everything that adds a member to `Tensor`. Bundlers keep this folder because `sideEffects` in package.json names it.
+import './callbacks.js';
 import './complex-views.js';
 import './description.js';
 import './generated/methods.js';

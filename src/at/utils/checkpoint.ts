@@ -1,3 +1,4 @@
+import { captureAutocast } from '../amp/autocast.js';
 import { isRecording, withGradMode } from '../autograd/grad-mode.js';
 import type { Node } from '../autograd/node.js';
 import { SavedTensor, withPacking } from '../autograd/saved.js';
@@ -31,6 +32,7 @@ const outline = ({ sizes, dtype }: Tensor, step: Node): string => `${step.name()
 function runTwice<Result>(body: () => Result, inputs: readonly Tensor[], preservesRandom: boolean): Result {
   const savedInputs = inputs.map((input) => new SavedTensor(input));
   const random = preservesRandom ? default_generator.clone_state() : null;
+  const asBefore = captureAutocast();
   const uses = new Set<Storage>(inputs.map(({ storage }) => storage));
   const expected: string[] = [];
   let recomputed: (SavedTensor | null)[] = [];
@@ -46,7 +48,7 @@ function runTwice<Result>(body: () => Result, inputs: readonly Tensor[], preserv
     const now = default_generator.get_state();
     if (random) default_generator.set_state(random.get_state());
     try {
-      withPacking({ pack: collect, unpack: (saved) => saved.unpack() }, () => withGradMode(true, body));
+      withPacking({ pack: collect, unpack: (saved) => saved.unpack() }, () => asBefore(() => withGradMode(true, body)));
     } finally {
       if (random) default_generator.set_state(now);
     }

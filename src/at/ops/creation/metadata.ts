@@ -137,7 +137,11 @@ export const item: Sig.item = op(
 
 /** Drops a tensor's history. */
 export const detach_: Sig.detach_ = op(
-  aten('detach_(Tensor(a!) self) -> Tensor(a!)', { ...INTERNAL, forward: ({ self }) => self.detach_() }),
+  aten('detach_(Tensor(a!) self) -> Tensor(a!)', {
+    ...INTERNAL,
+    forms: ['function'],
+    forward: ({ self }) => self.detach_(),
+  }),
 );
 
 /** Sets whether a leaf collects a gradient. */
@@ -217,5 +221,14 @@ export const sym_constrain_range_for_size: Sig.sym_constrain_range_for_size = op
       check(max === null || max > 2, () => `Max value to constrain_range_for_size must be greater than 2. got: ${max}`);
       checkRange(toNumber(size), min ?? 0, max ?? INT64_LIMIT - 1n);
     },
+  }),
+);
+
+/** Whether a tensor's memory was made inside `inference_mode`. */
+export const is_inference: Sig.is_inference = op(
+  aten('is_inference(Tensor self) -> bool', {
+    ...INTERNAL,
+    forms: ['function', 'method'],
+    forward: ({ self }) => (self.parts?.[0] ?? self).storage.isInference,
   }),
 );

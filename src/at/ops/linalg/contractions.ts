@@ -13,6 +13,7 @@ import {
   numelOf,
   range,
   wrapDims,
+  warn,
 } from '../../core/index.js';
 import { type Sig, aten, op, python } from '../../dispatch/index.js';
 import { cat, stack } from '../shapes/join.js';
@@ -213,6 +214,19 @@ export const vander: Sig.vander = op(
       check((N ?? 0) >= 0, 'N must be non-negative.');
       const powers = powersOf(x, N ?? x.size(0));
       return increasing ? powers : powers.flip([1]);
+    },
+  }),
+);
+
+/** The older name of `linalg.multi_dot`, for matrices alone. */
+export const chain_matmul: Sig.chain_matmul = op(
+  python('chain_matmul(Tensor... matrices) -> Tensor', {
+    forms: ['function', 'out'],
+    forward({ matrices }) {
+      warn('torch.chain_matmul is deprecated. Use torch.linalg.multi_dot instead.');
+      for (const { ndim } of matrices) check(ndim === 2, `Tensor dimension is ${ndim}, expected 2 instead.`);
+      check(matrices.length > 0, 'chain_matmul(): Expected one or more matrices');
+      return matrices.length === 1 ? matrices[0].clone() : linalg_multi_dot(matrices);
     },
   }),
 );

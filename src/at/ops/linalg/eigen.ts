@@ -107,6 +107,15 @@ export const linalg_eig: Sig.linalg_eig = op(
 export const linalg_eigvals: Sig.linalg_eigvals = op(
   aten('linalg_eigvals(Tensor self) -> Tensor', {
     forms: ['function', 'out'],
-    forward: ({ self }) => (isTracked(self) ? linalg_eig(self) : eigenpairs(self, false))[0],
+    forward: ({ self }) => (isTracked(self) ? linalg_eig(self)[0] : _linalg_eigvals(self)),
+  }),
+);
+
+/** `linalg.eigvals` without the eigenvectors that its gradient needs. */
+export const _linalg_eigvals: Sig._linalg_eigvals = op(
+  aten('_linalg_eigvals(Tensor self) -> Tensor', {
+    forms: [],
+    forward: ({ self }) => eigenpairs(self, false)[0],
+    backward: null,
   }),
 );

@@ -53,12 +53,23 @@ export function factorLU(a: Tensor): [factors: Tensor, pivots: Tensor, info: Ten
   return [factors, castTo(pivots, int32).squeeze(-1), infoCodes(info)];
 }
 
+/** The column of row numbers that a factorisation's swaps lead to. */
+export const _pivot_order: Sig._pivot_order = op(
+  python('_pivot_order(Tensor pivots, int rows) -> Tensor', {
+    forms: [],
+    forward({ pivots, rows }) {
+      const order = blank(pivots.sizes.slice(0, -1), rows);
+      prims.pivotOrder(order, workingCopy(pivots.unsqueeze(-1)));
+      return castTo(order, int64);
+    },
+    backward: null,
+  }),
+);
+
 /** Multiplies by the permutation `P` of `A = PLU`, or by its transpose. */
 function permuteRows(matrices: Tensor, pivots: Tensor, transposed: boolean): Tensor {
-  const order = blank(pivots.sizes.slice(0, -1), matrices.size(-2));
-  prims.pivotOrder(order, workingCopy(pivots.unsqueeze(-1)));
-  const source = expandBatch(matrices, broadcastBatch(matrices, order));
-  const rows = castTo(order, int64);
+  const rows = _pivot_order(pivots, matrices.size(-2));
+  const source = expandBatch(matrices, broadcastBatch(matrices, rows));
   return source.gather(-2, (transposed ? rows : rows.argsort(-2)).expand(source.sizes));
 }
 

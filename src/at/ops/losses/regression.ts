@@ -143,7 +143,8 @@ export const nn_mse_loss: Sig.nn_mse_loss = op(
 export const nn_l1_loss: Sig.nn_l1_loss = op(
   python(
     'nn_l1_loss(Tensor input, Tensor target, bool? size_average=None, bool? reduce=None, str reduction="mean", Tensor? weight=None) -> Tensor',
-    { forward: (args) => regressionLoss(args, l1_loss) },
+    // PyTorch spells the weighted loss out, and so autocast leaves it alone.
+    { forward: (args) => regressionLoss(args, args.weight ? (a, b) => a.sub(b).abs() : l1_loss) },
   ),
 );
 

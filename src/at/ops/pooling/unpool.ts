@@ -49,14 +49,15 @@ function unpool(input: Tensor, indices: Tensor, image: Shape): Tensor {
       `max_unpooling${spatial}d(): output_size must contain non-negative spatial dimensions, but got output_size=${formatTuple(image)}`,
   );
   const planes = input.sizes.slice(0, -spatial);
-  const out = newTensor([...planes, ...image], input.dtype);
-  if (out.numel() === 0) return input.narrow(-1, 0, 0).reshape(out.sizes).clone();
+  const sizes = [...planes, ...image];
+  if (sizes.includes(0)) return input.narrow(-1, 0, 0).reshape(sizes).clone();
   if (spatial === 2) checkImageKernel(name, input, spatial, isFloating);
   else checkKernel(name, input.dtype, isFloating);
   checkMaxIndices(indices, image);
   const flat = (tensor: Tensor): Tensor => tensor.flatten(planes.length);
   // Where an index repeats, the last value stays and every one gets the gradient, so this is not quite the adjoint.
   const scattered = (values: Tensor): Tensor => {
+    const out = newTensor(sizes, values.dtype);
     prims.scatter(flat(out), planes.length, flat(indices), flat(values), 'replace');
     return laidOut(out, spatial === 2 ? formatOf(values, spatial) : contiguous_format);
   };

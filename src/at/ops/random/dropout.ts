@@ -37,7 +37,7 @@ function dropped(input: Tensor, p: number, isTraining: boolean, isInplace: boole
         input.dtype,
       )
     : newLike(input);
-  const kept = fillBernoulli(cells, 1 - p, null);
+  const kept = cells.bernoulli_(1 - p);
   if (!kind.isAlpha) return times(kept.div_(1 - p));
   const scale = 1 / Math.sqrt((SELU_FLOOR ** 2 * p + 1) * (1 - p));
   const shift = kept

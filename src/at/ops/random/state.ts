@@ -4,7 +4,20 @@ import { Generator, type Tensor, type Twister } from '../../core/index.js';
 export const default_generator: Generator = new Generator();
 default_generator.seed();
 
+const watchers: ((generator: Generator) => void)[] = [];
+
+/** Runs `body`, and calls `watcher` before each op in it that draws random numbers. */
+export function watchingDraws<Result>(watcher: (generator: Generator) => void, body: () => Result): Result {
+  watchers.push(watcher);
+  try {
+    return body();
+  } finally {
+    watchers.pop();
+  }
+}
+
 export function sourceOf(generator: Generator | null): Twister {
+  for (const watcher of watchers) watcher(generator ?? default_generator);
   return (generator ?? default_generator).twister;
 }
 
