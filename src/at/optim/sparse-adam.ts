@@ -29,7 +29,7 @@ export class SparseAdam extends PerParameterOptimizer<Bound<'SparseAdam'>> {
   /** @internal */
   protected override update(update: Update, { lr, betas: [beta1, beta2], eps }: Bound<'SparseAdam'>): void {
     const step = update.count();
-    const grad = update.grad.coalesce();
+    const grad: { indices(): Tensor; values(): Tensor } = update.grad.coalesce();
     const [places, values] = [grad.indices().unbind(), grad.values()];
     const averaged = (name: string, sample: Tensor, keep: number): Tensor => {
       const whole = update.buffer(name);
