@@ -24,7 +24,8 @@ scenario('members', function* () {
   [net.late, net.kept] = [new nn.PReLU(), new nn.PReLU()];
   [net.gain, net.mean] = [new nn.Parameter(at.ones(1)), new nn.Buffer(at.zeros(1))];
   net.mean = at.ones(1);
-  for (const name of ['length', 'call', 'constructor', 'name', 'bind', 'toString', 'valueOf']) net.add_module(name, new nn.PReLU());
+  for (const name of ['length', 'call', 'constructor', 'name', 'bind', 'toString', 'valueOf'])
+    net.add_module(name, new nn.PReLU());
   yield [net.state_dict(), String(net), nn.deepcopy(net).state_dict()];
   for (const name of ['gain', 'first', 'mean']) yield errorOf(() => (net[name] = name === 'mean' ? 1 : at.ones(1)));
   for (const name of ['apply', 'training', 'gain']) yield errorOf(() => net.add_module(name, new nn.ReLU()));
@@ -42,7 +43,9 @@ scenario('members', function* () {
 scenario('forward_hooks', function* () {
   const [layer, x, seen] = [new nn.MultiheadAttention(2, 1), at.randn(3, 2), []];
   const handles = [
-    layer.register_forward_pre_hook((_, args, kwargs) => [args, { ...kwargs, need_weights: false }], { with_kwargs: true }),
+    layer.register_forward_pre_hook((_, args, kwargs) => [args, { ...kwargs, need_weights: false }], {
+      with_kwargs: true,
+    }),
     layer.register_forward_hook((_, args, kwargs) => void seen.push([args.length, kwargs]), { with_kwargs: true }),
     every.register_module_forward_pre_hook((module) => void seen.push(`before ${module._get_name()}`)),
     every.register_module_forward_hook((module) => void seen.push(`after ${module._get_name()}`)),
@@ -74,7 +77,10 @@ scenario('backward_hooks', function* () {
   several(leaf(2), 2, at.randn(2))[0].sum().backward();
   yield seen;
   let layer;
-  for (const [hook, x] of [[() => [null, null], leaf(2)], [() => [at.ones(2)], at.ones(2)]]) {
+  for (const [hook, x] of [
+    [() => [null, null], leaf(2)],
+    [() => [at.ones(2)], at.ones(2)],
+  ]) {
     layer = new nn.Linear(2, 1);
     layer.register_full_backward_hook(hook);
     yield errorOf(() => layer(x).backward());
@@ -122,11 +128,21 @@ scenario('state_hooks', function* () {
 scenario('meta', function* () {
   const x = at.ones(2, 3, { device: 'meta', requires_grad: true });
   yield [...[x, x.sum(0), at.tensor([1, 2], { device: 'meta' }), x.device].map(String), x.is_cpu];
-  yield* [() => x.sum().item(), () => x.cpu(), () => x.tolist(), () => at.ones(2, 3).copy_(x), () => x.add(at.ones(3))].map(errorOf);
+  yield* [
+    () => x.sum().item(),
+    () => x.cpu(),
+    () => x.tolist(),
+    () => at.ones(2, 3).copy_(x),
+    () => x.add(at.ones(3)),
+  ].map(errorOf);
   yield [at.zeros_like(x, { device: 'cpu' }), x.new_ones([1], { device: 'cpu' }), at.ones(1).to(x).is_meta];
   const make = () => new nn.Sequential(new nn.Linear(3, 2), new nn.BatchNorm1d(2));
   const net = at.device('meta', make);
-  yield at.device('meta', () => [String(at.get_default_device()), at.arange(2, { device: 'cpu' }).add(1), at.linspace(0, 1, 3).is_meta]);
+  yield at.device('meta', () => [
+    String(at.get_default_device()),
+    at.arange(2, { device: 'cpu' }).add(1),
+    at.linspace(0, 1, 3).is_meta,
+  ]);
   yield [String(net[0].weight), String(net(x)).split(', grad_fn')[0], at.rand(1)];
   const real = make();
   net.load_state_dict(real.state_dict());
@@ -161,8 +177,22 @@ scenario('lazy', function* () {
 scenario('parametrizing', function* () {
   const layer = new nn.Linear(2, 2);
   const { weight } = layer;
-  parametrize.register_parametrization(layer, 'weight', new Wrapped((w) => w.mul(2), (w) => w.div(2)));
-  parametrize.register_parametrization(layer, 'weight', new Wrapped((w) => w.add(1), (w) => w.sub(1)));
+  parametrize.register_parametrization(
+    layer,
+    'weight',
+    new Wrapped(
+      (w) => w.mul(2),
+      (w) => w.div(2),
+    ),
+  );
+  parametrize.register_parametrization(
+    layer,
+    'weight',
+    new Wrapped(
+      (w) => w.add(1),
+      (w) => w.sub(1),
+    ),
+  );
   yield [layer.weight, layer.state_dict(), String(layer)];
   layer.weight = at.eye(2);
   const isReadOnce = () => Object.is(layer.weight, layer.weight);
@@ -170,13 +200,23 @@ scenario('parametrizing', function* () {
   yield [isReadOnce(), parametrize.type_before_parametrizations(layer).name];
   const other = parametrize.transfer_parametrizations_and_params(layer, new nn.Linear(2, 2));
   yield [other.weight, other.parametrizations.weight.original === weight];
-  yield [parametrize.remove_parametrizations(layer, 'weight', false).weight === weight, layer.state_dict(), String(layer)];
+  yield [
+    parametrize.remove_parametrizations(layer, 'weight', false).weight === weight,
+    layer.state_dict(),
+    String(layer),
+  ];
   const norm = parametrize.register_parametrization(new nn.BatchNorm1d(1), 'running_var', new nn.Tanh());
   yield [norm.state_dict(), errorOf(() => (norm.running_var = at.ones(1)))];
   yield parametrize.remove_parametrizations(norm, 'running_var').state_dict();
   const same = (w) => w;
   for (const first of [null, new nn.Tanh()]) {
-    for (const step of [[(w) => w.select(0, 0)], [(w) => w.double()], [() => 1], [same, (w) => w.double()], [same, () => 1]]) {
+    for (const step of [
+      [(w) => w.select(0, 0)],
+      [(w) => w.double()],
+      [() => 1],
+      [same, (w) => w.double()],
+      [same, () => 1],
+    ]) {
       const fresh = new nn.Linear(2, 2);
       if (first) parametrize.register_parametrization(fresh, 'weight', first);
       yield errorOf(() => parametrize.register_parametrization(fresh, 'weight', new Wrapped(...step)));
@@ -230,7 +270,14 @@ scenario('pruning', function* () {
     (m) => prune.ln_structured(m, 'weight', 0.4, { n: 1, dim: 0 }),
     (m) => prune.custom_from_mask(m, 'weight', at.rand(5, 3).gt(0.3)),
     (m) => EveryOther.apply(m, 'weight'),
-    (m) => prune.global_unstructured([[m, 'weight'], [m, 'bias']], { pruning_method: prune.L1Unstructured, amount: 0.25 }),
+    (m) =>
+      prune.global_unstructured(
+        [
+          [m, 'weight'],
+          [m, 'bias'],
+        ],
+        { pruning_method: prune.L1Unstructured, amount: 0.25 },
+      ),
   ]) {
     layer = new nn.Linear(3, 5);
     for (let round = 0; round < 2; round++) {
@@ -278,13 +325,28 @@ scenario('one_process', function* () {
 });
 
 scenario('classifiers', function* () {
-  const [adaptive, x] = [new nn.AdaptiveLogSoftmaxWithLoss(8, 7, [2, 4], { div_value: 2, head_bias: true }), at.randn(5, 8).mul(3)];
+  const [adaptive, x] = [
+    new nn.AdaptiveLogSoftmaxWithLoss(8, 7, [2, 4], { div_value: 2, head_bias: true }),
+    at.randn(5, 8).mul(3),
+  ];
   const [result, row] = [adaptive(x, at.tensor([0, 6, 1, 4, 5])), x.select(0, 0)];
   result.loss.backward();
-  yield [result, grads(adaptive), adaptive(row, at.tensor(3)), adaptive.log_prob(x), adaptive.predict(x), String(adaptive)];
+  yield [
+    result,
+    grads(adaptive),
+    adaptive(row, at.tensor(3)),
+    adaptive.log_prob(x),
+    adaptive.predict(x),
+    String(adaptive),
+  ];
   for (const target of [[0, 7, 1, 1, 1], [0], 0, [[0]]]) yield errorOf(() => adaptive(x, at.tensor(target)));
   for (const cutoffs of [[], [2, 2], [7]]) yield errorOf(() => new nn.AdaptiveLogSoftmaxWithLoss(8, 7, cutoffs));
-  const loss = new nn.LinearCrossEntropyLoss(8, 3, { out_features: [2], bias: true, weight: at.rand(3), label_smoothing: 0.1 });
+  const loss = new nn.LinearCrossEntropyLoss(8, 3, {
+    out_features: [2],
+    bias: true,
+    weight: at.rand(3),
+    label_smoothing: 0.1,
+  });
   yield [loss(x, at.randint(3, [5, 2])), loss(x, at.rand(5, 3, 2)), loss.state_dict(), String(loss)];
   const [target, weight] = [at.tensor([0, 1, 2, 1, 0]), at.randn(3, 8)];
   yield nn.functional.linear_cross_entropy(x, weight, target, { reduction: 'none', ignore_index: 1 });
