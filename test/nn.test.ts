@@ -34,6 +34,39 @@ describe('a module', () => {
     expect(net.state_dict().calls.item()).toBe(1);
   });
 
+  test('keeps a buffer that is replaced before anything has read it', () => {
+    class Early extends nn.Module {
+      mean = new nn.Buffer(at.zeros(1));
+      scratch = new nn.Buffer(at.zeros(1), { persistent: false });
+      constructor() {
+        super();
+        [this.mean, this.scratch] = [at.ones(1), at.ones(1)];
+      }
+    }
+    const [early, late] = [new Early(), new Net()];
+    late.forward(at.ones(2));
+    expect([values(early), names(early.named_buffers())]).toEqual([[[1]], ['mean', 'scratch']]);
+    expect(late.state_dict().calls.item()).toBe(1);
+  });
+
+  test('keeps a buffer alive that forward replaces in a scope', () => {
+    const net = new Net();
+    for (let step = 0; step < 3; step++) at.scope(() => void net(at.ones(2)));
+    expect(net.calls.item()).toBe(3);
+  });
+
+  test('orders its members as its class declares them', () => {
+    class Declared extends nn.Module {
+      first;
+      second = new nn.PReLU();
+      constructor() {
+        super();
+        this.first = new nn.PReLU();
+      }
+    }
+    expect(names(new Declared().named_children())).toEqual(['first', 'second']);
+  });
+
   test('lists a tied weight once, and saves it under both names', () => {
     const net = new Net();
     net.head.weight = net.body.weight;
@@ -110,6 +143,45 @@ describe('a wrong use says what to write', () => {
   ])('%#', (misuse, message) => {
     expect(misuse).toThrow(message);
   });
+});
+
+describe('a trap throws with a hint', () => {
+  class Arrow extends Net {
+    encode = (x) => this.body(x);
+  }
+  class Bound extends Net {
+    run = this.forward.bind(this);
+  }
+  const hooked = (register, hook) => () => {
+    const layer = new nn.ReLU();
+    layer[register](hook);
+    layer(at.ones(1));
+  };
+  test.each([
+    [hooked('register_forward_hook', (_m, _i, output) => [].push(output)), 'in braces'],
+    [hooked('register_forward_hook', (module, _i, output) => new Map().set(module, output)), 'in braces'],
+    [hooked('register_forward_pre_hook', (_m, args) => [].push(args)), 'in braces'],
+    [() => at.ones(2, 3).shape[-1], 'x.size(-1)'],
+    [() => at.ones(2, 3).size()[-2], 'x.size(-1)'],
+    [() => nn.deepcopy(new nn.Sequential(new Arrow())), 'make encode a method'],
+    [() => nn.deepcopy(new Bound()), 'make run a method'],
+    [() => at.tensor([1.0, 2.0]).softmax(0), '1.0 is an int'],
+    [() => at.tensor([1.0, 2.0]).mean(), '1.0 is an int'],
+    [() => (nn.utils.weight_norm(new nn.Linear(1, 1)).weight = at.ones(1, 1)), 'parametrizations.weight_norm'],
+  ])('%#', (misuse, hint) => {
+    expect(misuse).toThrow(expect.objectContaining({ hint: expect.stringContaining(hint) }));
+  });
+
+  test('but a function that does not use `this` is copied, and a hook may replace a number', () => {
+    const net = Object.assign(new nn.Module(), { forward: (x) => x + 1 });
+    net.register_forward_hook((_m, _i, output) => output * 2);
+    expect(nn.deepcopy(net)(1)).toBe(4);
+  });
+});
+
+test('JSON holds the values of tensors', () => {
+  const state = { rows: at.eye(2).t(), loss: at.tensor(0.5, { requires_grad: true }), seed: at.tensor([2n ** 60n]) };
+  expect(JSON.stringify(state)).toBe('{"rows":[[1,0],[0,1]],"loss":0.5,"seed":["1152921504606846976"]}');
 });
 
 describe('load_state_dict', () => {

@@ -59,7 +59,9 @@ def members() -> Iterator[Any]:
 def forward_hooks() -> Iterator[Any]:
     layer, x, seen = nn.MultiheadAttention(2, 1), torch.randn(3, 2), []
     handles = [
-        layer.register_forward_pre_hook(lambda _, args, kwargs: (args, {**kwargs, "need_weights": False}), with_kwargs=True),
+        layer.register_forward_pre_hook(
+            lambda _, args, kwargs: (args, {**kwargs, "need_weights": False}), with_kwargs=True
+        ),
         layer.register_forward_hook(lambda _, args, kwargs, __: seen.append([len(args), kwargs]), with_kwargs=True),
         every.register_module_forward_pre_hook(lambda module, _: seen.append(f"before {module._get_name()}")),
         every.register_module_forward_hook(lambda module, *_: seen.append(f"after {module._get_name()}")),
@@ -160,7 +162,12 @@ def lazy() -> Iterator[Any]:
         layer, x = make().double(), torch.randn(sizes, dtype=torch.float64)
         parameters, twin = list(layer.parameters()), make().double()
         yield str(layer), [str(value) for value in layer.state_dict().values()], layer.has_uninitialized_params()
-        yield layer(x), str(layer), layer.state_dict(), all(a is b for a, b in zip(parameters, layer.parameters(), strict=True))
+        yield (
+            layer(x),
+            str(layer),
+            layer.state_dict(),
+            all(a is b for a, b in zip(parameters, layer.parameters(), strict=True)),
+        )
         twin.load_state_dict(layer.state_dict())
         yield twin(x), str(twin)
     yield error_of(lambda: nn.LazyConv2d(1, 1)(torch.ones(2)))
@@ -245,7 +252,9 @@ def pruning() -> Iterator[Any]:
         lambda m: prune.ln_structured(m, "weight", 0.4, n=1, dim=0),
         lambda m: prune.custom_from_mask(m, "weight", torch.rand(5, 3) > 0.3),
         lambda m: EveryOther.apply(m, "weight"),
-        lambda m: prune.global_unstructured([(m, "weight"), (m, "bias")], pruning_method=prune.L1Unstructured, amount=0.25),
+        lambda m: prune.global_unstructured(
+            [(m, "weight"), (m, "bias")], pruning_method=prune.L1Unstructured, amount=0.25
+        ),
     ):
         layer = nn.Linear(3, 5)
         for _ in range(2):
@@ -297,7 +306,14 @@ def classifiers() -> Iterator[Any]:
     adaptive, x = nn.AdaptiveLogSoftmaxWithLoss(8, 7, [2, 4], div_value=2.0, head_bias=True), torch.randn(5, 8) * 3
     result = adaptive(x, torch.tensor([0, 6, 1, 4, 5]))
     result.loss.backward()
-    yield result, grads(adaptive), adaptive(x[0], torch.tensor(3)), adaptive.log_prob(x), adaptive.predict(x), str(adaptive)
+    yield (
+        result,
+        grads(adaptive),
+        adaptive(x[0], torch.tensor(3)),
+        adaptive.log_prob(x),
+        adaptive.predict(x),
+        str(adaptive),
+    )
     for target in ([0, 7, 1, 1, 1], [0], 0, [[0]]):
         yield error_of(lambda target=target: adaptive(x, torch.tensor(target)))
     for cutoffs in ([], [2, 2], [7]):

@@ -18,8 +18,9 @@ class Tap extends Node {
 /** The values, whose gradients now pass through `change` together. */
 export function tapped(values: unknown[], change: (grads: Gradients) => Gradients): unknown[] {
   if (!values.some(isTracked)) return values;
-  const node = new Tap(change);
-  node.edges = values.map((value) => (isTracked(value) ? edgeOf(value) : null));
+  // Before the node, which must be younger than those that it leads to.
+  const edges = values.map((value) => (isTracked(value) ? edgeOf(value) : null));
+  const node = Object.assign(new Tap(change), { edges });
   node.outputs = values.map((value) => (isTracked(value) ? describe(value) : null));
   return values.map((value, i) => {
     if (!isTracked(value)) return value;

@@ -1,5 +1,5 @@
 import { Constant } from './constants.js';
-import { check, checkImplemented, checkType } from './errors.js';
+import { NotImplementedError, check, checkType } from './errors.js';
 import type { Element, ScalarLike } from './scalar.js';
 import type { Tensor } from './tensor.js';
 
@@ -150,12 +150,16 @@ export const isReal: DTypeSet = (dtype) => !dtype.is_complex;
 export const isRealNumber: DTypeSet = (dtype) => dtype !== bool && !dtype.is_complex;
 export const isNumber: DTypeSet = (dtype) => dtype !== bool;
 
+/** For an error that wanted floats: the usual reason why it got int64. */
+export const wholeFloatHint = (found: DType): string | undefined =>
+  found === int64
+    ? '1.0 is an int in JavaScript, so at.tensor([1.0]) is int64: name the dtype, or call .float()'
+    : undefined;
+
 /** The error of a PyTorch kernel that was not compiled for a dtype. */
 export function checkKernel(kernel: string, dtype: DType, supports: DTypeSet): void {
-  checkImplemented(
-    supports(dtype) && dtype.encoding?.kernels.test(kernel) !== false,
-    () => `"${kernel}" not implemented for '${dtype.scalarName}'`,
-  );
+  if (supports(dtype) && dtype.encoding?.kernels.test(kernel) !== false) return;
+  throw new NotImplementedError(`"${kernel}" not implemented for '${dtype.scalarName}'`, wholeFloatHint(dtype));
 }
 
 /** The error of a kernel that reads one tensor as the dtype of another. */

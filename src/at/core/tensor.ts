@@ -1,6 +1,6 @@
 import type { History } from './history.js';
 import type { DType } from './dtype.js';
-import { check, checkType } from './errors.js';
+import { IndexError, check, checkType } from './errors.js';
 import type { ScalarLike } from './scalar.js';
 import { type Shape, formatShape, numelOf, wrapDim } from './shape.js';
 import { Storage, type VersionCounter } from './storage.js';
@@ -66,7 +66,7 @@ export class Tensor {
 
   /** The size of each dimension. */
   get shape(): readonly number[] {
-    return Object.freeze(this.sizes.slice());
+    return Object.freeze(forUser(this.sizes));
   }
 
   /** The number of dimensions. */
@@ -114,8 +114,21 @@ export function installConstructor(construct: typeof constructForUser): void {
 /** What a tensor can be made from: a number, nested arrays, a typed array or a tensor. */
 export type TensorData = ScalarLike | Tensor | ArrayBufferView | readonly TensorData[];
 
+const FROM_THE_END = {
+  get(): never {
+    throw new IndexError('a JavaScript array has no negative indices', 'write x.size(-1) or x.shape.at(-1)');
+  },
+};
+
+/** A copy on which Python's usual `[-1]`, `[-2]` and `[-3]` throw. They would be undefined. */
+function forUser(values: Shape): number[] {
+  const copy = values.slice();
+  for (const index of ['-1', '-2', '-3']) Object.defineProperty(copy, index, FROM_THE_END);
+  return copy;
+}
+
 function allOrOne(values: Shape, which?: number | { dim: number }): number | number[] {
-  if (which === undefined || which === null) return values.slice();
+  if (which === undefined || which === null) return forUser(values);
   const dim = typeof which === 'object' ? which.dim : which;
   checkType(Number.isInteger(dim), () => `argument 'dim' must be int, not ${typeof dim}`);
   return values[wrapDim(dim, values.length, false)];

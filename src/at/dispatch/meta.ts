@@ -1,5 +1,6 @@
 // A tensor on the meta device has sizes and a dtype, and no data. Ops on one run their checks and skip their primitives.
 import {
+  CPU,
   type Device,
   Flag,
   META,
@@ -59,7 +60,8 @@ function handle(call: Call, passOn: (args: Arguments) => unknown): unknown {
   const deciding =
     name === 'to' || name === 'type_as' ? tensors.slice(-1) : name.endsWith('_as') ? [tensors[0]] : tensors;
   const isByDefault = tensors.length === 0 && schema.takesDevice;
-  if (args.device ? isMetaDevice(args.device) : isByDefault || deciding.some(isMeta)) {
+  const device = args.device ?? (name === 'cpu' || name === 'cuda' ? CPU : null);
+  if (device ? isMetaDevice(device) : isByDefault || deciding.some(isMeta)) {
     checkOneDevice(call, tensors);
     return onMeta(() => (schema.takesDevice ? withoutData(passOn(args) as Tensor) : passOn(args)));
   }

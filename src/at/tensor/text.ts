@@ -5,12 +5,20 @@ declare module '../core/tensor.js' {
   interface Tensor {
     /** The text that PyTorch prints. */
     toString(): string;
+    /** What `JSON.stringify` writes: the elements as `tolist` gives them, with an int64 beyond 2^53 as text. */
+    toJSON(): unknown;
   }
 }
+
+const forJSON = (value: unknown): unknown =>
+  Array.isArray(value) ? value.map(forJSON) : typeof value === 'bigint' ? String(value) : value;
 
 extendTensor({
   toString(): string {
     return formatTensor(this);
+  },
+  toJSON(): unknown {
+    return forJSON(this.tolist());
   },
   [INSPECT](): string {
     return this.toString();

@@ -1,5 +1,5 @@
 import { no_grad } from '../../autograd/grad-mode.js';
-import { type Tensor, check, checkValue, wrapDim } from '../../core/index.js';
+import { type Tensor, check, checkIndex, checkValue } from '../../core/index.js';
 import { type Bound, type Values, signature } from '../../dispatch/python-signature.js';
 import * as F from '../functional.js';
 import { fieldsOf, removeField } from '../members.js';
@@ -15,7 +15,12 @@ class Estimator {
   readonly steps: number;
 
   constructor(module: Module, weight: Tensor, { n_power_iterations, eps, dim }: Bound<'spectral_norm'>) {
-    this.dim = wrapDim(dim ?? outputDimOf(module), weight.ndim);
+    const { ndim } = weight;
+    this.dim = dim ?? outputDimOf(module);
+    checkIndex(
+      this.dim >= -ndim && this.dim < ndim,
+      `Dimension out of range (expected to be in range of [-${ndim}, ${ndim - 1}] but got ${this.dim})`,
+    );
     checkValue(
       n_power_iterations > 0,
       `Expected n_power_iterations to be positive, but got n_power_iterations=${n_power_iterations}`,
