@@ -19,7 +19,7 @@ import {
   typeName,
 } from '../core/index.js';
 import { isKeywords } from '../dispatch/signature.js';
-import { fromData } from '../ops/creation/from-data.js';
+import { fromArrays, fromData } from '../ops/creation/from-data.js';
 import { slice } from '../ops/views/slice.js';
 import { aliasView } from '../ops/views/strided.js';
 import { index, isMask, putInPlace } from '../ops/subscripts/advanced.js';
@@ -56,7 +56,7 @@ function itemsOf(subscript: unknown, holes: readonly unknown[]): unknown[] {
 }
 
 function listAsTensor(item: unknown): unknown {
-  if (!Array.isArray(item) && !ArrayBuffer.isView(item)) return item;
+  if (!Array.isArray(item) && !ArrayBuffer.isView(item)) return fromArrays(item) ?? item;
   const list = fromData(item, null);
   return list.dtype === bool ? list : list.to(int64);
 }

@@ -47,5 +47,7 @@ export const STDLIB: StandIns = {
 
   einops: { from: 'tfjs-aten/einops', kinds: { Tensor: 'rearrange reduce repeat einsum' } },
   'einops.layers.torch': { from: 'tfjs-aten/einops' },
+  numpy: ours('numpy', { float: 'pi e inf nan' }),
+  'numpy.random': ours('numpy-random'),
   'tqdm.*': ours('tqdm'),
 };

@@ -122,9 +122,9 @@ function apply(name: Name, a: Dynamic, b: Dynamic): Dynamic {
   if (a instanceof Tensor && isOperand(b)) return (a as Dynamic)[method](b);
   if (b instanceof Tensor && isOperand(a) && reflected) return reflected(a, b);
   const result =
-    calculate(FORMULAS[name], a, b) ??
     attempt(a, `__${name}__`, b) ??
     attempt(b, `__r${name}__`, a) ??
+    calculate(FORMULAS[name], a, b) ??
     containers?.(a, b);
   if (result !== undefined) return result;
   const [left, right] = [typeName(a), typeName(b)];

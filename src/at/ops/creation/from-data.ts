@@ -123,8 +123,16 @@ function inferDType(data: unknown, sizes: readonly number[]): DType {
   return typed ?? defaultDTypeOf(Category.floating);
 }
 
+/** The tensor behind the NumPy array of a translated program, or behind a list of them. */
+export function fromArrays(data: unknown): Tensor | undefined {
+  let first = data;
+  for (let depth = 0; Array.isArray(first) && depth < MAX_DEPTH; depth++) first = first[0];
+  return Object(first).__as_tensor__?.(data);
+}
+
 /** A new tensor from a number, nested arrays, a typed array or a tensor. */
-export function fromData(data: unknown, wanted: DType | null): Tensor {
+export function fromData(given: unknown, wanted: DType | null): Tensor {
+  const data = fromArrays(given) ?? given;
   if (data instanceof Tensor) return copyOf(data, wanted ?? data.dtype);
   const sizes = sizesOf(data);
   const [rows, rowSizes] = sizes.length > 0 ? [data, sizes] : [[data], [1]];
@@ -173,7 +181,10 @@ export const new_tensor: Sig.new_tensor = op(
 /** `tensor`, except that a tensor is kept, with its history, and converted only if need be. */
 export const as_tensor: Sig.as_tensor = op(
   python('as_tensor(Data data, ScalarType? dtype=None, Device? device=None) -> Tensor', {
-    forward: ({ data, dtype }) => (data instanceof Tensor ? data.to(dtype ?? data.dtype) : fromData(data, dtype)),
+    forward({ data, dtype }) {
+      const kept = fromArrays(data) ?? data;
+      return kept instanceof Tensor ? kept.to(dtype ?? kept.dtype) : fromData(data, dtype);
+    },
   }),
 );
 
@@ -204,6 +215,8 @@ export const asarray: Sig.asarray = op(
 export const from_numpy: Sig.from_numpy = op(
   python('from_numpy(Data ndarray) -> Tensor', {
     forward({ ndarray }) {
+      const shared = fromArrays(ndarray);
+      if (shared) return shared.detach();
       checkType(isTypedArray(ndarray), () => `expected a typed array (got ${typeName(ndarray)})`);
       return fromData(ndarray, null);
     },

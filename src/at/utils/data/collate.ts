@@ -40,6 +40,7 @@ function collate(batch: readonly unknown[]): unknown {
   const first = itemAt(batch, 0);
   if (first instanceof Tensor) return stack(batch as Tensor[]);
   if (ArrayBuffer.isView(first)) return stack(batch.map((sample) => as_tensor(sample as ArrayBufferView)));
+  if (Object(first).__as_tensor__) return as_tensor(batch as never);
   if (typeof first === 'string') return batch;
   if (['number', 'bigint', 'boolean'].includes(typeof first) || first instanceof Scalar) {
     return tensor(batch as ScalarLike[], { dtype: batch.some(isFloat) ? float64 : null });
