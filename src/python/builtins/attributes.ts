@@ -43,7 +43,7 @@ function ownAttribute(value: Dynamic, name: string): unknown {
   if (value instanceof Tensor && name === 'shape') return Size(value.shape);
   if (typeof value !== 'object' && typeof value !== 'function') return undefined;
   if (value.constructor === Array || (name === 'name' && isClass(value) && !Object.keys(value).includes(name))) {
-    return Object.hasOwn(value, name) && name !== 'length' && name !== 'name' ? value[name] : undefined;
+    return Object.hasOwn(value, name) && name !== 'length' && name !== 'name' ? Reflect.get(value, name) : undefined;
   }
   const found = value[name];
   if (found === undefined)

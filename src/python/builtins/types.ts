@@ -28,8 +28,10 @@ import { complex, float, int } from './numbers.js';
 /** The type of `None`. */
 export const NoneType = (): null => null;
 
+type Test = (value: unknown) => boolean;
+
 /** The built-in types are functions, so each has a test for its values. The narrower come first. */
-const BUILT_IN_TYPES = new Map<unknown, (value: unknown) => boolean>([
+const BUILT_IN_TYPES: Map<unknown, Test> = new Map<unknown, Test>([
   [NoneType, isNone],
   [bool, (value) => typeof value === 'boolean'],
   [int, (value) => isInt(value) || typeof value === 'boolean'],

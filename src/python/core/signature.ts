@@ -25,7 +25,7 @@ export interface Parameter {
 }
 
 function parseParameters(text: string): Parameter[] {
-  const words = text.match(/[^,\s]+/g) ?? [];
+  const words: string[] = text.match(/[^,\s]+/g) ?? [];
   const [slash, star] = [words.indexOf('/'), words.findIndex((word) => word.startsWith('*'))];
   const kindOf = (word: string, position: number): Parameter['kind'] => {
     if (word.startsWith('*')) return word.startsWith('**') ? 'var_keyword' : 'var_positional';

@@ -73,7 +73,7 @@ function tensorSubscript(key: Dynamic): Dynamic[] {
   return isTuple(key) || (isList(key) && key.some(spans)) ? key : [key];
 }
 
-const isModuleList = (value: unknown): value is Dynamic =>
+const isModuleList = (value: unknown): boolean =>
   value instanceof nn.ModuleList || value instanceof nn.Sequential || value instanceof nn.ParameterList;
 const isModuleDict = (value: unknown): boolean => value instanceof nn.ModuleDict || value instanceof nn.ParameterDict;
 

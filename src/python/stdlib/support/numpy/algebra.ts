@@ -53,7 +53,7 @@ export const corrcoef = def(
 const matrixOf = (value: Dynamic): at.Tensor => inexact(toTensor(value));
 
 export function polyfit(x: Dynamic, y: Dynamic, degree: number): at.Tensor {
-  return at.linalg.pinv(toTensor(x, at.float64).vander(degree + 1)).matmul(toTensor(y, at.float64));
+  return at.linalg.pinv(at.vander(toTensor(x, at.float64), degree + 1)).matmul(toTensor(y, at.float64));
 }
 
 export const linalg = {

@@ -158,10 +158,11 @@ export class ndarray {
 
 /** Tensors, also within a list or a tuple, as NumPy's values. A 0-d one is a scalar. */
 export function wrapped(value: Dynamic): Dynamic {
-  if (Array.isArray(value)) return isTuple(value) ? asTuple(value.map(wrapped)) : value.map(wrapped);
+  if (isTuple(value)) return asTuple(value.map(wrapped));
+  if (Array.isArray(value)) return value.map(wrapped);
   if (!(value instanceof at.Tensor)) return value;
   if (value.ndim > 0) return new ndarray(value);
-  if (value.is_complex()) return at.Scalar.complex(value.item().real, value.item().imag);
+  if (value.is_complex()) return at.Scalar.complex(value.real.item(), value.imag.item());
   if (!value.is_floating_point()) return value.item();
   return Object.setPrototypeOf(at.Scalar.float(value.item()), SCALAR_TYPES[nameOf(value.dtype)].prototype);
 }

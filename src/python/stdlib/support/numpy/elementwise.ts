@@ -32,8 +32,8 @@ const ofFloats = (op: Op): AnyFunction => unary(floating(op));
 const dividing = (op: Op): AnyFunction =>
   binary((a, b) => (isInexact(b.dtype) ? op(a, b) : op(a, b.masked_fill(b.eq(0), 1)).masked_fill(b.eq(0), 0)));
 
-export const add = binary(at.add);
-export const subtract = binary(at.sub);
+export const add = binary((a, b) => a.add(b));
+export const subtract = binary((a, b) => a.sub(b));
 export const multiply = binary(at.mul);
 export const divide = binary((a, b) => inexact(a).div(inexact(b)));
 export const floor_divide = dividing(at.floor_divide);
