@@ -202,27 +202,18 @@ const ARITHMETIC = {
   rshift: elementwise.right_shift,
 };
 
+const chosen = (functions: Dynamic, names: string): Record<string, AnyFunction> =>
+  Object.fromEntries(names.split(' ').map((name) => [name, functions[name]]));
+
 function methodTable(): Record<string, AnyFunction> {
-  const { sum, prod, mean, variance, std, max, min, argmax, argmin, all, any, cumsum, cumprod, argsort } = reductions;
-  const { ravel, squeeze, swapaxes, repeat, take, diagonal } = shaping;
-  const { round, clip, nonzero, conj, equal, not_equal } = elementwise;
+  const { equal, not_equal } = elementwise;
   return {
-    ...{ sum, prod, mean, var: variance, std, max, min, argmax, argmin, all, any, cumsum, cumprod, argsort },
-    ...{
-      ravel,
-      squeeze,
-      swapaxes,
-      repeat,
-      take,
-      diagonal,
-      round,
-      clip,
-      nonzero,
-      conj,
-      copy,
-      dot: algebra.dot,
-      trace: algebra.trace,
-    },
+    ...chosen(reductions, 'sum prod mean std max min argmax argmin all any cumsum cumprod argsort'),
+    ...chosen(shaping, 'ravel squeeze swapaxes repeat take diagonal'),
+    ...chosen(elementwise, 'round clip nonzero conj'),
+    ...chosen(algebra, 'dot trace'),
+    var: reductions.variance,
+    copy,
     __neg__: elementwise.negative,
     __abs__: elementwise.abs,
     __invert__: elementwise.invert,
