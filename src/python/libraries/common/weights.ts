@@ -5,7 +5,10 @@ import { NotImplementedError, RuntimeError, ValueError, define, isNone } from '.
 import type { Weights } from './repository.js';
 
 /** Runs `build`, in which random numbers are not drawn for the parameters that `isSkipped` picks. */
-export function withoutRandomFills<Result>(build: () => Result, isSkipped = (_: Tensor) => true): Result {
+export function withoutRandomFills<Result>(
+  build: () => Result,
+  isSkipped: (tensor: Tensor) => boolean = () => true,
+): Result {
   const { prototype } = nn.Parameter as Dynamic;
   const fills = ['uniform_', 'normal_'].filter((name) => !Object.hasOwn(prototype, name));
   for (const name of fills) {
