@@ -25,6 +25,9 @@ const COMBINERS = { sum: 'add', prod: 'mul', max: 'maximum', min: 'minimum', log
 const FORMULAS = { real, integer, long, complex };
 const NAMES = ['out', 'a', 'b', 'c'];
 
+/** How far indices point into a storage. */
+const SHIFTS = { ArrayType: Uint32Array } as unknown as DType;
+
 type Entries = [key: string, source: string][];
 
 /** An operand's element as stored. `shift` is added to its position. */
@@ -131,7 +134,7 @@ function total(dtype: DType): string {
 
 function scatter(dtype: DType): string {
   const shift = ' + b[bAt]';
-  const operands = [dtype, dtype, float64];
+  const operands = [dtype, dtype, SHIFTS];
   const step = (formula: string): string =>
     store(dtype, `${formula}(${read('out', dtype, shift)}, ${read('a', dtype)})`, shift);
   return table([
@@ -181,7 +184,7 @@ export function generateLoops(): void {
     [
       'gatherLoops',
       one,
-      perDType(DTYPES, (dtype) => loop([dtype, dtype, float64], storeRaw(dtype, raw('a', dtype, ' + b[bAt]')))),
+      perDType(DTYPES, (dtype) => loop([dtype, dtype, SHIFTS], storeRaw(dtype, raw('a', dtype, ' + b[bAt]')))),
     ],
     ['scatterLoops', two, perDType(DTYPES, scatter)],
   ];

@@ -1,6 +1,7 @@
 import type { Primitives } from '../at/core/primitives/index.js';
 import { registerAtenBackend } from './backend/index.js';
 import { host } from './host/index.js';
+import { relyOn } from './host/movement.js';
 import { withSimd } from './host/simd/index.js';
 import { followingBackend } from './route.js';
 
@@ -10,5 +11,6 @@ export { moveHome } from './host/simd/weights.js';
 /** Registers the `aten` backend, and returns the primitives that ops run on. */
 export function createPrimitives(): Primitives {
   const fast = withSimd(host);
+  relyOn(fast);
   return followingBackend(fast, registerAtenBackend(fast));
 }

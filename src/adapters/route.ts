@@ -1,6 +1,7 @@
 import { engine } from '@tensorflow/tfjs-core';
 import { type Primitives, type Tensor, float32, lifetimes, placement, tallies } from '../at/core/index.js';
 import { BACKEND_NAME as ATEN } from './backend/index.js';
+import { NO_SHORTCUTS } from './host/index.js';
 import { type PrimitiveName, count, lower } from './tfjs/index.js';
 import { TRUST } from './tfjs/trust.js';
 
@@ -40,8 +41,8 @@ export function followingBackend(host: Primitives, onAten: Primitives): Primitiv
         count(name, args, isKernel ? null : "the aten backend's memory is the host's");
         return direct(...args);
       }
-      // tfjs cannot fuse, so it takes a formula's steps one by one.
-      if (name === 'evaluate') return false;
+      // A shortcut would bring its operands to the host, where its steps can stay on the backend.
+      if (name in NO_SHORTCUTS) return false;
       const reason = placement.whyOnHost ?? whyNotLowered(backend, name, args);
       count(name, args, reason);
       return reason === null ? undefined : fallback(...args);

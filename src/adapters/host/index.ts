@@ -1,4 +1,5 @@
 import type { Primitives } from '../../at/core/primitives/index.js';
+import type { Shortcuts } from '../../at/core/primitives/shortcuts.js';
 import { elementwise } from './elementwise.js';
 import { fft } from './fft/index.js';
 import { indexing } from './indexing.js';
@@ -7,6 +8,8 @@ import { movement } from './movement.js';
 import { network } from './network.js';
 import { random } from './random.js';
 import { reduction } from './reduction.js';
+
+export const NO_SHORTCUTS: Shortcuts = { evaluate: () => false, mix: () => false };
 
 /** Every primitive as JavaScript loops over typed arrays, for every dtype and any strides. */
 export const host: Primitives = {
@@ -18,5 +21,5 @@ export const host: Primitives = {
   ...linalg,
   ...fft,
   ...network,
-  evaluate: () => false,
+  ...NO_SHORTCUTS,
 };

@@ -1,13 +1,14 @@
 // Each primitive here turns its indices into shifts in storage, then sweeps with the indexed dimensions held still.
-import { bool, int64 } from '../../at/core/dtype.js';
+import { bool, int32, int64 } from '../../at/core/dtype.js';
+import { check } from '../../at/core/errors.js';
 import type { Combine, IndexingPrimitives } from '../../at/core/primitives/indexing.js';
 import { type Shape, numelOf } from '../../at/core/shape.js';
-import { type Geometry, contiguousStrides } from '../../at/core/strides.js';
+import { type Geometry, contiguousStrides, spanOf } from '../../at/core/strides.js';
 import { type Tensor, newTensor, viewOf } from '../../at/core/tensor.js';
 import { gatherLoops, scatterLoops } from './generated/loops.js';
-import { numbersOf, packedAs, produce } from './movement.js';
+import { BULK, bulkCopy, packedAs, produce } from './movement.js';
 import { searchSorted } from './order.js';
-import { type Cursor, cursorOn, reading, sweep, writing } from './sweep.js';
+import { type Cursor, type Loop, UNUSED, cursorOn, reading, sweep, writing } from './sweep.js';
 
 /** Where indices point in a tensor: `start` plus `shifts`, which both broadcast to the shape of the values. */
 interface Selection {
@@ -21,16 +22,18 @@ function shiftsOf(tensor: Tensor, firstDim: number, indices: readonly Tensor[], 
   const shape = (indices[0]?.sizes ?? []).map((size, dim) =>
     indices.some((index) => index.strides[dim]) ? size : Math.min(size, 1),
   );
-  const shifts = new Float64Array(numelOf(shape));
+  check(spanOf(tensor.sizes, tensor.strides) <= 2 ** 32, 'a tensor of more than 2^32 elements cannot be indexed');
+  const shifts = new Uint32Array(numelOf(shape));
   indices.forEach((index, which) => {
-    const positions = numbersOf(viewOf(index, shape, index.strides));
-    const size = tensor.sizes[firstDim + which] ?? 1;
-    const stride = tensor.strides[firstDim + which] ?? 0;
-    for (let i = 0; i < shifts.length; i++)
-      shifts[i] += (positions[i] < 0 ? positions[i] + size : positions[i]) * stride;
+    const [size, stride] = [tensor.sizes[firstDim + which] ?? 1, tensor.strides[firstDim + which] ?? 0];
+    const words = packedAs(viewOf(index, shape, index.strides), index.dtype).storage.read(int32) as Int32Array;
+    const width = index.dtype.itemsize / 4;
+    // The sign is in an index's last word. All else may wrap around at 32 bits, since the sum fits.
+    for (let i = 0, at = 0; i < shifts.length; i++, at += width)
+      shifts[i] += Math.imul(words[at] + (size & (words[at + width - 1] >> 31)), stride);
   });
   const sizes = shape.concat(trailing.map(() => 1));
-  return cursorOn(shifts, { sizes, strides: contiguousStrides(sizes), offset: 0 });
+  return cursorOn(shifts as never, { sizes, strides: contiguousStrides(sizes), offset: 0 });
 }
 
 function leadingSelection(tensor: Tensor, indices: readonly Tensor[]): Selection {
@@ -46,7 +49,13 @@ function selectionAlong(tensor: Tensor, dim: number, index: Tensor): Selection {
 
 function read(out: Tensor, input: Tensor, { start, shifts }: Selection): void {
   const target = writing(out);
-  sweep(gatherLoops[out.dtype.name], out.sizes, target, target, reading(input, start), shifts);
+  const [gather, copy] = [gatherLoops[out.dtype.name], bulkCopy(out.dtype)];
+  // Where one index serves a whole run, the run is copied in bulk.
+  const loop: Loop = (count, to, from, by) =>
+    by.step === 0 && count >= BULK
+      ? copy(count, to, { ...from, at: from.at + by.array[by.at] }, UNUSED, UNUSED, 1)
+      : gather(count, to, from, by, UNUSED, 1);
+  sweep(loop, out.sizes, target, target, reading(input, start), shifts);
 }
 
 function write(
@@ -71,10 +80,11 @@ function nonzero(mask: Tensor): Tensor {
   const flags = packedAs(mask, bool).storage.read(bool) as Uint8Array;
   const length = mask.numel();
   let count = 0;
-  for (let i = 0; i < length; i++) if (flags[i]) count++;
+  for (let i = 0; i < length; i++) count += Math.min(flags[i], 1);
   const out = newTensor([count], int64);
   produce(out, (positions) => {
-    for (let i = 0, found = 0; found < count; i++) if (flags[i]) positions[found++] = i;
+    // Without a branch, which a random mask would make the processor mispredict.
+    for (let i = 0, found = 0; found < count; found += Math.min(flags[i++], 1)) positions[found] = i;
   });
   return out;
 }

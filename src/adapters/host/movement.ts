@@ -1,5 +1,6 @@
 import { type DType, bool, float64, int64, isIntegral, uint8 } from '../../at/core/dtype.js';
 import { writeElement } from '../../at/core/elements.js';
+import type { Primitives } from '../../at/core/primitives/index.js';
 import type { MovementPrimitives } from '../../at/core/primitives/movement.js';
 import type { ScalarLike } from '../../at/core/scalar.js';
 import type { Shape } from '../../at/core/shape.js';
@@ -11,9 +12,9 @@ import { type Cursor, type Loop, UNUSED, cursorOn, reading, sweep, writing } fro
 import { boxOf, flipped, narrowed, partOf } from './views.js';
 
 /** From this many elements on, the typed array's own `set` and `fill` beat a loop. */
-const BULK = 128;
+export const BULK = 64;
 
-function bulkCopy(dtype: DType): Loop {
+export function bulkCopy(dtype: DType): Loop {
   const width = dtype.is_complex ? 2 : 1;
   const loop = copyLoops[dtype.name];
   return (count, out, source) => {
@@ -62,10 +63,17 @@ export function fill(out: Tensor, value: ScalarLike): void {
   sweep(bulkCopy(dtype), out.sizes, target, target, cursorOn(element, UNUSED.geometry));
 }
 
+/** What the plain primitives use for their own conversions and bulk steps. */
+export let fastest: Pick<Primitives, 'copy'> = { copy };
+
+export function relyOn(primitives: Primitives): void {
+  fastest = primitives;
+}
+
 /** A contiguous copy in `dtype`, on a storage of its own. */
 export function copyAs(tensor: Tensor, dtype: DType): Tensor {
   const result = newTensor(tensor.sizes, dtype);
-  copy(result, tensor);
+  fastest.copy(result, tensor);
   return result;
 }
 
@@ -83,7 +91,7 @@ export function numbersOf(tensor: Tensor): Float64Array {
 export function produce(out: Tensor, compute: (numbers: Float64Array) => void): void {
   const result = newTensor(out.sizes, float64);
   compute(result.storage.write(float64) as Float64Array);
-  copy(out, result);
+  fastest.copy(out, result);
 }
 
 function iota(out: Tensor, start: number | bigint, step: number | bigint): void {

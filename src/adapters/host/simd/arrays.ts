@@ -2,8 +2,10 @@
 import { computeType } from '../../../at/core/dtype.js';
 import type { Primitives } from '../../../at/core/primitives/index.js';
 import { numelOf, range, sameShape } from '../../../at/core/shape.js';
-import type { Tensor } from '../../../at/core/tensor.js';
+import { broadcastStrides } from '../../../at/core/strides.js';
+import { type Tensor, viewOf } from '../../../at/core/tensor.js';
 import { scalarOf } from '../elementwise.js';
+import { BULK } from '../movement.js';
 import { asReal } from '../views.js';
 import { broadcastTo, mapTensors } from './blocks.js';
 import type { Op } from './formulas.js';
@@ -12,6 +14,7 @@ import { type Placed, assemble, copy, flip } from './movement.js';
 import { programOf, programOfFormula } from './programs.js';
 import { argReduce, reduce, reduceViews, scan } from './reduce.js';
 import { normalize, softmax } from './rows.js';
+import { mixSlices, picking } from './slices.js';
 
 /** On complex numbers, these act on each part by itself. */
 const PARTWISE: readonly Op[] = ['add', 'sub', 'neg'];
@@ -23,6 +26,8 @@ export function arrayKernels(plain: Primitives, pays: (steps: number) => boolean
   // Planning a strided pass costs about as much as a few thousand steps.
   const paysToPlan = (tensor: Tensor): boolean => pays(tensor.numel() / 8);
   const paysIfReal = (tensor: Tensor): boolean => paysToPlan(tensor) && !tensor.dtype.is_complex;
+  const picksSlices = (slices: Tensor, whole: Tensor, indices: readonly Tensor[]): boolean =>
+    whole.ndim > 1 && indices.length === 1 && indices[0].ndim === 1 && paysIfReal(slices);
   const holdsRows = (input: Tensor, dim: number): boolean =>
     pays(8 * input.numel()) && input.sizes[dim] * computeType(input.dtype).itemsize <= 4 * BLOCK;
 
@@ -41,7 +46,10 @@ export function arrayKernels(plain: Primitives, pays: (steps: number) => boolean
   return {
     copy(out, source) {
       if (paysToPlan(out) && out.dtype.is_complex === source.dtype.is_complex) copy(inParts(out), inParts(source));
-      else plain.copy(out, source);
+      else if (out.dtype.is_complex && paysToPlan(out)) {
+        const parts = viewOf(source, [...out.sizes, 1], [...broadcastStrides(source, out.sizes), 1]);
+        assemble(asReal(out), [[parts, parts.sizes.map(() => 0)]], 0);
+      } else plain.copy(out, source);
     },
     concat(out, inputs, dim) {
       if (!pays(out.numel() / 8 / Math.sqrt(inputs.length))) return plain.concat(out, inputs, dim);
@@ -89,6 +97,29 @@ export function arrayKernels(plain: Primitives, pays: (steps: number) => boolean
         );
       }
       return true;
+    },
+    mix: (out, input, dim, mixing) =>
+      out.dtype.is_floating_point &&
+      paysToPlan(out) &&
+      input.numel() > 0 &&
+      mixSlices(out, input, dim, mixing, 'zeros'),
+    take(out, input, indices) {
+      // Long runs are copied faster without the heap.
+      const areRuns = input.strides.at(-1) === 1 && input.size(-1) >= BULK;
+      if (
+        areRuns ||
+        !picksSlices(out, input, indices) ||
+        !mixSlices(out, input, 0, picking(indices[0], input), 'replace')
+      )
+        plain.take(out, input, indices);
+    },
+    put(target, indices, values, combine) {
+      // The 16-bit floats are rounded after each addition.
+      if (combine === 'sum' && target.dtype.itemsize >= 4 && picksSlices(values, target, indices)) {
+        const { to, from } = picking(indices[0], target);
+        if (mixSlices(target, values, 0, { to: from, from: to, weights: null }, 'there')) return;
+      }
+      plain.put(target, indices, values, combine);
     },
     reduce(out, op, input, dims) {
       if (paysIfReal(input)) reduce(out, op, input, dims);

@@ -1,6 +1,6 @@
 /** Reductions and running totals over any dimensions. Sums and products are gathered in float64 or int64. */
 import { type DType, computeType, float64, int32, int64 } from '../../../at/core/dtype.js';
-import type { Formula } from '../../../at/core/primitives/formula.js';
+import type { Formula } from '../../../at/core/primitives/shortcuts.js';
 import { type Shape, numelOf } from '../../../at/core/shape.js';
 import { contiguousStrides } from '../../../at/core/strides.js';
 import { type Tensor, newTensor, viewOf } from '../../../at/core/tensor.js';

@@ -1,12 +1,12 @@
 import type { ElementwisePrimitives } from './elementwise.js';
 import type { FftPrimitives } from './fft.js';
-import type { FormulaPrimitives } from './formula.js';
 import type { IndexingPrimitives } from './indexing.js';
 import type { LinalgPrimitives } from './linalg.js';
 import type { MovementPrimitives } from './movement.js';
 import type { NetworkPrimitives } from './network.js';
 import type { RandomPrimitives } from './random.js';
 import type { ReductionPrimitives } from './reduction.js';
+import type { Shortcuts } from './shortcuts.js';
 
 /**
  * What every op lowers to, and all that an adapter implements.
@@ -21,13 +21,13 @@ import type { ReductionPrimitives } from './reduction.js';
 export interface Primitives
   extends MovementPrimitives,
     ElementwisePrimitives,
-    FormulaPrimitives,
     ReductionPrimitives,
     IndexingPrimitives,
     RandomPrimitives,
     LinalgPrimitives,
     FftPrimitives,
-    NetworkPrimitives {}
+    NetworkPrimitives,
+    Shortcuts {}
 
 /** The primitives in use. The package's entry installs them before any op runs. */
 export let prims: Primitives;

@@ -58,6 +58,7 @@ export interface NetworkPrimitives {
   /**
    * Standardises each row of `input` [rows, n], then applies `weight` and `bias`, both [n].
    * `mean` and `rstd`, both [rows], get each row's mean and `1 / sqrt(variance + eps)`.
+   * Beside 16-bit floats, the last four may be float32.
    */
   normalize(
     out: Tensor,

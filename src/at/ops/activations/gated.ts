@@ -1,9 +1,18 @@
-import { type Tensor, check, checkKernel, isFloating, isFloatingOrComplex, prims, wrapDim } from '../../core/index.js';
+import {
+  type Tensor,
+  type Term,
+  check,
+  checkKernel,
+  isFloating,
+  isFloatingOrComplex,
+  prims,
+  wrapDim,
+} from '../../core/index.js';
 import { type Sig, aten, op, python, saving } from '../../dispatch/index.js';
 import { rsub } from '../pointwise/arithmetic.js';
-import { broadcasting, checkOutLikeInput, composed, pointwise, unary } from '../pointwise/rule.js';
+import { fused } from '../pointwise/fusion.js';
+import { broadcasting, checkOutLikeInput, pointwise, unary } from '../pointwise/rule.js';
 import { conjugate } from '../pointwise/slopes.js';
-import { where } from '../pointwise/where.js';
 import { cat } from '../shapes/join.js';
 import { ATEN_ONLY, withInplaceFlag } from './functional.js';
 import { sigmoid_backward, tanh_backward } from './sigmoids.js';
@@ -92,13 +101,19 @@ export const silu_backward: Sig.silu_backward = op(
   }),
 );
 
-const mishGate = (x: Tensor): Tensor => x.exp().log1p().tanh();
+const mishGate = (x: Term): Term => x.exp().log1p().tanh();
+const mishOf = fused((x) => mishGate(x).mul(x));
+const mishGradient = fused((g, x) => {
+  // The gate is 1 long before `exp` overflows, which would make the second derivative NaN.
+  const gate = mishGate(x.clamp(-Infinity, 40));
+  return g.mul(gate.add(x.mul(x.sigmoid()).mul(gate.mul(gate).neg().add(1))));
+});
 
 /** `input * tanh(softplus(input))`. */
 export const mish: Sig.mish = unary('mish', {
   forms: ATEN_ONLY,
   kernel: ['mish_cpu', isFloating],
-  compute: composed(([x]) => mishGate(x).mul_(x)),
+  compute: (_, [x]) => mishOf(x),
   backward: { self: saving('self', (g, { self }) => mish_backward(g, self)) },
 });
 
@@ -109,19 +124,22 @@ export const nn_mish: Sig.nn_mish = withInplaceFlag(mish);
 export const mish_backward: Sig.mish_backward = op(
   broadcasting('mish_backward(Tensor grad_output, Tensor self) -> Tensor', {
     forms: [],
-    forward({ grad_output, self }) {
-      // The gate is 1 long before `exp` overflows, which would make the second derivative NaN.
-      const gate = mishGate(self.clamp_max(40));
-      return grad_output.mul(gate.add(tanh_backward(self.mul(self.sigmoid()), gate)));
-    },
+    forward: ({ grad_output, self }) => mishGradient(grad_output, self),
   }),
+);
+
+const hardsigmoidOf = fused((x) => x.add(3).clamp(0, 6).div(6));
+const hardsigmoidGradient = fused((g, x) => g.div(6).where(x.abs().lt(3), 0));
+const hardswishOf = fused((x) => x.add(3).clamp(0, 6).mul(x).div(6));
+const hardswishGradient = fused((g, x) =>
+  g.where(x.ge(3), g.mul(x.div(3).add(0.5))).where(x.gt(-3).bitwise_or(x.isnan()), 0),
 );
 
 /** `clamp(input / 6 + 1 / 2, 0, 1)`. */
 export const hardsigmoid: Sig.hardsigmoid = unary('hardsigmoid', {
   forms: ATEN_ONLY,
   kernel: ['hardsigmoid_cpu', isFloating],
-  compute: composed(([x]) => x.add(3).clamp_(0, 6).div_(6)),
+  compute: (_, [x]) => hardsigmoidOf(x),
   backward: { self: saving('self', (g, { self }) => hardsigmoid_backward(g, self)) },
 });
 
@@ -132,7 +150,7 @@ export const nn_hardsigmoid: Sig.nn_hardsigmoid = withInplaceFlag(hardsigmoid);
 export const hardsigmoid_backward: Sig.hardsigmoid_backward = op(
   broadcasting('hardsigmoid_backward(Tensor grad_output, Tensor self) -> Tensor', {
     forms: [],
-    forward: ({ grad_output, self }) => where(self.abs().lt(3), grad_output.div(6), 0),
+    forward: ({ grad_output, self }) => hardsigmoidGradient(grad_output, self),
   }),
 );
 
@@ -140,7 +158,7 @@ export const hardsigmoid_backward: Sig.hardsigmoid_backward = op(
 export const hardswish: Sig.hardswish = unary('hardswish', {
   forms: ATEN_ONLY,
   kernel: ['hardswish_cpu', isFloating],
-  compute: composed(([x]) => x.add(3).clamp_(0, 6).mul_(x).div_(6)),
+  compute: (_, [x]) => hardswishOf(x),
   backward: { self: saving('self', (g, { self }) => hardswish_backward(g, self)) },
 });
 
@@ -151,7 +169,7 @@ export const nn_hardswish: Sig.nn_hardswish = withInplaceFlag(hardswish);
 export const hardswish_backward: Sig.hardswish_backward = op(
   broadcasting('hardswish_backward(Tensor grad_output, Tensor self) -> Tensor', {
     forms: [],
-    forward: ({ grad_output: g, self }) => where(self.le(-3), 0, where(self.ge(3), g, g.mul(self.div(3).add(0.5)))),
+    forward: ({ grad_output: g, self }) => hardswishGradient(g, self),
   }),
 );
 

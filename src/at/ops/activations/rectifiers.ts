@@ -1,11 +1,11 @@
 import {
   type ScalarLike,
-  type Tensor,
   bool,
   check,
   checkFits,
   checkImplemented,
   checkValue,
+  computeType,
   int64,
   isFloating,
   isIntegral,
@@ -18,6 +18,7 @@ import {
 } from '../../core/index.js';
 import { type Sig, aten, op, saving, zeroGradient } from '../../dispatch/index.js';
 import { checkClampable, clampToNumbers } from '../pointwise/bounds.js';
+import { fused } from '../pointwise/fusion.js';
 import { type Rule, type Unary, broadcasting, composed, pointwise, realFor, unary } from '../pointwise/rule.js';
 import { where } from '../pointwise/where.js';
 import { ATEN_ONLY, IN_BOTH, withInplaceFlag } from './functional.js';
@@ -129,16 +130,16 @@ export const relu6: Sig.relu6 = unary('relu6', {
 export const nn_relu6: Sig.nn_relu6 = withInplaceFlag(relu6);
 
 /** `values` where `x` is positive, and `values * slope` elsewhere. */
-const leaked = (values: Tensor, x: Tensor, slope: Tensor | ScalarLike): Tensor =>
-  where(x.gt(0), values, values.mul(slope));
+const leaked = fused((values, x, slope) => values.where(x.gt(0), values.mul(slope)));
+const leaky = fused((x, slope) => x.where(x.gt(0), x.mul(slope)));
 
 /** `input` where it is positive, and `negative_slope * input` elsewhere. */
 export const leaky_relu: Sig.leaky_relu = op(
   pointwise('leaky_relu(Tensor self, Scalar negative_slope=0.01) -> Tensor', {
     forms: ['nn_'],
     kernel: ['leaky_relu_cpu', isFloating],
-    compute: composed(([x], { negative_slope }) => leaked(x, x, realFor(negative_slope, x.dtype))),
-    backward: { self: saving('self', (g, { self, negative_slope }) => leaked(g, self, negative_slope)) },
+    compute: (_, [x], { negative_slope }) => leaky(x, realFor(negative_slope, computeType(x.dtype))),
+    backward: { self: saving('self', (g, { self, negative_slope }) => leaked(g, self, toNumber(negative_slope))) },
   }),
 );
 
@@ -151,7 +152,7 @@ export const leaky_relu_backward: Sig.leaky_relu_backward = op(
     'leaky_relu_backward(Tensor grad_output, Tensor self, Scalar negative_slope, bool self_is_result) -> Tensor',
     {
       forms: [],
-      forward: ({ grad_output, self, negative_slope }) => leaked(grad_output, self, negative_slope),
+      forward: ({ grad_output, self, negative_slope }) => leaked(grad_output, self, toNumber(negative_slope)),
     },
   ),
 );
@@ -161,7 +162,7 @@ export const _prelu_kernel: Sig._prelu_kernel = op(
   pointwise('_prelu_kernel(Tensor self, Tensor weight) -> Tensor', {
     forms: [],
     kernel: ['prelu_cpu', isFloating],
-    compute: composed(([x, weight]) => leaked(x, x, weight)),
+    compute: (_, [x, weight]) => leaky(x, weight),
     backward: saving(['self', 'weight'], (g, args) => {
       const [self, weight] = _prelu_kernel_backward(g, args.self, args.weight);
       return { self, weight };

@@ -1,22 +1,31 @@
-import { type ScalarLike, type Tensor, check, float64, isFloating, toNumber } from '../../core/index.js';
+import { type ScalarLike, type Tensor, check, computeType, float64, isFloating, toNumber } from '../../core/index.js';
 import { type Sig, aten, op, python, saving } from '../../dispatch/index.js';
 import { namesOf } from '../../dispatch/names.js';
+import { fused } from '../pointwise/fusion.js';
 import {
   type Rule,
   type Unary,
   broadcasting,
   checkOutLikeInput,
-  composed,
   pointwise,
   realFor,
   unary,
 } from '../pointwise/rule.js';
-import { where } from '../pointwise/where.js';
 import { IN_BOTH, withInplaceFlag } from './functional.js';
 
 type Coefficients = [alpha: ScalarLike, scale: ScalarLike, inputScale: ScalarLike];
 
-const times = (x: Tensor, factor: number): Tensor => (factor === 1 ? x : x.mul(factor));
+const unitOf = fused((x, depth, scale, inputScale) =>
+  x.mul(inputScale).expm1().mul(depth).where(x.le(0), x.mul(scale)),
+);
+const unitGradient = fused((g, x, depth, scale, inputScale) => {
+  // Where it is not used, `exp` must not overflow, or the second derivative would be NaN.
+  const rate = x.where(x.le(0).bitwise_or(x.isnan()), 0).mul(inputScale).exp().mul(depth);
+  return g.mul(scale).where(x.gt(0), g.mul(inputScale).mul(rate));
+});
+const unitGradientFromResult = fused((g, y, depth, scale, inputScale) =>
+  g.mul(scale).where(y.gt(0), g.mul(inputScale).mul(y.add(depth))),
+);
 
 /** The parameters of `elu` and `celu`, of which `selu` has none. */
 type Unit = Unary & { alpha?: ScalarLike; scale?: ScalarLike; input_scale?: ScalarLike };
@@ -24,10 +33,10 @@ type Unit = Unary & { alpha?: ScalarLike; scale?: ScalarLike; input_scale?: Scal
 function exponentialUnit(coefficientsOf: (args: Omit<Unit, 'self'>) => Coefficients): Rule<Unit> {
   return {
     kernel: ['elu_cpu', isFloating],
-    compute: composed(([x], args) => {
-      const [alpha, scale, inputScale] = coefficientsOf(args).map((value) => realFor(value, x.dtype));
-      return where(x.le(0), times(times(x, inputScale).expm1(), alpha * scale), times(x, scale));
-    }),
+    compute: (_, [x], args) => {
+      const [alpha, scale, inputScale] = coefficientsOf(args).map((value) => realFor(value, computeType(x.dtype)));
+      return unitOf(x, alpha * scale, scale, inputScale);
+    },
     backward: { self: saving('self', (g, args) => elu_backward(g, ...coefficientsOf(args), false, args.self)) },
   };
 }
@@ -51,11 +60,7 @@ export const elu_backward: Sig.elu_backward = op(
       forms: [],
       forward({ grad_output: g, is_result, self_or_result: x, ...args }) {
         const [alpha, scale, inputScale] = [args.alpha, args.scale, args.input_scale].map(toNumber);
-        const isAbove = x.gt(0);
-        const rate = is_result
-          ? x.add(alpha * scale)
-          : times(times(where(isAbove, 0, x), inputScale).exp(), alpha * scale);
-        return where(isAbove, times(g, scale), times(g, inputScale).mul(rate));
+        return (is_result ? unitGradientFromResult : unitGradient)(g, x, alpha * scale, scale, inputScale);
       },
     },
   ),
@@ -83,16 +88,21 @@ export const celu: Sig.celu = op(
 /** `input` above zero, and `alpha * (exp(input / alpha) - 1)` below. */
 export const nn_celu: Sig.nn_celu = withInplaceFlag(celu, ['Scalar alpha=1']);
 
+const softplusOf = fused((x, beta, threshold) =>
+  x.where(x.mul(beta).gt(threshold), x.mul(beta).exp().log1p().div(beta)),
+);
+const softplusGradient = fused((g, x, beta, threshold) =>
+  g.where(x.mul(beta).gt(threshold), g.mul(x.mul(beta).sigmoid())),
+);
+
 /** `log(1 + exp(beta * input)) / beta`, and `input` itself once `beta * input` passes `threshold`. */
 export const softplus: Sig.softplus = op(
   pointwise('softplus(Tensor self, Scalar beta=1, Scalar threshold=20) -> Tensor', {
     forms: ['nn', 'out'],
     checkOut: checkOutLikeInput,
     kernel: ['softplus_cpu', isFloating],
-    compute: composed(([x], { beta, threshold }) => {
-      const steep = times(x, realFor(beta, x.dtype));
-      return where(steep.gt(realFor(threshold, x.dtype)), x, steep.exp().log1p_().div_(beta));
-    }),
+    compute: (_, [x], { beta, threshold }) =>
+      softplusOf(x, ...[beta, threshold].map((value) => realFor(value, computeType(x.dtype)))),
     backward: { self: saving('self', (g, { self, beta, threshold }) => softplus_backward(g, self, beta, threshold)) },
   }),
 );
@@ -101,20 +111,20 @@ export const softplus: Sig.softplus = op(
 export const softplus_backward: Sig.softplus_backward = op(
   broadcasting('softplus_backward(Tensor grad_output, Tensor self, Scalar beta, Scalar threshold) -> Tensor', {
     forms: [],
-    forward({ grad_output, self, beta, threshold }) {
-      const steep = times(self, toNumber(beta));
-      return where(steep.gt(threshold), grad_output, grad_output.mul(steep.sigmoid()));
-    },
+    forward: ({ grad_output, self, beta, threshold }) =>
+      softplusGradient(grad_output, self, toNumber(beta), toNumber(threshold)),
   }),
 );
 
+const logSigmoidOf = fused((x) => x.clamp(-Infinity, 0).sub(x.abs().neg().exp().log1p()));
+const logSigmoidGradient = fused((g, x) => g.mul(x.neg().sigmoid()));
 const decay = (x: Tensor): Tensor => x.abs().neg_().exp_();
 
 /** `log(sigmoid(input))`, accurate far below zero. */
 export const log_sigmoid: Sig.log_sigmoid = unary('log_sigmoid', {
   forms: [],
   kernel: ['log_sigmoid_cpu', isFloating],
-  compute: composed(([x]) => x.clamp_max(0).sub_(decay(x).log1p_())),
+  compute: (_, [x]) => logSigmoidOf(x),
   backward: { self: saving('self', (g, { self }) => log_sigmoid_backward(g, self, self)) },
 });
 
@@ -144,7 +154,7 @@ export const log_sigmoid_forward: Sig.log_sigmoid_forward = op(
 export const log_sigmoid_backward: Sig.log_sigmoid_backward = op(
   broadcasting('log_sigmoid_backward(Tensor grad_output, Tensor self, Tensor buffer) -> Tensor', {
     forms: [],
-    forward: ({ grad_output, self }) => grad_output.mul(self.neg().sigmoid()),
+    forward: ({ grad_output, self }) => logSigmoidGradient(grad_output, self),
   }),
 );
 

@@ -1,5 +1,5 @@
 // What `scatter_reduce` and `index_reduce` share: they differ only in how an index names elements.
-import { type Combine, type ScalarLike, type Tensor, check, isIntegralOrBool, scalarTensor } from '../../core/index.js';
+import { type Combine, type ScalarLike, type Tensor, check, computeType, isIntegralOrBool, scalarTensor } from '../../core/index.js';
 
 /** An index, as the ways to read and write the elements that it names. */
 export interface Selection {
@@ -75,8 +75,8 @@ function gradients(g: Tensor, args: Reduction, source: Tensor, result: Tensor, a
     return [share, at.read(share)];
   }
   // Elements that tie for the extreme share its gradient.
-  const selfWins = self.eq(result).to(g.dtype);
-  const sourceWins = source.eq(at.read(result)).to(g.dtype);
+  const selfWins = self.eq(result).to(computeType(g.dtype));
+  const sourceWins = source.eq(at.read(result)).to(selfWins.dtype);
   const share = g.div(at.add(selfWins, sourceWins));
   return [selfWins.mul(share), sourceWins.mul(at.read(share))];
 }

@@ -16,7 +16,8 @@ import {
   wrapDim,
 } from '../../core/index.js';
 import { type Sig, aten, op, python, saving } from '../../dispatch/index.js';
-import { reduce, reducedDims, restoreDims } from '../reductions/reduce.js';
+import { squared } from '../pointwise/fusion.js';
+import { dropDims, perTie, reduce, reducedDims, restoreDims } from '../reductions/reduce.js';
 import { checkFloating } from './checks.js';
 
 export function checkNormDType({ dtype: own }: Tensor, dtype: DType | null, caller: string): void {
@@ -40,7 +41,7 @@ export function orderOf(ord: ScalarLike, caller: string): number {
 export function pNorm(input: Tensor, p: number, dims: Shape, keepdim: boolean): Tensor {
   const size = p === 2 && !input.dtype.is_complex ? input : input.abs();
   const total = (terms: Tensor): Tensor => reduce('sum', terms, dims, keepdim);
-  if (p === 2) return total(size.mul(size)).sqrt();
+  if (p === 2) return dropDims(squared.sum(dims, size).sqrt(), dims, keepdim).to(size.dtype);
   if (p === 1) return total(size);
   if (p === 0) return total(castTo(size.ne(0), size.dtype));
   if (Math.abs(p) === Infinity) return reduce(p > 0 ? 'max' : 'min', size, dims, keepdim);
@@ -97,8 +98,7 @@ export const linalg_vector_norm: Sig.linalg_vector_norm = op(
         self: saving(['self', 'result'], (g, { self, ord, dim, result }) => {
           const p = toNumber(ord);
           const [grad, norm] = [g, result].map((reduced) => restoreDims(reduced, self.sizes, dim));
-          const share =
-            Math.abs(p) === Infinity ? grad.div(isExtreme(self, norm).sum(dim, true, { dtype: grad.dtype })) : grad;
+          const share = Math.abs(p) === Infinity ? perTie(grad, isExtreme(self, norm), dim) : grad;
           return normGradient(share, self, norm, p);
         }),
       },

@@ -1,5 +1,6 @@
-import { type Tensor, checkValue, formatSize, numelOf, sameShape, warn } from '../../core/index.js';
+import { type Tensor, checkValue, formatSize, numelOf, range, sameShape, warn } from '../../core/index.js';
 import type { Described } from '../../dispatch/index.js';
+import type { Fused } from '../pointwise/fusion.js';
 
 /** ATen's codes for how a loss is reduced. */
 export const Reduction = { none: 0, mean: 1, sum: 2 } as const;
@@ -27,6 +28,13 @@ export function reductionCode({ size_average = null, reduce = null, reduction }:
 
 export function reduced(losses: Tensor, reduction: number): Tensor {
   return reduction === Reduction.mean ? losses.mean() : reduction === Reduction.sum ? losses.sum() : losses;
+}
+
+/** `reduced` for losses that a formula gives, in the shape and dtype of `input`. A total never holds them all. */
+export function reducedLosses(losses: Fused, reduction: number, input: Tensor, ...others: (Tensor | number)[]): Tensor {
+  if (reduction !== Reduction.mean && reduction !== Reduction.sum) return losses(input, ...others);
+  const total = losses.sum(range(input.ndim), input, ...others).view([]);
+  return (reduction === Reduction.mean ? total.div(input.numel()) : total).to(input.dtype);
 }
 
 /** The gradient for each of the losses that were reduced. */

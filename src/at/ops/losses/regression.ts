@@ -1,6 +1,8 @@
 import {
+  type DType,
   Scalar,
   type Tensor,
+  type Term,
   check,
   checkCanCast,
   checkKernel,
@@ -14,7 +16,16 @@ import {
 import { type Definition, type Sig, aten, op, python, saving } from '../../dispatch/index.js';
 import { expand_outplace } from '../broadcasting.js';
 import { xlogy } from '../pointwise/exponential.js';
-import { Reduction, type ReductionKeywords, reduced, reductionCode, unreduced, warnIfBroadcast } from './reduction.js';
+import { fused } from '../pointwise/fusion.js';
+import {
+  Reduction,
+  type ReductionKeywords,
+  reduced,
+  reducedLosses,
+  reductionCode,
+  unreduced,
+  warnIfBroadcast,
+} from './reduction.js';
 
 interface Compared {
   readonly self: Tensor;
@@ -22,37 +33,36 @@ interface Compared {
   readonly reduction: number;
 }
 
-/** A loss that is a function of `self - target`, from its value and its slope. */
+/** A loss that is a function of `self - target` and of one parameter, from its value and its slope. */
 function ofDifference<Args extends Compared>(
   kernel: string,
-  loss: (difference: Tensor, args: Args) => Tensor,
-  slope: (difference: Tensor, args: Args) => Tensor,
+  loss: (difference: Term, parameter: Term) => Term,
+  slope: (difference: Term, parameter: Term) => Term,
+  checkedParameter: (args: Args, dtype: DType) => number = () => 0,
 ): Definition<Args, Tensor> {
+  const losses = fused((self, target, parameter) => loss(self.sub(target), parameter));
+  const gradient = fused((self, target, parameter, g) => slope(self.sub(target), parameter).mul(g));
   return {
     forms: [],
     forward(args) {
       const dtype = resultType([args.self, args.target]);
       const [self, target] = expand_outplace(args.self.to(dtype), args.target.to(dtype));
       checkKernel(kernel, dtype, isFloating);
-      return reduced(loss(self.sub(target), args), args.reduction);
+      const result = reducedLosses(losses, args.reduction, self, target, checkedParameter(args, dtype));
+      return kernel === 'huber_cpu' ? result.to(args.self.dtype) : result;
     },
     backward: saving(['self', 'target'], (g, saved, needs) => {
       const args = saved as unknown as Args;
-      const difference = args.self.to(g.dtype).sub(args.target.to(g.dtype));
-      const self = slope(difference, args).mul(unreduced(g, args.reduction, difference));
+      const [input, target] = expand_outplace(args.self.to(g.dtype), args.target.to(g.dtype));
+      const self = gradient(input, target, checkedParameter(args, g.dtype), unreduced(g, args.reduction, input));
       return { self, target: needs.target ? self.neg() : null } as never;
     }),
   };
 }
 
-/** Quadratic within `width` of zero and linear beyond, with slope `width`. */
-function huber(difference: Tensor, width: number): Tensor {
-  const distance = difference.abs();
-  return distance
-    .mul(distance)
-    .mul(0.5)
-    .where(distance.lt(width), distance.sub(0.5 * width).mul(width));
-}
+/** `near` within `width` of zero, and `far` of the distance from half of that beyond. */
+const piecewise = (d: Term, width: Term, near: Term, far: (excess: Term) => Term): Term =>
+  near.where(d.abs().lt(width), far(d.abs().sub(width.mul(0.5))));
 
 /** The squared differences. */
 export const mse_loss: Sig.mse_loss = op(
@@ -80,11 +90,12 @@ export const smooth_l1_loss: Sig.smooth_l1_loss = op(
     'smooth_l1_loss(Tensor self, Tensor target, int reduction=Mean, float beta=1.0) -> Tensor',
     ofDifference(
       'smooth_l1_cpu',
-      (d, { beta }) => {
+      (d, beta) => piecewise(d, beta, d.mul(d).mul(0.5).div(beta), (excess) => excess),
+      (d, beta) => d.sign().where(beta.eq(0), d.div(beta.where(beta.ne(0), 1)).clamp(-1, 1)),
+      ({ beta }) => {
         check(beta >= 0, 'smooth_l1_loss does not support negative values for beta.');
-        return beta === 0 ? d.abs() : huber(d, beta).div(beta);
+        return beta;
       },
-      (d, { beta }) => (beta === 0 ? d.sign() : d.div(beta).clamp(-1, 1)),
     ),
   ),
 );
@@ -95,12 +106,13 @@ export const huber_loss: Sig.huber_loss = op(
     'huber_loss(Tensor self, Tensor target, int reduction=Mean, float delta=1.0) -> Tensor',
     ofDifference(
       'huber_cpu',
-      (d, { self, delta }) => {
+      (d, delta) => piecewise(d, delta, d.mul(d).mul(0.5), (excess) => excess.mul(delta)),
+      (d, delta) => d.clamp(delta.neg(), delta),
+      ({ self, delta }, dtype) => {
         check(delta > 0, 'huber_loss does not support non-positive values for delta.');
-        checkCanCast(d.dtype, self.dtype);
-        return huber(d, delta).to(self.dtype);
+        checkCanCast(dtype, self.dtype);
+        return delta;
       },
-      (d, { delta }) => d.clamp(-delta, delta),
     ),
   ),
 );

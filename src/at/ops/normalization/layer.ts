@@ -19,15 +19,14 @@ import {
   viewOf,
 } from '../../core/index.js';
 import { type Sig, aten, op, savingLater } from '../../dispatch/index.js';
+import { fused, squared } from '../pointwise/fusion.js';
 import {
   type NormGradients,
   type Statistics,
-  affine,
   asTuple,
   laidOutFor,
   parameterType,
   standardizeBackward,
-  widened,
 } from './standardize.js';
 
 function checkParameterShapes(shape: Shape, parameters: Record<string, Tensor | null>): void {
@@ -60,11 +59,11 @@ const trailingDims = (input: Tensor, shape: Shape): number[] => range(input.ndim
 export function normalizeRows(rows: Tensor, weight: Tensor | null, bias: Tensor | null, eps: number): Tensor[] {
   const [count, length] = rows.sizes;
   const dtype = computeType(rows.dtype);
-  const [out, mean, rstd] = [rows.sizes, [count], [count]].map((sizes) => newTensor(sizes, dtype));
+  const [out, mean, rstd] = [newTensor(rows.sizes, rows.dtype), newTensor([count], dtype), newTensor([count], dtype)];
   if (length === 0) return [out, mean, rstd.fill_(NaN)];
   const asRow = (parameter: Tensor | null): Tensor | null =>
-    parameter && castTo(parameter.ndim === 1 ? parameter : parameter.flatten(), dtype);
-  prims.normalize(out, mean, rstd, castTo(rows, dtype), asRow(weight), asRow(bias), eps);
+    parameter && (parameter.ndim === 1 ? parameter : parameter.flatten());
+  prims.normalize(out, mean, rstd, rows, asRow(weight), asRow(bias), eps);
   return [out, mean, rstd];
 }
 
@@ -131,6 +130,8 @@ export const layer_norm: Sig.layer_norm = op(
   ),
 );
 
+const scaledTwice = fused((x, rstd, weight) => x.mul(rstd).mul(weight));
+
 /** `rms_norm`, with the reciprocal roots that it found. */
 export const _fused_rms_norm: Sig._fused_rms_norm = op(
   aten('_fused_rms_norm(Tensor input, int[] normalized_shape, Tensor? weight, float? eps) -> (Tensor, Tensor)', {
@@ -143,15 +144,10 @@ export const _fused_rms_norm: Sig._fused_rms_norm = op(
       );
       checkTrailingShape(input, shape, '*');
       checkKernel('rms_norm', input.dtype, isFloatingOrComplex);
-      const wide = widened(input);
       const machineEpsilon = input.dtype.to_real() === float64 ? Number.EPSILON : 2 ** -23;
-      const rstd = wide
-        .mul(wide)
-        .mean(trailingDims(input, shape), true)
-        .add(eps ?? machineEpsilon)
-        .rsqrt();
-      const normalized = wide.mul(rstd);
-      return [laidOutFor(input, affine(normalized, weight, null).to(input.dtype)), rstd];
+      const meanSquare = squared.sum(trailingDims(input, shape), input).div(numelOf(shape));
+      const rstd = meanSquare.add(eps ?? machineEpsilon).rsqrt();
+      return [laidOutFor(input, scaledTwice.as(input.dtype, input, rstd, weight ?? 1)), rstd];
     },
   }),
 );

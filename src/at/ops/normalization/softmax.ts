@@ -10,6 +10,8 @@ import {
   wrapDim,
 } from '../../core/index.js';
 import { type Overload, type Sig, aten, op, pythonOf, saving } from '../../dispatch/index.js';
+import { fused, product } from '../pointwise/fusion.js';
+import { reducedDims } from '../reductions/reduce.js';
 
 function softmaxAlong(name: 'softmax' | 'log_softmax', input: Tensor, dim: number, halfToFloat: boolean): Tensor {
   const at = wrapDim(dim, input.ndim);
@@ -23,14 +25,15 @@ function softmaxAlong(name: 'softmax' | 'log_softmax', input: Tensor, dim: numbe
   return out;
 }
 
+const softmaxGradient = fused((g, y, sum) => g.sub(sum).mul(y));
+const logSoftmaxGradient = fused((g, y, sum) => g.sub(y.exp().mul(sum)));
+
 /** The gradient of `softmax`, from its result. */
 export const _softmax_backward_data: Sig._softmax_backward_data = op(
   aten('_softmax_backward_data(Tensor grad_output, Tensor output, int dim, ScalarType input_dtype) -> Tensor', {
     forms: [],
-    forward({ grad_output, output, dim }) {
-      const weighted = grad_output.mul(output);
-      return weighted.addcmul(output, weighted.sum(dim, true), { value: -1 });
-    },
+    forward: ({ grad_output: g, output, dim }) =>
+      softmaxGradient.as(g.dtype, g, output, product.sum(reducedDims([dim], g.ndim), g, output)),
   }),
 );
 
@@ -38,8 +41,7 @@ export const _softmax_backward_data: Sig._softmax_backward_data = op(
 export const _log_softmax_backward_data: Sig._log_softmax_backward_data = op(
   aten('_log_softmax_backward_data(Tensor grad_output, Tensor output, int dim, ScalarType input_dtype) -> Tensor', {
     forms: [],
-    forward: ({ grad_output, output, dim }) =>
-      grad_output.addcmul(output.exp(), grad_output.sum(dim, true), { value: -1 }),
+    forward: ({ grad_output, output, dim }) => logSoftmaxGradient(grad_output, output, grad_output.sum(dim, true)),
   }),
 );
 

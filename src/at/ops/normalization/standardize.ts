@@ -11,10 +11,11 @@ import {
   float32,
   isFloating,
   isReducedFloat,
-  numelOf,
-  sameShape,
+  range,
   suggestedFormat,
 } from '../../core/index.js';
+import { fused, product, squaredDistance } from '../pointwise/fusion.js';
+import { countOver } from '../reductions/reduce.js';
 
 export const widened = (tensor: Tensor): Tensor => tensor.to(computeType(tensor.dtype));
 
@@ -45,8 +46,7 @@ export interface Statistics {
 
 export function statisticsOf(input: Tensor, dims: Shape, eps: number): Statistics & { variance: Tensor } {
   const mean = input.mean(dims, true);
-  const centered = input.sub(mean);
-  const variance = centered.mul(centered).mean(dims, true);
+  const variance = squaredDistance.sum(dims, input, mean).div(countOver(input.sizes, dims));
   return { mean, variance, rstd: variance.add(eps).rsqrt() };
 }
 
@@ -56,6 +56,8 @@ export function affine(input: Tensor, weight: Tensor | null | undefined, bias: T
   return weight ? input.mul(weight) : bias ? input.add(bias) : input;
 }
 
+const scaledAndShifted = fused((x, scale, shift) => x.mul(scale).add(shift));
+
 /** Standardises, scales and shifts in one pass over the input, as PyTorch does where the parameters are per channel. */
 export function applyStatistics(
   input: Tensor,
@@ -64,7 +66,7 @@ export function applyStatistics(
   bias?: Tensor | null,
 ): Tensor {
   const scale = affine(rstd, weight, null);
-  return affine(widened(input), scale, affine(mean.neg(), scale, bias)).to(input.dtype);
+  return scaledAndShifted.as(input.dtype, input, scale, affine(mean.neg(), scale, bias));
 }
 
 /** A forward step, with every tensor shaped to broadcast against the input. */
@@ -98,6 +100,13 @@ export function asTuple(
   return [(input as Tensor).to(inputType), weight.to(dtype), bias.to(dtype)];
 }
 
+const aligned = fused((g, x, mean, rstd) => g.mul(x.sub(mean).mul(rstd)));
+const alignedAndScaled = fused((g, x, mean, rstd, weight) => g.mul(x.sub(mean).mul(rstd)).mul(weight));
+/** The gradient, less its components along the mean and along the standardised input. */
+const projected = fused((g, x, mean, rstd, weight, alongMean, alongInput) =>
+  g.mul(weight).sub(alongMean).sub(x.sub(mean).mul(rstd).mul(alongInput)).mul(rstd),
+);
+
 export function standardizeBackward(
   gradOutput: Tensor,
   step: Standardization,
@@ -107,23 +116,24 @@ export function standardizeBackward(
   const [grad, input, weight] = [widened(gradOutput), widened(step.input), step.weight && widened(step.weight)];
   const isRetaken = dims !== null && eps !== null && (is_grad_enabled() || isReducedFloat(step.mean.dtype));
   const { mean, rstd } = isRetaken ? statisticsOf(input, dims, eps) : step;
-  const standardized = input.sub(mean).mul(rstd);
-  const aligned = grad.mul(standardized);
-  const found = { input: null, weight: aligned.sum_to_size(parameterSizes), bias: grad.sum_to_size(parameterSizes) };
+  const operands = [grad, input, mean, rstd];
+  const acrossParameters = range(input.ndim).filter((dim) => (parameterSizes.at(dim - input.ndim) ?? 1) === 1);
+  // Sums over the dimensions that neither a parameter nor a statistic varies along serve both.
+  const shared = acrossParameters.filter((dim) => dims?.includes(dim));
+  const first = shared.length > 0 ? shared : acrossParameters;
+  const [sums, alignedSums] = [first.length > 0 ? grad.sum(first, true) : grad, aligned.sum(first, ...operands)];
+  const found = {
+    input: null,
+    weight: alignedSums.sum_to_size(parameterSizes),
+    bias: sums.sum_to_size(parameterSizes),
+  };
   if (!needsInput) return found;
   if (dims === null) return { ...found, input: grad.mul(affine(rstd, weight, null)) };
-
-  // The gradient, less its components along the mean and along the standardised input.
-  const share = -1 / numelOf(dims.map((dim) => input.sizes[dim]));
-  const projected = (whole: Tensor, sum: Tensor, alignedSum: Tensor): Tensor =>
-    whole.add(sum.mul(share)).addcmul(standardized, alignedSum.mul(share));
-  if (sameShape(parameterSizes, mean.sizes)) {
-    // One parameter for each statistic, so the parameters' gradients are the very sums that are needed.
-    return { ...found, input: projected(grad, found.bias, found.weight).mul(affine(rstd, weight, null)) };
-  }
-  const scaled = affine(grad, weight, null);
-  return {
-    ...found,
-    input: projected(scaled, scaled.sum(dims, true), affine(aligned, weight, null).sum(dims, true)).mul(rstd),
-  };
+  const scale = weight ?? 1;
+  const totals =
+    shared.length > 0
+      ? [sums, alignedSums].map((each) => product.sum(dims, each, scale))
+      : [product.sum(dims, grad, scale), alignedAndScaled.sum(dims, ...operands, scale)];
+  const means = totals.map((total) => total.div(countOver(input.sizes, dims)));
+  return { ...found, input: projected(...operands, scale, ...means) };
 }

@@ -9,8 +9,11 @@ import {
 } from '../../core/index.js';
 import { type Sig, alias, aten, checkResultShape, op, saving } from '../../dispatch/index.js';
 import { finfo } from '../creation/limits.js';
+import { fused } from '../pointwise/fusion.js';
 import { fromTheEnd, scan } from './cumulative.js';
 import { dropDims, reducedDims, restoreDims } from './reduce.js';
+
+const expOfExcess = fused((x, peak) => x.sub(peak).exp());
 
 /** `log(sum(exp(input)))` along `dim`, computed so that it does not overflow. */
 export const logsumexp: Sig.logsumexp = op(
@@ -27,16 +30,12 @@ export const logsumexp: Sig.logsumexp = op(
         );
       const peak = input.real.amax(dim, true);
       peak.masked_fill_(peak.isinf(), 0);
-      return dropDims(input.sub(peak).exp_().sum(dim, true).log_().add_(peak), reducedDims(dim, self.ndim), keepdim);
+      const dims = reducedDims(dim, self.ndim);
+      return dropDims(expOfExcess.sum(dims, input, peak).log_().add_(peak).to(input.dtype), dims, keepdim);
     },
     backward: {
       self: saving(['self', 'result'], (g, { self, dim, result }) =>
-        restoreDims(g, self.sizes, dim).mul(
-          self
-            .sub(restoreDims(result, self.sizes, dim))
-            .exp()
-            .conj(),
-        ),
+        restoreDims(g, self.sizes, dim).mul(expOfExcess(self, restoreDims(result, self.sizes, dim)).conj()),
       ),
     },
   }),

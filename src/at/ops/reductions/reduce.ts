@@ -2,8 +2,12 @@ import {
   type DType,
   type Shape,
   type Tensor,
+  castTo,
   check,
   checkIndex,
+  computeType,
+  int64,
+  isIntegralOrBool,
   newTensor,
   numelOf,
   prims,
@@ -34,9 +38,17 @@ export function dropDims(result: Tensor, dims: Shape, keepdim: boolean): Tensor 
   return keepdim ? result : viewOf(result, result.sizes.filter(isLeft), result.strides.filter(isLeft));
 }
 
-export function reduce(op: 'sum' | 'prod' | 'max' | 'min', input: Tensor, dims: Shape, keepdim: boolean): Tensor {
-  const out = newTensor(keptSizes(input.sizes, dims), input.dtype);
-  prims.reduce(out, op, input, dims);
+/** Reduces the input as `dtype`. Widening loses nothing, so that is left to the primitive. */
+export function reduce(
+  op: 'sum' | 'prod' | 'max' | 'min',
+  input: Tensor,
+  dims: Shape,
+  keepdim: boolean,
+  dtype = input.dtype,
+): Tensor {
+  const out = newTensor(keptSizes(input.sizes, dims), dtype);
+  const widens = dtype === (isIntegralOrBool(input.dtype) ? int64 : computeType(input.dtype));
+  prims.reduce(out, op, widens ? input : castTo(input, dtype), dims);
   return dropDims(out, dims, keepdim);
 }
 
@@ -102,15 +114,24 @@ toChosen.saves = ['result[1]'];
 /** The derivative of every op that returns elements along `dim` and their indices. */
 export const chosenBackward = { self: toChosen };
 
+/** `g` over the number of ties along `dim`, which a 16-bit float could not count. */
+export function perTie(g: Tensor, isTied: Tensor, dim: Shape | null): Tensor {
+  const dtype = computeType(g.dtype);
+  return g
+    .to(dtype)
+    .div(isTied.sum(dim, true, { dtype }))
+    .to(g.dtype);
+}
+
 /** The gradient of a value that one or more elements hold, shared evenly among them. */
 export function shareAmongTies(g: Tensor, self: Tensor, result: Tensor, dim: Shape | null): Tensor {
   const [grad, value] = [g, result].map((tensor) => restoreDims(tensor, self.sizes, dim));
   const isTied = self.eq(value);
-  return grad.div(isTied.sum(dim, true, { dtype: g.dtype })).mul(isTied);
+  return perTie(grad, isTied, dim).mul(isTied);
 }
 
 /** `shareAmongTies` for the reduction of a whole tensor, in which NaNs tie too. */
 export function shareEvenly(g: Tensor, { self, result }: { self: Tensor; result: Tensor }): Tensor {
   const isTied = self.eq(result).logical_or_(self.isnan().logical_and_(result.isnan()));
-  return g.div(isTied.sum({ dtype: g.dtype })).where(isTied, 0);
+  return perTie(g, isTied, null).where(isTied, 0);
 }

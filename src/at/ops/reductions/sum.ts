@@ -23,14 +23,15 @@ export interface Totalling {
   readonly dtype: DType | null;
 }
 
-/** The input in the dtype that it is totalled in: the one named, and otherwise int64 for integers and bools. */
-export function forTotalling(input: Tensor, dtype: DType | null): Tensor {
-  return castTo(input, dtype ?? (isIntegralOrBool(input.dtype) ? int64 : input.dtype));
-}
+/** The dtype that an input is totalled in: the one named, and otherwise int64 for integers and bools. */
+const totalType = (input: Tensor, dtype: DType | null): DType =>
+  dtype ?? (isIntegralOrBool(input.dtype) ? int64 : input.dtype);
+
+export const forTotalling = (input: Tensor, dtype: DType | null): Tensor => castTo(input, totalType(input, dtype));
 
 function sumOf(args: Totalling): Tensor {
   const { self, dim = null, keepdim = false } = args;
-  return reduce('sum', forTotalling(self, requestedType(args)), reducedDims(dim, self.ndim), keepdim);
+  return reduce('sum', self, reducedDims(dim, self.ndim), keepdim, totalType(self, requestedType(args)));
 }
 
 /** The sum of all elements, or along `dim`. */
@@ -75,7 +76,7 @@ function meanOf(args: Totalling): Tensor {
   const given = dtype ?? self.dtype;
   checkMeanType('mean', given, dtype ? 'Optional' : 'Input');
   const resultType = requestedType(args) ?? given;
-  const total = reduce('sum', castTo(self, computeType(resultType)), reducedDims(dim, self.ndim), keepdim);
+  const total = reduce('sum', self, reducedDims(dim, self.ndim), keepdim, computeType(resultType));
   return castTo(total.div_(countOver(self.sizes, dim)), resultType);
 }
 

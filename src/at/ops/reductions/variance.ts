@@ -11,7 +11,8 @@ import {
   warn,
 } from '../../core/index.js';
 import { type Definition, type Overload, type Sig, atenOf, isAbsent, op, saving } from '../../dispatch/index.js';
-import { countOver, keptSizes, reducedDims, restoreDims } from './reduce.js';
+import { fused } from '../pointwise/fusion.js';
+import { countOver, dropDims, keptSizes, reducedDims, restoreDims } from './reduce.js';
 import { meanBackward } from './sum.js';
 
 interface Args {
@@ -26,13 +27,16 @@ function degreesOfFreedom({ self, dim = null, unbiased, correction }: Args): num
   return countOver(self.sizes, dim) - toNumber(correction ?? unbiased ?? 1);
 }
 
+const difference = fused((x, first) => x.sub(first));
+const squaredDeviation = fused((x, first, mean) => x.sub(first).sub(mean).mul(x.sub(first).sub(mean)));
+
 /** The variance of the real or imaginary part, times the degrees of freedom. */
 function squaredDeviations(part: Tensor, dims: Shape, keepdim: boolean): Tensor {
   if (part.numel() === 0) return part.mean(dims, keepdim);
   // Measuring from the first element keeps a large mean from swamping the deviations, and equal values at exactly 0.
-  const deviations = part.sub(viewOf(part, keptSizes(part.sizes, dims), part.strides));
-  deviations.sub_(deviations.mean(dims, true));
-  return deviations.mul_(deviations).sum(dims, keepdim);
+  const first = viewOf(part, keptSizes(part.sizes, dims), part.strides);
+  const mean = difference.sum(dims, part, first).div_(part.numel() / first.numel());
+  return dropDims(squaredDeviation.sum(dims, part, first, mean), dims, keepdim);
 }
 
 function dispersion(name: string, args: Args): Tensor {

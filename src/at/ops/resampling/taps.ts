@@ -66,11 +66,16 @@ function weightsOf({ width, outputs }: Taps, weights: Float64Array, model: Tenso
   return fromNumbers(weights, [width, outputs, ...model.sizes.slice(dim + 1).map(() => 1)], model.dtype);
 }
 
+/** The output that each tap belongs to. */
+const ownersOf = ({ positions, outputs }: Taps): Int32Array => positions.map((_, tap) => tap % outputs);
+
 /** Up to this many taps, adding one at a time beats holding them all. */
 const FEW_TAPS = 4;
 
 export function resample(input: Tensor, dim: number, taps: Taps): Tensor {
   const { inputs, outputs, width, positions, weights } = taps;
+  const out = newTensor(input.sizes.with(dim, outputs), input.dtype);
+  if (weights !== null && prims.mix(out, input, dim, { to: ownersOf(taps), from: positions, weights })) return out;
   let source = input;
   if (positions.includes(inputs)) {
     source = newTensor(input.sizes.with(dim, inputs + 1), input.dtype);
@@ -99,6 +104,8 @@ export function resample(input: Tensor, dim: number, taps: Taps): Tensor {
 /** The transpose of `resample`. */
 function spread(grad: Tensor, dim: number, taps: Taps): Tensor {
   const { inputs, outputs, width, positions, weights } = taps;
+  const out = newTensor(grad.sizes.with(dim, inputs), grad.dtype);
+  if (prims.mix(out, grad, dim, { to: positions, from: ownersOf(taps), weights })) return out;
   const total = newTensor(grad.sizes.with(dim, inputs + Number(positions.includes(inputs))), grad.dtype);
   const shares = weights ? grad.unsqueeze(dim).mul(weightsOf(taps, weights, grad, dim)) : grad.unsqueeze(dim);
   prims.put(leading(total, dim), [fromNumbers(positions, [width, outputs], int32)], leading(shares, dim, 2), 'sum');
