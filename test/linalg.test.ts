@@ -24,14 +24,20 @@ const KINDS = {
 function property(name, check, { square = false, kinds = Object.keys(KINDS) } = {}) {
   const side = fc.integer({ min: 1, max: 20 });
   test(name, () => {
-    const run = (seed, m, n, kind, isComplex) => {
+    const run = (seed, m, n, kind, isComplex, scale = 1) => {
       at.manual_seed(seed);
-      check(KINDS[kind](at.randn([2, m, square ? m : n], { dtype: isComplex ? at.complex128 : at.float64 })));
+      check(
+        KINDS[kind](at.randn([2, m, square ? m : n], { dtype: isComplex ? at.complex128 : at.float64 }).mul(scale)),
+      );
     };
     fc.assert(fc.property(fc.nat(), side, side, fc.constantFrom(...kinds), fc.boolean(), run), {
       seed: 1,
       numRuns: 44,
     });
+    // These are worked on in the SIMD heap, and the larger ones in panels.
+    for (const kind of kinds) run(1, 45, 31, kind, false);
+    run(2, 131, 103, 'dense', false, 0.25);
+    run(3, 101, 150, 'dense', false, 0.25);
   });
 }
 
@@ -136,6 +142,19 @@ describe.each([NaN, Infinity])('a matrix that holds %d', (value) => {
     if (Number.isNaN(value) && name !== 'matrix_sqrth') expect(() => linalg[name](spoiled)).toThrow(linalg.LinAlgError);
     else expect(linalg[name](spoiled).isnan().all().item()).toBe(true);
   });
+});
+
+test('a large matrix reports the position of its first bad pivot', () => {
+  const matrix = at.eye(200).index_put_('130, 130', 0).index_put_('170, 170', 0);
+  expect(linalg.cholesky_ex(matrix).info.item()).toBe(131);
+  expect(linalg.lu_factor_ex(matrix).info.item()).toBe(131);
+});
+
+test('large triangular systems are solved from either end', () => {
+  at.manual_seed(0);
+  const [a, b] = [at.randn([2, 130, 130]).double().div(30).add(at.eye(130)), at.randn([2, 130, 7]).double()];
+  for (const upper of [false, true])
+    expectClose((upper ? a.triu() : a.tril()).matmul(linalg.solve_triangular(a, b, { upper })), b);
 });
 
 test('fft is the sum that defines it, at every kind of length', () => {

@@ -81,6 +81,19 @@ test('sort keeps equal elements in their order, in both directions', () => {
   fc.assert(property, settings);
 });
 
+test.each([at.float32, at.float64, at.int64, at.bfloat16])('a long line of $name is sorted stably', (dtype) => {
+  at.manual_seed(0);
+  const specials = at.tensor([0, -0, Infinity, -Infinity, 0, -0]);
+  const line = at.cat([at.randn([700], { dtype: at.float64 }).mul(90), specials, at.randn([300]).round()]).to(dtype);
+  const values = line.tolist();
+  for (const sign of [1, -1]) {
+    const order = values
+      .map((_, i) => i)
+      .sort((i, j) => sign * (values[i] < values[j] ? -1 : +(values[i] > values[j])));
+    expect(line.sort({ descending: sign < 0, stable: true }).indices.tolist()).toEqual(order);
+  }
+});
+
 test.each(['unique', 'unique_consecutive'] as const)('the inverse and the counts of %s rebuild its input', (name) => {
   const property = fc.property(rowsOf(element), (rows) => {
     const x = floats(rows);

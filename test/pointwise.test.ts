@@ -167,3 +167,14 @@ describe('the legacy switches', () => {
     expect(() => at.ones(2, 1).add(at.ones(0))).toThrow("can't expand empty tensor other");
   });
 });
+
+test.each([
+  ['amax', (x) => x.amax(0)],
+  ['max', (x) => x.max()],
+  ['min', (x) => x.min()],
+  ['the infinity norm', (x) => at.linalg.vector_norm(x, Infinity)],
+])('%s shares its gradient among more ties than float16 can count', (_, extreme) => {
+  const x = at.ones([2 ** 17], { dtype: at.float16, requires_grad: true });
+  extreme(x).backward();
+  expect(x.grad.unique().tolist()).toEqual([2 ** -17]);
+});

@@ -4,6 +4,7 @@ import { host } from '../src/adapters/host/index.js';
 import { FOR_FLOAT32, FOR_FLOAT64, FOR_INTEGERS, PREDICATES } from '../src/adapters/host/simd/formulas.js';
 import { withSimd } from '../src/adapters/host/simd/index.js';
 import { writing } from '../src/adapters/host/simd/view.js';
+import { narrowed } from '../src/adapters/host/views.js';
 import {
   DTYPES,
   bfloat16,
@@ -322,4 +323,65 @@ describe('along dimensions', () => {
     const run = (prims, ...results) => prims.normalize(...results, input, weight, bias, 1e-5);
     expectAsPlain(outs, run, 80, dtype === float64 ? 1e-13 : 1e-5);
   });
+});
+
+describe('slices', () => {
+  /** A call that no kernel takes may go to the plain loop. */
+  const orPlain = (prims) => (prims === simd ? withSimd(host, 0) : host);
+
+  property('taking and adding them by index', 120, (random) => {
+    const { int, pick } = random;
+    const [dtype, count] = [pick(REAL), int(5, 90)];
+    const whole = make(random, [int(1, 40), ...pick([[int(8, 70)], [3, int(3, 40)], [2100]])], dtype);
+    const index = make(random, [count], pick([int32, int64]), () => int(-whole.sizes[0], whole.sizes[0] - 1));
+    const slices = make(random, whole.sizes.with(0, count), dtype);
+    expectAsPlain([slices], (prims, out) => orPlain(prims).take(out, whole, [index]));
+    if (dtype !== bool) expectAsPlain([whole], (prims, out) => orPlain(prims).put(out, [index], slices, 'sum'));
+  });
+
+  property('mixing them along any dimension', 60, (random) => {
+    const { int, pick, real } = random;
+    const [sizes, dtype] = [[int(3, 9), int(3, 30), pick([int(3, 30), 300])], pick([float32, float64])];
+    const [dim, outputs] = [int(0, 2), int(1, 30)];
+    const input = make(random, sizes, dtype, random.rarelySpecial);
+    const entries = (last) => Int32Array.from({ length: 40 }, () => int(0, last));
+    const mixing = {
+      to: entries(outputs),
+      from: entries(sizes[dim]),
+      weights: Float64Array.from({ length: 40 }, real),
+    };
+    const slice = (tensor, at) => narrowed(tensor, dim, at, 1);
+    const run = (prims, out) => {
+      if (prims === simd) return expect(prims.mix(out, input, dim, mixing)).toBe(true);
+      prims.fill(out, 0);
+      mixing.to.forEach((to, i) => {
+        const [from, weight] = [mixing.from[i], mixing.weights[i]];
+        if (to < outputs && from < sizes[dim])
+          prims.fused(slice(out, to), 'add_scaled', [slice(out, to), slice(input, from)], weight);
+      });
+    };
+    expectAsPlain([make(random, sizes.with(dim, outputs), dtype)], run, 4, 1e-5);
+  });
+});
+
+property('Fourier transforms', 80, (random) => {
+  const { int, pick, real } = random;
+  const [length, rows] = [pick([int(1, 28), 60, 400, 1024, 2 * 11 * 13]), pick([1, int(2, 9), 70])];
+  const [parts, half] = [pick([float32, float64]), (length >> 1) + 1];
+  const whole = [length, parts.to_complex()];
+  const [from, to] = pick([
+    [whole, whole],
+    [[length, parts], whole],
+    [
+      [length, parts],
+      [half, whole[1]],
+    ],
+    [
+      [half, whole[1]],
+      [length, parts],
+    ],
+  ]).map(([size, dtype]) => make(random, [rows, size], dtype, real, 0));
+  const isInverse = pick([false, true]);
+  const run = (prims, out) => prims.fft(out, from, length, isInverse, length ** -0.5);
+  expectAsPlain([to], run, 1, 40 * ULP[parts.name]);
 });

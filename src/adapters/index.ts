@@ -1,7 +1,7 @@
 import type { Primitives } from '../at/core/primitives/index.js';
 import { registerAtenBackend } from './backend/index.js';
+import { relyOn } from './host/fastest.js';
 import { host } from './host/index.js';
-import { relyOn } from './host/movement.js';
 import { withSimd } from './host/simd/index.js';
 import { followingBackend } from './route.js';
 

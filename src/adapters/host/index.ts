@@ -1,9 +1,9 @@
 import type { Primitives } from '../../at/core/primitives/index.js';
 import type { Shortcuts } from '../../at/core/primitives/shortcuts.js';
 import { elementwise } from './elementwise.js';
+import { relyOn } from './fastest.js';
 import { fft } from './fft/index.js';
 import { indexing } from './indexing.js';
-import { linalg } from './linalg/index.js';
 import { movement } from './movement.js';
 import { network } from './network.js';
 import { random } from './random.js';
@@ -18,8 +18,10 @@ export const host: Primitives = {
   ...reduction,
   ...indexing,
   ...random,
-  ...linalg,
+  withWorkspace: (_, body) => body(null),
   ...fft,
   ...network,
   ...NO_SHORTCUTS,
 };
+
+relyOn(host);

@@ -6,7 +6,7 @@ import { type Shape, numelOf } from '../../at/core/shape.js';
 import { type Geometry, contiguousStrides, spanOf } from '../../at/core/strides.js';
 import { type Tensor, newTensor, viewOf } from '../../at/core/tensor.js';
 import { gatherLoops, scatterLoops } from './generated/loops.js';
-import { BULK, bulkCopy, packedAs, produce } from './movement.js';
+import { BULK, packedAs, produce } from './movement.js';
 import { searchSorted } from './order.js';
 import { type Cursor, type Loop, UNUSED, cursorOn, reading, sweep, writing } from './sweep.js';
 
@@ -49,12 +49,14 @@ function selectionAlong(tensor: Tensor, dim: number, index: Tensor): Selection {
 
 function read(out: Tensor, input: Tensor, { start, shifts }: Selection): void {
   const target = writing(out);
-  const [gather, copy] = [gatherLoops[out.dtype.name], bulkCopy(out.dtype)];
-  // Where one index serves a whole run, the run is copied in bulk.
-  const loop: Loop = (count, to, from, by) =>
-    by.step === 0 && count >= BULK
-      ? copy(count, to, { ...from, at: from.at + by.array[by.at] }, UNUSED, UNUSED, 1)
-      : gather(count, to, from, by, UNUSED, 1);
+  const [gather, width] = [gatherLoops[out.dtype.name], out.dtype.is_complex ? 2 : 1];
+  const loop: Loop = (count, to, from, by) => {
+    if (by.step !== 0 || count < BULK || to.step !== 1 || from.step !== 1)
+      return gather(count, to, from, by, UNUSED, 1);
+    // One index serves the whole run.
+    const first = width * (from.at + by.array[by.at]);
+    (to.array as Float64Array).set((from.array as Float64Array).subarray(first, first + width * count), width * to.at);
+  };
   sweep(loop, out.sizes, target, target, reading(input, start), shifts);
 }
 

@@ -1,12 +1,12 @@
 import { type DType, bool, float64, int64, isIntegral, uint8 } from '../../at/core/dtype.js';
 import { writeElement } from '../../at/core/elements.js';
-import type { Primitives } from '../../at/core/primitives/index.js';
 import type { MovementPrimitives } from '../../at/core/primitives/movement.js';
 import type { ScalarLike } from '../../at/core/scalar.js';
 import type { Shape } from '../../at/core/shape.js';
 import { isContiguous } from '../../at/core/strides.js';
 import { type Tensor, newTensor } from '../../at/core/tensor.js';
 import { buffered } from './buffered.js';
+import { fastest } from './fastest.js';
 import { copyLoops, formulaLoops, lowBitsLoop, narrowLoops, truncateLoop, widenLoops } from './generated/loops.js';
 import { type Cursor, type Loop, UNUSED, cursorOn, reading, sweep, writing } from './sweep.js';
 import { boxOf, flipped, narrowed, partOf } from './views.js';
@@ -14,7 +14,7 @@ import { boxOf, flipped, narrowed, partOf } from './views.js';
 /** From this many elements on, the typed array's own `set` and `fill` beat a loop. */
 export const BULK = 64;
 
-export function bulkCopy(dtype: DType): Loop {
+function bulkCopy(dtype: DType): Loop {
   const width = dtype.is_complex ? 2 : 1;
   const loop = copyLoops[dtype.name];
   return (count, out, source) => {
@@ -61,13 +61,6 @@ export function fill(out: Tensor, value: ScalarLike): void {
   const element = new dtype.ArrayType(2);
   writeElement(element, dtype, 0, value);
   sweep(bulkCopy(dtype), out.sizes, target, target, cursorOn(element, UNUSED.geometry));
-}
-
-/** What the plain primitives use for their own conversions and bulk steps. */
-export let fastest: Pick<Primitives, 'copy'> = { copy };
-
-export function relyOn(primitives: Primitives): void {
-  fastest = primitives;
 }
 
 /** A contiguous copy in `dtype`, on a storage of its own. */

@@ -60,8 +60,9 @@ export function argScan(out: Tensor, op: 'max' | 'min', input: Tensor, dim: numb
 }
 
 const INSERTION_LENGTH = 12;
+const RADIX_LENGTH = 256;
 
-/** A stable merge sort of keys, none of them NaN, that carry their positions along. */
+/** A stable sort of keys, none of them NaN or -0, that carry their positions along. */
 class Sorter {
   readonly keys: Float64Array;
   readonly positions: Int32Array;
@@ -77,10 +78,42 @@ class Sorter {
 
   sort(start: number, end: number): void {
     if (end - start <= INSERTION_LENGTH) return this.insert(start, end);
+    if (end - start >= RADIX_LENGTH) return this.sortByDigits(end);
     const middle = (start + end) >>> 1;
     this.sort(start, middle);
     this.sort(middle, end);
     if (this.keys[middle - 1] > this.keys[middle]) this.merge(start, middle, end);
+  }
+
+  /** Sorts the first `count` keys by their bytes, the least significant first. */
+  private sortByDigits(count: number): void {
+    const { keys, positions, spareKeys, sparePositions } = this;
+    const starts = new Int32Array(257);
+    const bytes = new Uint8Array(keys.buffer);
+    const digits = new Uint8Array(count);
+    let [order, next]: Int32Array[] = [sparePositions, new Int32Array(count)];
+    for (let i = 0; i < count; i++) order[i] = i;
+    // Integers and shorter floats leave the low bytes empty.
+    const [words, used] = [new Int32Array(keys.buffer), new Int32Array(2)];
+    for (let i = 0; i < 2 * count; i++) used[i & 1] |= words[i];
+    for (let byte = 0; byte < 8; byte++) {
+      if (new Uint8Array(used.buffer)[byte] === 0) continue;
+      starts.fill(0);
+      for (let i = 0; i < count; i++) {
+        // Negative keys go first, and backwards.
+        digits[i] = bytes[8 * i + byte] ^ (-(bytes[8 * i + 7] >> 7) | (byte === 7 ? 128 : 0));
+        starts[digits[i] + 1]++;
+      }
+      for (let digit = 1; digit < 256; digit++) starts[digit] += starts[digit - 1];
+      for (let i = 0; i < count; i++) next[starts[digits[order[i]]]++] = order[i];
+      [order, next] = [next, order];
+    }
+    for (let i = 0; i < count; i++) {
+      spareKeys[i] = keys[order[i]];
+      next[i] = positions[order[i]];
+    }
+    keys.set(spareKeys.subarray(0, count));
+    positions.set(next.subarray(0, count));
   }
 
   private insert(start: number, end: number): void {
@@ -126,7 +159,7 @@ export function argSort(out: Tensor, input: Tensor, dim: number, descending: boo
     const nans: number[] = [];
     let count = 0;
     for (let i = 0, bar = NaN; i < length; i++) {
-      const key = sign * keys[start + i];
+      const key = sign * keys[start + i] + 0;
       if (key >= bar) continue;
       if (Number.isNaN(key)) nans.push(i);
       else {

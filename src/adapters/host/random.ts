@@ -4,7 +4,8 @@ import type { RandomPrimitives } from '../../at/core/primitives/random.js';
 import { isContiguous, isDense } from '../../at/core/strides.js';
 import { type Tensor, newTensor } from '../../at/core/tensor.js';
 import type { Twister } from '../../at/core/twister.js';
-import { copy, produce } from './movement.js';
+import { fastest } from './fastest.js';
+import { produce } from './movement.js';
 
 type Floats = Float32Array | Float64Array;
 
@@ -19,7 +20,7 @@ function writeAs<Elements>(out: Tensor, dtype: DType, compute: (elements: Elemen
   clearIfWhole(out);
   const target = out.dtype === dtype && isContiguous(out) ? out : newTensor(out.sizes, dtype);
   compute(target.storage.write(dtype).subarray(target.offset, target.offset + out.numel()) as Elements);
-  if (target !== out) copy(out, target);
+  if (target !== out) fastest.copy(out, target);
 }
 
 function fillUnit(floats: Floats, source: Twister): void {
@@ -45,15 +46,30 @@ function uniform(out: Tensor, source: Twister, from: number, to: number): void {
 
 const BLOCK = 16;
 
+/** How many pairs are transformed at a time. */
+const PAIRS = 2 ** 12;
+
 /** Box-Muller on each whole block of uniform numbers, pairing its first half with its second. */
 function toNormal(floats: Floats, mean: number, std: number): void {
   const isSingle = floats instanceof Float32Array;
-  for (let block = 0; block + BLOCK <= floats.length; block += BLOCK) {
-    for (let i = block, j = block + BLOCK / 2; j < block + BLOCK; i++, j++) {
-      const radius = std * Math.sqrt(-2 * Math.log(1 - floats[i]));
-      const angle = isSingle ? Math.fround(Math.fround(2 * Math.PI) * floats[j]) : 2 * Math.PI * floats[j];
-      floats[i] = radius * Math.cos(angle) + mean;
-      floats[j] = radius * Math.sin(angle) + mean;
+  const pairs = (floats.length - (floats.length % BLOCK)) / 2;
+  const firstOf = (pair: number): number => pair + (pair & -(BLOCK / 2));
+  const tensors = [0, 1, 2].map(() => newTensor([Math.min(pairs, PAIRS)], float64));
+  const [logs, sines, cosines] = tensors.map(({ storage }) => storage.write(float64) as Float64Array);
+  for (let done = 0; done < pairs; done += PAIRS) {
+    const count = Math.min(PAIRS, pairs - done);
+    for (let i = 0; i < count; i++) {
+      const turn = floats[firstOf(done + i) + BLOCK / 2];
+      logs[i] = 1 - floats[firstOf(done + i)];
+      sines[i] = isSingle ? Math.fround(Math.fround(2 * Math.PI) * turn) : 2 * Math.PI * turn;
+    }
+    fastest.unary(tensors[0], 'log', tensors[0]);
+    fastest.unary(tensors[2], 'cos', tensors[1]);
+    fastest.unary(tensors[1], 'sin', tensors[1]);
+    for (let i = 0; i < count; i++) {
+      const radius = std * Math.sqrt(-2 * logs[i]);
+      floats[firstOf(done + i)] = radius * cosines[i] + mean;
+      floats[firstOf(done + i) + BLOCK / 2] = radius * sines[i] + mean;
     }
   }
 }

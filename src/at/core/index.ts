@@ -25,6 +25,7 @@ export * from './warnings.js';
 export * from './weights.js';
 export type * from './primitives/elementwise.js';
 export type * from './primitives/indexing.js';
+export type * from './primitives/linalg.js';
 export type * from './primitives/movement.js';
 export type * from './primitives/network.js';
 export type * from './primitives/reduction.js';

@@ -1,16 +1,8 @@
 import type { NumberArray } from '../../../at/core/index.js';
 import type { FftPrimitives } from '../../../at/core/primitives/fft.js';
-import { type Transform, transformOf } from './transform.js';
+import { remembering, transformOf } from './transform.js';
 
-const recent = new Map<number, Transform>();
-
-/** Keeps the tables of a few short lengths, which a loop is likely to ask for again. */
-function cachedTransform(length: number): Transform {
-  const transform = recent.get(length) ?? transformOf(length);
-  if (recent.size >= 8) recent.clear();
-  if (length <= 2 ** 16) recent.set(length, transform);
-  return transform;
-}
+const cachedTransform = remembering(transformOf);
 
 export const fft: FftPrimitives = {
   fft(out, input, length, isInverse, scale) {

@@ -11,6 +11,24 @@ function setRoot(roots: Float64Array, position: number, k: number, n: number): v
   roots[2 * position + 1] = isOnAxis ? Math.round(Math.sin(angle)) : Math.sin(angle);
 }
 
+/** Keeps what was made for a few short lengths, which a loop is likely to ask for again. */
+export function remembering<Made>(make: (length: number) => Made): (length: number) => Made {
+  const recent = new Map<number, Made>();
+  return (length) => {
+    const made = recent.get(length) ?? make(length);
+    if (recent.size >= 8) recent.clear();
+    if (length <= 2 ** 17) recent.set(length, made);
+    return made;
+  };
+}
+
+/** `exp(-2πi k / n)` for each `k` below `n`. */
+export const rootsOf = remembering((n) => {
+  const roots = new Float64Array(2 * n);
+  for (let k = 0; k < n; k++) setRoot(roots, k, k, n);
+  return roots;
+});
+
 /** `out[at] = (real + i imag) * factors[k]`, with positions in numbers. */
 function setProduct(out: Float64Array, at: number, real: number, imag: number, factors: Float64Array, k: number): void {
   out[at] = real * factors[k] - imag * factors[k + 1];
@@ -64,8 +82,7 @@ function pass(out: Float64Array, x: Float64Array, roots: Float64Array, run: numb
 }
 
 function mixedRadix(n: number, radices: readonly number[]): Transform {
-  const roots = new Float64Array(2 * n);
-  for (let k = 0; k < n; k++) setRoot(roots, k, k, n);
+  const roots = rootsOf(n);
   const scratch = new Float64Array(2 * n);
   return (data) => {
     let [from, to, run]: [Float64Array, Float64Array, number] = [data, scratch, 2];
@@ -109,10 +126,16 @@ function bluestein(n: number): Transform {
 /** Beyond this, a pass for one prime factor costs more than Bluestein's method. */
 const LARGEST_RADIX = 23;
 
-export function transformOf(n: number): Transform {
+/** The passes that a length takes, or null where it has too large a prime factor. */
+export function radicesOf(n: number): number[] | null {
   const radices: number[] = [];
   let rest = n;
   for (; rest % 4 === 0; rest /= 4) radices.push(4);
   for (let radix = 2; radix <= LARGEST_RADIX; radix++) for (; rest % radix === 0; rest /= radix) radices.push(radix);
-  return rest === 1 ? mixedRadix(n, radices) : bluestein(n);
+  return rest === 1 ? radices : null;
+}
+
+export function transformOf(n: number): Transform {
+  const radices = radicesOf(n);
+  return radices ? mixedRadix(n, radices) : bluestein(n);
 }

@@ -5,9 +5,10 @@ import { numelOf, range, sameShape } from '../../../at/core/shape.js';
 import { broadcastStrides } from '../../../at/core/strides.js';
 import { type Tensor, viewOf } from '../../../at/core/tensor.js';
 import { scalarOf } from '../elementwise.js';
-import { BULK } from '../movement.js';
 import { asReal } from '../views.js';
 import { broadcastTo, mapTensors } from './blocks.js';
+import { MAX_WORKSPACE, withWorkspace } from './columns.js';
+import { fft } from './fft.js';
 import type { Op } from './formulas.js';
 import { BLOCK } from './heap.js';
 import { type Placed, assemble, copy, flip } from './movement.js';
@@ -15,6 +16,7 @@ import { programOf, programOfFormula } from './programs.js';
 import { argReduce, reduce, reduceViews, scan } from './reduce.js';
 import { normalize, softmax } from './rows.js';
 import { mixSlices, picking } from './slices.js';
+import { LONG_RUN, writing } from './view.js';
 
 /** On complex numbers, these act on each part by itself. */
 const PARTWISE: readonly Op[] = ['add', 'sub', 'neg'];
@@ -105,13 +107,16 @@ export function arrayKernels(plain: Primitives, pays: (steps: number) => boolean
       mixSlices(out, input, dim, mixing, 'zeros'),
     take(out, input, indices) {
       // Long runs are copied faster without the heap.
-      const areRuns = input.strides.at(-1) === 1 && input.size(-1) >= BULK;
+      const areRuns = input.strides.at(-1) === 1 && input.size(-1) >= LONG_RUN / 2;
       if (
-        areRuns ||
-        !picksSlices(out, input, indices) ||
-        !mixSlices(out, input, 0, picking(indices[0], input), 'replace')
+        !areRuns &&
+        picksSlices(out, input, indices) &&
+        mixSlices(out, input, 0, picking(indices[0], input), 'replace')
       )
-        plain.take(out, input, indices);
+        return;
+      // The plain loop does not know that its result need not be zeroed first.
+      if (paysToPlan(out)) writing(out);
+      plain.take(out, input, indices);
     },
     put(target, indices, values, combine) {
       // The 16-bit floats are rounded after each addition.
@@ -132,6 +137,13 @@ export function arrayKernels(plain: Primitives, pays: (steps: number) => boolean
     scan(out, op, input, dim) {
       if (paysIfReal(input) && op !== 'logsumexp') scan(out, op, input, dim);
       else plain.scan(out, op, input, dim);
+    },
+    fft(out, input, length, isInverse, scale) {
+      if (!pays(out.numel() / 4) || !fft(out, input, length, isInverse, scale))
+        plain.fft(out, input, length, isInverse, scale);
+    },
+    withWorkspace(length, body) {
+      (pays(length) && length <= MAX_WORKSPACE ? withWorkspace : plain.withWorkspace)(length, body);
     },
     softmax(out, input, dim, log) {
       (holdsRows(input, dim) ? softmax : plain.softmax)(out, input, dim, log);

@@ -29,10 +29,13 @@ export interface Program {
   /** The dtype that each operand has in the heap, and that of the result. */
   readonly operands: readonly DType[];
   readonly result: DType;
-  /** Returns where it left the result. `singles` has a bit for each operand that is one value, in `STEP` copies. */
-  run(count: number, singles: number): number;
-  /** Whether it reads whole blocks only, and so cannot be given single values. */
-  readonly needsBlocks?: boolean;
+  /**
+   * Returns where it left the result of `rows` rows of `count` elements. `singles` has a bit for each operand that is
+   * one value, in `STEP` copies, and `perRow` for each of those that has another value for each row.
+   */
+  run(count: number, singles: number, rows?: number, perRow?: number): number;
+  /** The most that it can be given: no single values, one row, or several. */
+  readonly takes: 'blocks' | 'singles' | 'rows';
 }
 
 /** The program that only loads. */
@@ -40,15 +43,18 @@ export const loading = (dtype: DType): Program => ({
   operands: [dtype],
   result: dtype,
   run: () => FIRST,
-  needsBlocks: true,
+  takes: 'blocks',
 });
 
+const isConstantFrom = (first: number, { sizes, strides }: View): boolean =>
+  sizes.every((size, dim) => dim < first || size === 1 || strides[dim] === 0);
+
 /** Puts the operands that are one value in their slots, and returns a bit for each. */
-function loadSingles({ operands, needsBlocks }: Program, sources: readonly View[]): number {
+function loadSingles({ operands, takes }: Program, sources: readonly View[]): number {
   let singles = 0;
-  for (let i = 0; i < sources.length && !needsBlocks; i++) {
-    const { data, dtype, offset, sizes, strides } = sources[i];
-    if (sizes.some((size, dim) => size > 1 && strides[dim] !== 0)) continue;
+  for (let i = 0; i < sources.length && takes !== 'blocks'; i++) {
+    const { data, dtype, offset } = sources[i];
+    if (!isConstantFrom(0, sources[i])) continue;
     fill(slotOf(i), STEP, readElement(data, dtype, offset), operands[i]);
     singles |= 1 << i;
   }
@@ -62,6 +68,13 @@ export function broadcastTo(sizes: Shape, input: Tensor): View {
 /** A function that runs a program on a box of its sources, and returns where the result is. */
 export function blocksOf(program: Program, sources: readonly View[]): (starts: Shape, sizes: Shape) => number {
   const singles = loadSingles(program, sources);
+  // Rows are the last dimensions, if an operand has one value in each, as a channel's mean does. They must be long.
+  const { sizes: whole } = sources[0];
+  const constantIn = (first: number): number =>
+    sources.reduce((bits, source, i) => bits | (Number(isConstantFrom(first, source)) << i), 0) & ~singles;
+  const split = whole.findIndex((_, dim) => constantIn(dim) !== 0);
+  const perRow =
+    program.takes === 'rows' && split > 0 && numelOf(whole.slice(split)) >= 4 * STEP ? constantIn(split) : 0;
   const loadedFrom = sources.map(() => -1);
   let loadedSizes: Shape = [];
   return (starts, sizes) => {
@@ -69,14 +82,20 @@ export function blocksOf(program: Program, sources: readonly View[]): (starts: S
       loadedFrom.fill(-1);
       loadedSizes = sizes.slice();
     }
+    const count = numelOf(perRow ? sizes.slice(split) : sizes);
+    const repeated = count < STEP ? 0 : perRow;
     sources.forEach((source, i) => {
-      // A broadcast input often repeats its block.
       const block = boxOf(source, starts, sizes);
-      if (block.offset !== loadedFrom[i] && !(singles & (1 << i)))
-        load(slotOf(i), block, undefined, program.operands[i]);
+      // A broadcast input often repeats its block.
+      if (block.offset === loadedFrom[i] || singles & (1 << i)) return;
       loadedFrom[i] = block.offset;
+      const part =
+        repeated & (1 << i)
+          ? restrided(block, [...sizes.slice(0, split), STEP], [...block.strides.slice(0, split), 0], block.offset)
+          : block;
+      load(slotOf(i), part, undefined, program.operands[i]);
     });
-    return program.run(numelOf(sizes), singles);
+    return program.run(count, singles | repeated, numelOf(sizes) / count, repeated);
   };
 }
 
@@ -94,7 +113,7 @@ export function mapViews(target: View, program: Program, views: readonly View[])
 export function mapTensors(out: Tensor, program: Program, inputs: readonly Tensor[]): void {
   const total = out.numel();
   const isFlat = (input: Tensor): boolean =>
-    input.numel() === total ? isContiguous(input) : input.numel() === 1 && !program.needsBlocks;
+    input.numel() === total ? isContiguous(input) : input.numel() === 1 && program.takes !== 'blocks';
   if (!isContiguous(out) || !inputs.every(isFlat)) {
     const sources = inputs.map((input) => broadcastTo(out.sizes, input));
     return mapViews(writing(out), program, sources);

@@ -21,7 +21,7 @@ import { positionOf } from './transfer.js';
 import { loop } from './wasm/control.js';
 import { Kernel, variants } from './wasm/kernel.js';
 import { I8, I32 } from './wasm/lanes.js';
-import { Int, type Vec, intVec, pointerTo } from './wasm/values.js';
+import { Int, type Pointer, type Vec, intVec, pointerTo } from './wasm/values.js';
 
 /** Where a kernel says whether it met operands that its formula doubts. */
 const DOUBTED = ROW_TABLE;
@@ -34,30 +34,42 @@ function flatProgram(
   isPredicate = false,
   doubt?: VectorFormula,
 ): Program {
-  const kernel = new Kernel([Int, Int], (count, singles) => {
-    const inputs = operands.map((dtype, i) => pointerTo(slotOf(i), formatOf(dtype)));
-    const advances = inputs.map((_, i) =>
-      singles
-        .and(1 << i)
-        .eq(0)
-        .mul(STEP),
+  const step = (out: Pointer, inputs: Pointer[], doubted: Vec): void => {
+    const columns = inputs.map((input, i) =>
+      operands[i] === operands[0] ? loadStep(input) : resized([input.load().as(I8).ne(0)], operands[0].itemsize),
     );
-    const out = pointerTo(RESULT, formatOf(result));
-    const doubted = intVec(0);
     // A step has several vectors. The engine interleaves their formulas, which hides the latency of a long one.
-    loop(0, count, STEP, (at) => {
-      const columns = inputs.map((input, i) =>
-        operands[i] === operands[0] ? loadStep(input) : resized([input.load().as(I8).ne(0)], operands[0].itemsize),
+    const vectors = columns[0].map((_, v) => columns.map((column) => column[v]));
+    const results = vectors.map((values) => formula(...values));
+    storeStep(out, isPredicate ? boolsOf(results) : results);
+    if (doubt) for (const values of vectors) doubted.set(doubted.or(doubt(...values)));
+  };
+  const kernel = new Kernel([Int, Int, Int, Int], (count, singles, rows, perRow) => {
+    const bit = (bits: Int, i: number): Int => bits.shiftRight(i).and(1);
+    const streams = operands.map((_, i) => bit(singles, i).eq(0));
+    const doubted = intVec(0);
+    loop(0, rows, 1, (row) => {
+      const inputs = operands.map((dtype, i) =>
+        pointerTo(slotOf(i), formatOf(dtype)).plus(row.mul(streams[i].mul(count).add(bit(perRow, i).mul(STEP)))),
       );
-      const rows = columns[0].map((_, v) => columns.map((column) => column[v]));
-      const results = rows.map((row) => formula(...row));
-      storeStep(out.plus(at), isPredicate ? boolsOf(results) : results);
-      if (doubt) for (const row of rows) doubted.set(doubted.or(doubt(...row)));
-      inputs.forEach((input, i) => input.advance(advances[i]));
+      const out = pointerTo(RESULT, formatOf(result)).plus(row.mul(count));
+      const advances = inputs.map((input, i) => streams[i].mul(STEP * input.format.bytes));
+      loop(0, count, STEP, (at) => {
+        step(out.plus(at), inputs, doubted);
+        inputs.forEach((input, i) => input.set(input.plusBytes(advances[i])));
+      });
     });
     if (doubt) pointerTo(DOUBTED, I32).store(doubted.anyTrue().splat());
   });
-  return { operands, result, run: (count, singles) => (kernel.run(count, singles), RESULT) };
+  return {
+    operands,
+    result,
+    takes: 'rows',
+    run(count, singles, rows = 1, perRow = 0) {
+      kernel.run(count, singles, rows, perRow);
+      return RESULT;
+    },
+  };
 }
 
 /** Has the plain loop do a block again if the kernel doubted it. */
@@ -65,6 +77,7 @@ function withRedo(program: Program, op: Op): Program {
   const { result: dtype, operands } = program;
   return {
     ...program,
+    takes: 'singles',
     run(count, singles) {
       const heap = heapAs(dtype) as Float32Array;
       // Whatever an earlier call left in the last step must not count.

@@ -8,11 +8,8 @@ import {
   checkNoOverlap,
   contiguousStrides,
   copyOf,
-  fromNumbers,
-  int64,
   mayOverlap,
   newTensor,
-  numbersOf,
   prims,
   viewOf,
   viewStrides,
@@ -87,15 +84,11 @@ export function destination(self: Tensor, target: Tensor | undefined): Tensor {
   return target ?? copyOf(self, self.dtype, contiguousStrides(self.sizes));
 }
 
-/** The coordinates, one tensor for each dimension, of row-major positions that are not negative. */
+/** The coordinates, one tensor for each dimension, of row-major positions within `sizes`. */
 export function coordinatesOf(positions: Tensor, sizes: Shape): Tensor[] {
-  const steps = contiguousStrides(sizes);
-  const flat = numbersOf(positions);
-  return sizes.map((size, dim) => {
-    const step = steps[dim];
-    const coordinates = new Float64Array(flat.length);
-    for (let i = 0; i < flat.length; i++) coordinates[i] = Math.floor(flat[i] / step) % size;
-    return fromNumbers(coordinates, positions.sizes, int64);
+  return contiguousStrides(sizes).map((step, dim) => {
+    const whole = step === 1 ? positions : positions.floor_divide(step);
+    return dim === 0 ? whole : whole.remainder(sizes[dim] || 1);
   });
 }
 

@@ -1,6 +1,8 @@
 import {
+  type Mixing,
   type Tensor,
   bfloat16,
+  castTo,
   check,
   checkImplemented,
   checkValue,
@@ -9,18 +11,25 @@ import {
   float32,
   float64,
   formatSize,
+  fromNumbers,
+  int32,
   int64,
   iota,
+  newTensor,
   numbersOf,
+  prims,
   promoteTypes,
+  range,
   sameShape,
   typeString,
   warn,
 } from '../../core/index.js';
 import { type Sig, alias, aten, op, python } from '../../dispatch/index.js';
 import { arange } from '../creation/ranges.js';
-import { bucketize } from '../sorting/search.js';
+import { type LinearMap, applyMap } from '../resampling/linear-map.js';
 import { runStarts } from '../sorting/unique.js';
+import { putSlices, takeSlices } from './access.js';
+import { checkBounds } from './bounds.js';
 import { INDEX_TYPES, checkTypeAmong, embedding, renormRows } from './embedding.js';
 
 /** In the order of the integers by which ATen names them. */
@@ -82,14 +91,11 @@ function isFused({ weight, mode, padding_idx }: Bags): boolean {
 
 function checkRows(bags: Bags): void {
   const { weight, indices } = bags;
-  const rows = numbersOf(indices);
   const count = weight.sizes[0];
-  const at = rows.findIndex((row) => row < 0 || row >= count);
-
-  check(at < 0, () =>
+  checkBounds(indices, 0, count, (row) =>
     isFused(bags)
-      ? `Index ${at} of input takes value ${rows[at]} which is not in the valid range [0, ${count})`
-      : `embedding_bag: Expected idx >= 0 && idx < num_embeddings but found idx to be ${rows[at]}`,
+      ? `Index ${numbersOf(indices).indexOf(row)} of input takes value ${row} which is not in the valid range [0, ${count})`
+      : `embedding_bag: Expected idx >= 0 && idx < num_embeddings but found idx to be ${row}`,
   );
 }
 
@@ -114,37 +120,74 @@ function pick(source: Tensor, winners: Tensor): Tensor {
   return source.gather(0, winners.clamp_max(count - 1)).masked_fill(winners.eq(count), 0);
 }
 
+interface Sorted {
+  /** The bag of each index, and the size of each bag. */
+  readonly owners: Int32Array;
+  readonly counts: Int32Array;
+  /** The positions of the indices that count, and for each the row that goes to its bag. */
+  readonly places: Int32Array;
+  readonly mixing: Mixing;
+}
+
+function sortedIntoBags(args: Bags, bagCount: number): Sorted {
+  const [rows, starts] = [
+    numbersOf(args.indices),
+    numbersOf(args.offsets).subarray(0, isFused(args) ? undefined : bagCount),
+  ];
+  const [owners, places, to, from] = range(4).map(() => new Int32Array(rows.length));
+  const counts = new Int32Array(bagCount);
+  let kept = 0;
+  for (let i = 0, bag = -1; i < rows.length; i++) {
+    while (bag + 1 < starts.length && starts[bag + 1] <= i) bag++;
+    owners[i] = bag;
+    if (bag < 0 || bag >= bagCount || rows[i] === args.padding_idx) continue;
+    counts[bag]++;
+    places[kept] = i;
+    to[kept] = bag;
+    from[kept++] = rows[i];
+  }
+  const mixing = { to: to.subarray(0, kept), from: from.subarray(0, kept), weights: null };
+  return { owners, counts, places: places.subarray(0, kept), mixing };
+}
+
+/** Adds up rows of a table without first gathering them, where the adapter can. */
+function rowSums({ to, from }: Mixing, inputs: number, outputs: number): LinearMap {
+  const summing = (targets: Int32Array, sources: Int32Array, count: number) => (table: Tensor) => {
+    const out = newTensor([count, table.sizes[1]], computeType(table.dtype));
+    if (prims.mix(out, table, 0, { to: targets, from: sources, weights: null })) return out;
+    const [written, read] = [targets, sources].map((positions) => fromNumbers(positions, [positions.length], int32));
+    return putSlices(out, 0, written, castTo(takeSlices(table, 0, read), out.dtype), 'sum');
+  };
+  return { forward: summing(to, from, outputs), adjoint: summing(from, to, inputs) };
+}
+
 /** The reduced bags, the bag of each index, the size of each bag, and for `max` the winning rows of `weight`. */
 function reduceBags(given: Bags): [Tensor, Tensor, Tensor, Tensor] {
   const indexType = promoteTypes(given.indices.dtype, given.offsets.dtype);
   const args = { ...given, indices: given.indices.to(indexType), offsets: given.offsets.to(indexType) };
-  const { weight, indices, offsets, mode, per_sample_weights: scales, padding_idx } = args;
+  const { weight, offsets, mode, per_sample_weights: scales } = args;
   checkBags(args);
   const bagCount = offsets.numel() - Number(args.include_last_offset);
   if (bagCount > 0) checkRows(args);
 
-  const bagOfIndex = bucketize(iota(indices.numel()), isFused(args) ? offsets : offsets.narrow(0, 0, bagCount), {
-    right: true,
-  }).sub_(1);
-  const kept = bagOfIndex
-    .ge(0)
-    .logical_and_(bagOfIndex.lt(bagCount))
-    .logical_and_(indices.ne(padding_idx))
-    .nonzero()
-    .view(-1);
-  const [bags, used] = [bagOfIndex.index_select(0, kept), indices.index_select(0, kept)];
-  const sizes = bags.bincount(null, bagCount);
+  const { owners, counts, places, mixing } = sortedIntoBags(args, bagCount);
+  const vector = (values: Int32Array): Tensor => fromNumbers(values, [values.length], indexType);
+  const extras = [vector(owners), vector(counts)] as const;
+  const finished = (totals: Tensor): [Tensor, Tensor, Tensor, Tensor] => {
+    const result = MODES[mode] === 'mean' ? totals.div(extras[1].clamp_min(1).unsqueeze(1)) : totals;
+    return [result.to(weight.dtype), ...extras, extras[1]];
+  };
+  if (MODES[mode] !== 'max' && scales === null && !args.scale_grad_by_freq && !args.sparse)
+    return finished(applyMap('embedding_bag', rowSums(mixing, weight.sizes[0], bagCount), weight));
+  const [bags, used] = [vector(mixing.to).to(int64), vector(mixing.from)];
   const rows = embedding(weight, used, -1, args.scale_grad_by_freq, args.sparse);
-  const extras = [bagOfIndex.to(indexType), sizes.to(indexType)] as const;
   if (MODES[mode] === 'max') {
     const winners = winningRows(rows.detach(), bags, bagCount);
     return [pick(rows, winners), ...extras, pick(used.unsqueeze(1).expand(rows.sizes), winners)];
   }
   const terms = rows.to(computeType(weight.dtype));
-  const weighted = scales === null ? terms : terms.mul(scales.index_select(0, kept).unsqueeze(1));
-  const totals = terms.new_zeros([bagCount, weight.sizes[1]]).index_add_(0, bags, weighted);
-  const result = MODES[mode] === 'mean' ? totals.div(sizes.clamp_min(1).unsqueeze(1)) : totals;
-  return [result.to(weight.dtype), ...extras, extras[1]];
+  const weighted = scales === null ? terms : terms.mul(scales.index_select(0, vector(places)).unsqueeze(1));
+  return finished(terms.new_zeros([bagCount, weight.sizes[1]]).index_add_(0, bags, weighted));
 }
 
 /** `embedding_bag` with a padding index that is a position, or -1 for none. */

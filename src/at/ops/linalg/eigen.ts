@@ -1,9 +1,10 @@
-import { type Tensor, check, checkKernel, complex128, isFloatingOrComplex, prims } from '../../core/index.js';
+import { type Tensor, check, checkKernel, complex128, isFloatingOrComplex } from '../../core/index.js';
 import { type Sig, aten, isAbsent, op, saving } from '../../dispatch/index.js';
 import { checkSquare, isLapackType } from './checks.js';
 import { batchOf, blank, chain, diagonalOf, isTracked, omitted, workingCopy } from './matrices.js';
 import { solveMatrices } from './solve.js';
 import { checkConverged, gapsOf, ignoresPhase, offDiagonal, recompose, setAsideNonFinite } from './spectra.js';
+import * as numerics from './numerics/index.js';
 
 function checkPhase(products: Tensor, caller: string): void {
   check(
@@ -29,7 +30,7 @@ export const _linalg_eigh: Sig._linalg_eigh = op(
         blank(batch, compute_v ? n : 0, n, work.dtype),
         blank(batch, 1),
       ];
-      prims.eigh(work, values, vectors, info);
+      numerics.eigh(work, values, vectors, info);
       checkConverged(info, 'linalg.eigh', 'eigenvalues');
       return [finish(values, A.dtype.to_real()).squeeze(-1), compute_v ? finish(vectors, A.dtype) : omitted(A.dtype)];
     },
@@ -76,7 +77,7 @@ function eigenpairs(a: Tensor, withVectors: boolean): [values: Tensor, vectors: 
     blank(batch, withVectors ? n : 0, n, complex128),
     blank(batch, 1),
   ];
-  prims.eig(work, values, vectors, info, !a.dtype.is_complex);
+  numerics.eig(work, values, vectors, info, !a.dtype.is_complex);
   checkConverged(info, `torch.${caller}`, 'eigenvalues');
   return [finish(values, dtype).squeeze(-1), finish(vectors, dtype)];
 }

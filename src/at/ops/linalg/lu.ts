@@ -11,7 +11,6 @@ import {
   int64,
   isIntegral,
   numbersOf,
-  prims,
   sameShape,
 } from '../../core/index.js';
 import { type Sig, aten, op, python, saving } from '../../dispatch/index.js';
@@ -37,6 +36,7 @@ import {
   workingCopy,
 } from './matrices.js';
 import { linalg_solve_triangular, timesInverseAdjoint } from './triangular.js';
+import * as numerics from './numerics/index.js';
 
 function checkHasMatrices({ sizes }: Tensor, caller: string): void {
   check(
@@ -49,7 +49,7 @@ function checkHasMatrices({ sizes }: Tensor, caller: string): void {
 export function factorLU(a: Tensor): [factors: Tensor, pivots: Tensor, info: Tensor] {
   checkKernel('lu_cpu', a.dtype, isLapackType);
   const [factors, pivots, info] = [workingCopy(a), blank(batchOf(a), shorterSide(a)), blank(batchOf(a), 1)];
-  prims.lu(factors, pivots, info, a.dtype !== factors.dtype);
+  numerics.lu(factors, pivots, info, a.dtype !== factors.dtype);
   return [factors, castTo(pivots, int32).squeeze(-1), infoCodes(info)];
 }
 
@@ -59,7 +59,7 @@ export const _pivot_order: Sig._pivot_order = op(
     forms: [],
     forward({ pivots, rows }) {
       const order = blank(pivots.sizes.slice(0, -1), rows);
-      prims.pivotOrder(order, workingCopy(pivots.unsqueeze(-1)));
+      numerics.pivotOrder(order, workingCopy(pivots.unsqueeze(-1)));
       return castTo(order, int64);
     },
     backward: null,
@@ -265,7 +265,7 @@ export const linalg_ldl_factor_ex: Sig.linalg_ldl_factor_ex = op(
           blank(batchOf(self), self.size(-1)),
           blank(batchOf(self), 1),
         ];
-        prims.ldl(factors, pivots, info, hermitian);
+        numerics.ldl(factors, pivots, info, hermitian);
         if (check_errors) checkInfo(infoCodes(info), caller, zeroBlock);
         return [castTo(factors, self.dtype), castTo(pivots, int32).squeeze(-1), infoCodes(info)];
       },
@@ -309,7 +309,7 @@ export const linalg_ldl_solve: Sig.linalg_ldl_solve = op(
         checkPivot(Math.abs(row) <= LD.size(-1), 'ldl', 'satisfy |pivot| <= LD.size(-2)');
       }
       checkKernel('ldl_solve_kernel_cpu', LD.dtype, isLapackType);
-      prims.solveLdl(
+      numerics.solveLdl(
         x,
         expandBatch(workingCopy(LD), batch),
         expandBatch(workingCopy(pivots.unsqueeze(-1)), batch),

@@ -6,7 +6,6 @@ import {
   check,
   checkKernel,
   formatShape,
-  prims,
   sameShape,
 } from '../../core/index.js';
 import { type Sig, aten, op, saving } from '../../dispatch/index.js';
@@ -24,6 +23,7 @@ import {
   workingCopy,
 } from './matrices.js';
 import { linalg_solve_triangular, timesInverseAdjoint } from './triangular.js';
+import * as numerics from './numerics/index.js';
 
 /** LAPACK's QR: `R` on and above the diagonal, the Householder vectors below it, and their factors `tau`. */
 export const geqrf: Sig.geqrf = op(
@@ -45,7 +45,7 @@ function reflectorsOf(a: Tensor): [packed: Tensor, tau: Tensor] {
   checkKernel('geqrf_cpu', a.dtype, isLapackType);
   const packed = workingCopy(a);
   const tau = blank(batchOf(a), shorterSide(a), 1, packed.dtype);
-  prims.qr(packed, tau);
+  numerics.qr(packed, tau);
   return [packed, tau.squeeze(-1)];
 }
 

@@ -1,8 +1,9 @@
-import { type Tensor, check, checkKernel, prims } from '../../core/index.js';
+import { type Tensor, check, checkKernel } from '../../core/index.js';
 import { type Sig, aten, isAbsent, op, saving } from '../../dispatch/index.js';
 import { checkFloating, checkInfo, checkIsMatrix, checkTwoDims, isLapackType } from './checks.js';
 import { batchOf, blank, chain, diagonalOf, isTracked, omitted, workingCopy } from './matrices.js';
 import { checkConverged, gapsOf, ignoresPhase, offDiagonal, recompose, setAsideNonFinite } from './spectra.js';
+import * as numerics from './numerics/index.js';
 
 type Factors = [u: Tensor, values: Tensor, vh: Tensor];
 
@@ -17,7 +18,7 @@ function decompose(a: Tensor, isFull: boolean, withVectors: boolean): Factors {
   const u = blank(batch, withVectors ? m : 0, isFull ? m : n, work.dtype);
   const v = blank(batch, withVectors ? n : 0, n, work.dtype);
   const [values, info] = [blank(batch, n), blank(batch, 1)];
-  prims.svd(work, u, values, v, info);
+  numerics.svd(work, u, values, v, info);
   checkConverged(info, 'linalg.svd', 'singular values');
   const [left, right] = isWide ? [v, u] : [u, v];
   const vectors = (matrices: Tensor): Tensor => (withVectors ? finish(matrices, a.dtype) : omitted(a.dtype));

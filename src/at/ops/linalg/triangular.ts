@@ -1,4 +1,4 @@
-import { type Tensor, castTo, checkKernel, prims } from '../../core/index.js';
+import { type Tensor, castTo, checkKernel } from '../../core/index.js';
 import { type Sig, aten, op, saving } from '../../dispatch/index.js';
 import {
   checkFloating,
@@ -23,6 +23,7 @@ import {
   wideType,
   workingCopy,
 } from './matrices.js';
+import * as numerics from './numerics/index.js';
 
 /** Solves `AX = B`, or with `left: false` `XA = B`, reading only one triangle of `A`. */
 export const linalg_solve_triangular: Sig.linalg_solve_triangular = op(
@@ -35,7 +36,12 @@ export const linalg_solve_triangular: Sig.linalg_solve_triangular = op(
         const batch = broadcastBatch(B, self);
         checkKernel('triangular_solve_cpu', self.dtype, isLapackType);
         const x = workingCopy(expandBatch(left ? B : B.mT, batch), wideType(self.dtype));
-        prims.solveTriangular(x, expandBatch(workingCopy(left ? self : self.mT), batch), upper === left, unitriangular);
+        numerics.solveTriangular(
+          x,
+          expandBatch(workingCopy(left ? self : self.mT), batch),
+          upper === left,
+          unitriangular,
+        );
         return castTo(left ? x : x.mT, self.dtype);
       },
       backward: saving(['self', 'result'], (g, { self, result, upper, left, unitriangular }, needs) => {
@@ -77,7 +83,7 @@ export const linalg_cholesky_ex: Sig.linalg_cholesky_ex = op(
       checkFloating(self, 'linalg.cholesky');
       if (self.numel() > 0) checkKernel('cholesky_cpu', self.dtype, isLapackType);
       const [factor, info] = [workingCopy(upper ? self.mT : self), blank(batchOf(self), 1)];
-      prims.cholesky(factor, info);
+      numerics.cholesky(factor, info);
       if (check_errors) checkInfo(infoCodes(info), 'linalg.cholesky_ex', notDefinite);
       return [triangleOf(castTo(upper ? factor.mT : factor, self.dtype), upper), infoCodes(info)];
     },

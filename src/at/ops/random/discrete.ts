@@ -7,7 +7,6 @@ import {
   checkValue,
   float32,
   float64,
-  fromNumbers,
   formatDouble,
   infer_size,
   int64,
@@ -15,6 +14,7 @@ import {
   isReal,
   newTensor,
   numbersOf,
+  onHost,
   prims,
 } from '../../core/index.js';
 import { type Sig, aten, checkResultShape, op, zeroGradient } from '../../dispatch/index.js';
@@ -77,30 +77,19 @@ function rowsOf(weights: Tensor): Float64Array[] {
   );
 }
 
-function roundedQuotient(a: Tensor, b: Tensor): Tensor {
-  const divisors = numbersOf(b);
-  return fromNumbers(
-    numbersOf(a).map((dividend, i) => Math.fround(dividend / divisors[i])),
-    a.sizes,
-    float64,
-  );
-}
-
 /** Each category gets an exponential waiting time at its weight's rate, and the first to arrive win. */
 function race(weights: Tensor, count: number, generator: Generator | null): Tensor {
-  const rows = rowsOf(weights);
-  check(
-    rows.every((row) => row.every((weight) => weight >= 0 && weight < Infinity)),
-    'probability tensor contains either `inf`, `nan` or element < 0',
-  );
-  check(
-    rows.every((row) => row.some((weight) => weight > 0)),
-    NO_WEIGHT,
-  );
-  const waits = newLike(weights).exponential_(1, { generator });
-  // Through float64 the quotient rounds alike, and stays on the host, so a GPU is waited for only once.
-  const speeds = weights.dtype === float32 ? roundedQuotient(weights, waits) : weights.div(waits);
-  return count === 1 ? speeds.argmax(-1, true) : speeds.topk(count)[1];
+  // The rest is on the host, so that a GPU is waited for only once.
+  return onHost('sampling reads its weights', () => {
+    const peaks = weights.amax(-1);
+    check(
+      weights.min().item<number>() >= 0 && peaks.max().item<number>() < Infinity,
+      'probability tensor contains either `inf`, `nan` or element < 0',
+    );
+    check(peaks.min().item<number>() > 0, NO_WEIGHT);
+    const speeds = weights.div(newLike(weights).exponential_(1, { generator }));
+    return count === 1 ? speeds.argmax(-1, true) : speeds.topk(count)[1];
+  });
 }
 
 /** Running sums that end at one, rounded at each step as their array rounds. */

@@ -16,7 +16,6 @@ import {
   mayOverlap,
   newTensor,
   numbersOf,
-  numbersToCheck,
   numelOf,
   permuted,
   prims,
@@ -27,6 +26,7 @@ import {
 } from '../../core/index.js';
 import { inplaceFunction } from '../../dispatch/declare.js';
 import { type Sig, alias, aten, op, saving } from '../../dispatch/index.js';
+import { firstOutside } from '../indexing/bounds.js';
 
 type Indices = readonly (Tensor | null)[];
 
@@ -116,7 +116,9 @@ class Selection {
     const { given, indexSizes, self, order } = this;
     const isOutside = (which: number) => (index: number) =>
       index < -self.sizes[order[which]] || index >= self.sizes[order[which]];
-    if (numelOf(this.sizes) > 0 && given.some((index, which) => numbersToCheck(index).some(isOutside(which)))) {
+    const strays = (index: Tensor, which: number): boolean =>
+      firstOutside(index, -self.sizes[order[which]], self.sizes[order[which]]) !== undefined;
+    if (numelOf(this.sizes) > 0 && given.some(strays)) {
       // PyTorch reports the first bad element, and counts only the indexed dimensions.
       const values = given.map((index) => numbersOf(broadcastView(index, indexSizes)));
       const firsts = values.map((all, which) => all.findIndex(isOutside(which)));

@@ -1,6 +1,13 @@
 // LU, Cholesky and LDL, and solving with their factors.
-import type { Complex } from '../../../at/core/index.js';
+import type { Complex } from '../../../core/index.js';
 import { type Matrix, abs, abs1, complex, conj, div, mul, neg, sub } from './matrix.js';
+
+/** From each column `j` of `b` from `first` on, takes `b[k, j]` times the rows `from` to `to` of column `k` of `a`. */
+function eliminate(b: Matrix, first: number, k: number, a: Matrix, from: number, to: number): void {
+  const factors = b.spare();
+  for (let j = first; j < b.columns; j++) factors.set(j, 0, neg(b.get(k, j)));
+  b.addOuter(first, factors, a, k, from, to);
+}
 
 /**
  * Rounding decides whether a singular matrix leaves an exact zero, and so whether an op throws. A small real matrix is
@@ -11,10 +18,12 @@ export function lu(a: Matrix, pivots: Matrix, info: Matrix, isSingle: boolean): 
   const { rows, columns, data } = a;
   const isSmall = a.width === 1 && Math.max(rows, columns) <= 16;
   const round = (value: number): number => (isSingle ? Math.fround(value) : value);
-  function eliminate(j: number, k: number): void {
-    if (!isSmall) return a.addColumn(j, neg(a.get(k, j)), a, k, k + 1);
-    for (let i = k + 1; i < rows; i++)
-      data[j * rows + i] = round(data[j * rows + i] - round(data[k * rows + i] * data[j * rows + k]));
+  function eliminateWith(k: number): void {
+    if (!isSmall) return eliminate(a, k + 1, k, a, k + 1, rows);
+    for (let j = k + 1; j < columns; j++) {
+      for (let i = k + 1; i < rows; i++)
+        data[j * rows + i] = round(data[j * rows + i] - round(data[k * rows + i] * data[j * rows + k]));
+    }
   }
   function scaleBelow(j: number): void {
     if (!isSmall) return a.divideColumn(j, a.get(j, j), j + 1);
@@ -24,14 +33,13 @@ export function lu(a: Matrix, pivots: Matrix, info: Matrix, isSingle: boolean): 
     for (let at = j * rows + j + 1; at < (j + 1) * rows; at++)
       data[at] = round(divides ? data[at] / pivot : data[at] * reciprocal);
   }
-  for (let j = 0; j < columns; j++) {
-    for (let k = 0; k < Math.min(j, rows); k++) eliminate(j, k);
-    if (j >= rows) continue;
+  for (let j = 0; j < Math.min(rows, columns); j++) {
     const pivot = a.largestRow(j, j);
     pivots.data[j] = pivot + 1;
     a.swapRows(j, pivot);
     if (abs1(a.get(j, j)) === 0) info.data[0] ||= j + 1;
     else scaleBelow(j);
+    eliminateWith(j);
   }
 }
 
@@ -42,7 +50,8 @@ export function pivotOrder(order: Matrix, pivots: Matrix): void {
 
 export function cholesky(a: Matrix, info: Matrix): void {
   for (let j = 0; j < a.columns; j++) {
-    for (let k = 0; k < j; k++) a.addColumn(j, neg(conj(a.get(j, k))), a, k, j);
+    for (let k = 0; k < j; k++) a.spare().set(k, 0, neg(conj(a.get(j, k))));
+    a.addCombination(j, a.spare(), a, 0, j, j);
     const square = a.get(j, j).real;
     if (!(square > 0)) {
       info.data[0] = j + 1;
@@ -55,12 +64,10 @@ export function cholesky(a: Matrix, info: Matrix): void {
 
 export function solveTriangular(b: Matrix, a: Matrix, upper: boolean, unitDiagonal: boolean): void {
   const n = a.rows;
-  for (let j = 0; j < b.columns; j++) {
-    for (let step = 0; step < n; step++) {
-      const k = upper ? n - 1 - step : step;
-      if (!unitDiagonal) b.set(k, j, div(b.get(k, j), a.get(k, k)));
-      b.addColumn(j, neg(b.get(k, j)), a, k, upper ? 0 : k + 1, upper ? k : n);
-    }
+  for (let step = 0; step < n; step++) {
+    const k = upper ? n - 1 - step : step;
+    for (let j = 0; j < b.columns && !unitDiagonal; j++) b.set(k, j, div(b.get(k, j), a.get(k, k)));
+    eliminate(b, 0, k, a, upper ? 0 : k + 1, upper ? k : n);
   }
 }
 

@@ -1,11 +1,13 @@
 // Hermitian eigenvalues and singular values, by implicitly shifted QR steps on two real diagonals.
-import { range } from '../../../at/core/index.js';
+import { range } from '../../../core/index.js';
 import { type Matrix, complex, conj } from './matrix.js';
 import { bidiagonalize, hessenberg } from './reflectors.js';
 
 /** The rotation that takes `(x, y)` to `(length, 0)`. */
 function rotation(x: number, y: number): [cos: number, sin: number, length: number] {
-  const length = Math.hypot(x, y);
+  const squares = x * x + y * y;
+  // `hypot` is slow, and in a normalised matrix only a tiny element needs it.
+  const length = squares > 1e-200 ? Math.sqrt(squares) : Math.hypot(x, y);
   return length === 0 ? [1, 0, 0] : [x / length, y / length, length];
 }
 

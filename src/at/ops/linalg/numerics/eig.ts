@@ -1,5 +1,5 @@
 // Eigenvalues of any square matrix, by way of its complex Schur form.
-import { type Complex, range } from '../../../at/core/index.js';
+import { type Complex, range } from '../../../core/index.js';
 import { Matrix, ONE, ZERO, abs, abs1, add, complex, conj, div, mul, neg, sqrt, sub } from './matrix.js';
 import { hessenberg } from './reflectors.js';
 

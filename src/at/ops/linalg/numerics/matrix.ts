@@ -1,4 +1,4 @@
-import type { Complex } from '../../../at/core/index.js';
+import type { Complex, Workspace } from '../../../core/index.js';
 
 export const complex = (real: number, imag = 0): Complex => ({ real, imag });
 export const ZERO = complex(0);
@@ -30,21 +30,53 @@ export function sqrt(z: Complex): Complex {
   return z.real >= 0 ? complex(larger, smaller) : complex(Math.abs(smaller), z.imag < 0 ? -larger : larger);
 }
 
+/** Where new matrices are put, and how much of it they have taken. */
+let workspace: Workspace | null = null;
+let used = 0;
+
+/** Runs `body`, all of whose matrices must be real and made within it, in a workspace. */
+export function workingIn(lent: Workspace | null, body: () => void): void {
+  [workspace, used] = [lent, 0];
+  try {
+    body();
+  } finally {
+    workspace = null;
+  }
+}
+
+const zeros = (length: number): Float64Array =>
+  workspace?.data.subarray(used, (used += length)).fill(0) ?? new Float64Array(length);
+
 /**
  * A column-major matrix, real or complex. The algorithms see complex scalars and spend their time in the column
  * operations here, each of which has a real loop, so one algorithm serves both kinds at full speed.
  */
 export class Matrix {
+  /** The first element's position in the workspace. */
+  private readonly start: number;
+  private readonly spares: Matrix[] = [];
+
   constructor(
     readonly rows: number,
     readonly columns: number,
     /** Numbers per element: 1 or 2. */
     readonly width: number,
-    readonly data: Float64Array = new Float64Array(rows * columns * width),
-  ) {}
+    readonly data: Float64Array = zeros(rows * columns * width),
+  ) {
+    this.start = data.byteOffset / 8;
+  }
 
   private at(row: number, column: number): number {
     return (column * this.rows + row) * this.width;
+  }
+
+  column(column: number): Float64Array {
+    return this.data.subarray(this.at(0, column), this.at(0, column + 1));
+  }
+
+  /** One of two spare columns, each long enough for a row or a column of this matrix. They keep their contents. */
+  spare(which: 0 | 1 = 0): Matrix {
+    return (this.spares[which] ??= new Matrix(Math.max(this.rows, this.columns), 1, this.width));
   }
 
   get(row: number, column = 0): Complex {
@@ -59,9 +91,12 @@ export class Matrix {
   }
 
   swap(row: number, column: number, otherRow: number, otherColumn: number): void {
-    const held = this.get(row, column);
-    this.set(row, column, this.get(otherRow, otherColumn));
-    this.set(otherRow, otherColumn, held);
+    const { data } = this;
+    for (let i = this.at(row, column), k = this.at(otherRow, otherColumn), end = i + this.width; i < end; i++, k++) {
+      const held = data[i];
+      data[i] = data[k];
+      data[k] = held;
+    }
   }
 
   swapRows(first: number, second: number): void {
@@ -81,7 +116,10 @@ export class Matrix {
   /** The first row, from `from` on, at which a column is largest. */
   largestRow(column: number, from: number, size = abs1): number {
     let best = from;
-    for (let i = from + 1; i < this.rows; i++) if (size(this.get(i, column)) > size(this.get(best, column))) best = i;
+    for (let i = from + 1, largest = size(this.get(from, column)); i < this.rows; i++) {
+      const next = size(this.get(i, column));
+      if (next > largest) [best, largest] = [i, next];
+    }
     return best;
   }
 
@@ -114,6 +152,51 @@ export class Matrix {
     }
   }
 
+  /** Adds `factors[j] * source[from:to, column]` to each column `j` from `first` on. */
+  addOuter(first: number, factors: Matrix, source: Matrix, column: number, from: number, to = this.rows): void {
+    const { rows, columns } = this;
+    if (workspace)
+      workspace.addScaled(
+        this.start + this.at(from, first),
+        rows,
+        source.start + source.at(from, column),
+        0,
+        factors.start + first,
+        columns - first,
+        to - from,
+      );
+    else for (let j = first; j < columns; j++) this.addColumn(j, factors.get(j), source, column, from, to);
+  }
+
+  /** Adds `factors[k] * source[from:, k]` to one column, for each `k` from `first` up to `end`. */
+  addCombination(column: number, factors: Matrix, source: Matrix, first: number, end: number, from: number): void {
+    if (workspace)
+      workspace.addScaled(
+        this.start + this.at(from, column),
+        0,
+        source.start + source.at(from, first),
+        source.rows,
+        factors.start + first,
+        end - first,
+        source.rows - from,
+      );
+    else for (let k = first; k < end; k++) this.addColumn(column, factors.get(k), source, k, from, source.rows);
+  }
+
+  /** Sets `results[j]` to the `dot` of one column with each column `j` of `other` from `first` on. */
+  dots(results: Matrix, column: number, other: Matrix, first: number, from: number): void {
+    if (workspace)
+      workspace.dots(
+        results.start + first,
+        this.start + this.at(from, column),
+        other.start + other.at(from, first),
+        other.rows,
+        other.columns - first,
+        this.rows - from,
+      );
+    else for (let j = first; j < other.columns; j++) results.set(j, 0, this.dot(column, other, j, from));
+  }
+
   /** The sum of `this[from:, column] * other[from:, otherColumn]`, with the first factor conjugated by default. */
   dot(column: number, other: Matrix, otherColumn: number, from: number, conjugate = true): Complex {
     const x = this.data;
@@ -134,7 +217,8 @@ export class Matrix {
 
   /** Columns `p` and `q` become `cos * p + sin * q` and `cos * q - sin * p`. */
   rotateColumns(p: number, q: number, cos: number, sin: number): void {
-    const { data } = this;
+    const { data, start } = this;
+    if (workspace) return workspace.rotate(start + this.at(0, p), start + this.at(0, q), this.rows, cos, sin);
     for (let i = this.at(0, p), k = this.at(0, q), end = this.at(0, p + 1); i < end; i++, k++) {
       const held = data[i];
       data[i] = cos * held + sin * data[k];

@@ -1,5 +1,5 @@
 // Householder reflectors, and the reductions made of them.
-import type { Complex } from '../../../at/core/index.js';
+import type { Complex } from '../../../core/index.js';
 import { Matrix, ONE, ZERO, add, complex, conj, div, mul, neg, sub } from './matrix.js';
 
 /** `I - tau v vᴴ`, where `v` is zero above row `head`, one there, and a column of `store` below. */
@@ -27,21 +27,26 @@ export class Reflector {
     const { store, column, head, tau } = this;
     if (tau === ZERO) return;
     const factor = neg(adjoint ? conj(tau) : tau);
+    const changes = target.spare();
+    store.dots(changes, column, target, from, head + 1);
     for (let j = from; j < target.columns; j++) {
-      const change = mul(factor, add(target.get(head, j), store.dot(column, target, j, head + 1)));
+      const change = mul(factor, add(target.get(head, j), changes.get(j)));
       target.set(head, j, add(target.get(head, j), change));
-      target.addColumn(j, change, store, column, head + 1);
+      changes.set(j, 0, change);
     }
+    target.addOuter(from, changes, store, column, head + 1);
   }
 
   /** Multiplies the rows of `target` from `from` on by the reflector, from the right. */
   applyRight(target: Matrix, from: number): void {
     const { store, column, head, tau } = this;
     if (tau === ZERO) return;
-    const image = new Matrix(target.rows, 1, target.width);
-    const element = (j: number): Complex => (j === head ? ONE : store.get(j, column));
-    for (let j = head; j < target.columns; j++) image.addColumn(0, element(j), target, j, from);
-    for (let j = head; j < target.columns; j++) target.addColumn(j, neg(mul(tau, conj(element(j)))), image, 0, from);
+    const [factors, image] = [target.spare(0), target.spare(1)];
+    for (let j = head; j < target.columns; j++) factors.set(j, 0, j === head ? ONE : store.get(j, column));
+    image.data.fill(0);
+    image.addCombination(0, factors, target, head, target.columns, from);
+    for (let j = head; j < target.columns; j++) factors.set(j, 0, neg(mul(tau, conj(factors.get(j)))));
+    target.addOuter(head, factors, image, 0, from);
   }
 
   /** Writes the first columns of the product of reflectors, whose heads ascend, into zeros. */
