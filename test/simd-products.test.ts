@@ -137,7 +137,7 @@ describe('matmul', () => {
 });
 
 describe('attention', () => {
-  const ATTENDED = [float32, float32, float16, bfloat16];
+  const ATTENDED = [float32, float64, float16, bfloat16];
 
   property('any dtype, mask and sharing of heads', 120, (random) => {
     const { int, pick, real, rarelySpecial, tensor } = inDType(random, random.pick(ATTENDED));

@@ -36,7 +36,13 @@ const weighScores = variants(
         const sum = exponentiate(scores, scores, count, largest.unless(largest.eq(-Infinity)));
         const scale = sum.like(1).div(sum).unless(sum.eq(0));
         loop(0, length, lanes.count, (i) =>
-          scores.plus(i).store(scores.plus(i).load().mul(scale).and(lanesBefore(count, i))),
+          scores.plus(i).store(
+            scores
+              .plus(i)
+              .load()
+              .mul(scale)
+              .and(lanesBefore(count, i, lanes.count)),
+          ),
         );
       }),
     ),

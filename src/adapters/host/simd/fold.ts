@@ -33,7 +33,7 @@ export function pairwise(fold: Fold, values: readonly Vec[]): Vec {
 }
 
 /** Which of the `lanes` of the vector that starts at `i` come before `count`. */
-export const lanesBefore = (count: Int, i: Int, lanes = 4): Vec =>
+export const lanesBefore = (count: Int, i: Int, lanes: number): Vec =>
   constant(lanes === 4 ? [0, 1, 2, 3] : [0, 0, 1, 1], I32).lt(count.sub(i).splat());
 
 /**
