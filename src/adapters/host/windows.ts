@@ -211,6 +211,11 @@ export function maxPool(out: Tensor, indices: Tensor | null, input: Tensor, wind
   if (input.dtype !== int64) return;
   // The keys of an int64 may be ranks, so its values are fetched by position.
   const exact = newTensor([channels, count], int64);
-  indexing.gather(exact, reshaped(packedAs(input, int64), [channels, area]), 1, reshaped(packedAs(found, int64), exact.sizes));
+  indexing.gather(
+    exact,
+    reshaped(packedAs(input, int64), [channels, area]),
+    1,
+    reshaped(packedAs(found, int64), exact.sizes),
+  );
   copy(out, reshaped(exact, out.sizes));
 }

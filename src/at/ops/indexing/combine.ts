@@ -1,5 +1,13 @@
 // What `scatter_reduce` and `index_reduce` share: they differ only in how an index names elements.
-import { type Combine, type ScalarLike, type Tensor, check, computeType, isIntegralOrBool, scalarTensor } from '../../core/index.js';
+import {
+  type Combine,
+  type ScalarLike,
+  type Tensor,
+  check,
+  computeType,
+  isIntegralOrBool,
+  scalarTensor,
+} from '../../core/index.js';
 
 /** An index, as the ways to read and write the elements that it names. */
 export interface Selection {
