@@ -55,3 +55,26 @@ export function additionBesideHeap(heapMb: number, habit: string): number {
     repeat(10);
     console.log(elapsed() / 240);`);
 }
+
+/** The time of a small CNN's gradient for each of 64 samples by `vmap(grad(…))`, over that of a loop. Best of ten each. */
+export function perSampleGradients(): number {
+  return probe(`
+    ${LIBRARY}
+    const { nn, func } = at;
+    const stage = (from, to) => [new nn.Conv2d(from, to, 3), new nn.ReLU(), new nn.MaxPool2d(2)];
+    const model = new nn.Sequential(...stage(1, 16), ...stage(16, 32), new nn.Flatten(), new nn.Linear(800, 10));
+    const [images, labels] = [at.randn(64, 1, 1, 28, 28), at.randint(10, [64, 1])];
+    const weights = Object.fromEntries(model.named_parameters());
+    const loss = (given, image, label) => nn.functional.cross_entropy(func.functional_call(model, given, image), label);
+    const mapped = () => func.vmap(func.grad(loss), { in_dims: [null, 0, 0] })(model.state_dict(), images, labels);
+    const looped = () =>
+      images.unbind().map((image, i) =>
+        at.autograd.grad(nn.functional.cross_entropy(model(image), labels.select(0, i)), Object.values(weights)));
+    const time = (work) => {
+      ${CLOCK}
+      work();
+      return elapsed();
+    };
+    const best = (work) => Math.min(...Array.from({ length: 10 }, () => time(work)));
+    console.log(best(mapped) / best(looped));`);
+}

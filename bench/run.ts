@@ -6,7 +6,7 @@ import { fileURLToPath } from 'node:url';
 import { parseArgs } from 'node:util';
 import { agree, mapValues } from './data.js';
 import type { Job, Timing } from './engine.js';
-import { HABITS, additionBesideHeap, importTime, peakOfUndisposedAdditions } from './probes.js';
+import { HABITS, additionBesideHeap, importTime, peakOfUndisposedAdditions, perSampleGradients } from './probes.js';
 import { JOBS, OPERATIONS, WORKLOADS } from './workloads.js';
 
 const PEERS = ['tfjs-wasm', 'jax-js', 'onnxruntime-web'];
@@ -108,6 +108,7 @@ function probeTables(): string[] {
       ['Other costs', ''],
       [
         ['Speed-up of `block` on two threads', figure(block(1) / block(2))],
+        ['Per-sample gradients of a CNN at batch 64, `vmap(grad(…))` ÷ a loop', figure(perSampleGradients())],
         ['Importing the package, on top of tfjs, in ms', figure(importTime())],
         ['Peak memory of 1,500 additions of 4 MB, nothing disposed, in MB', figure(peakOfUndisposedAdditions())],
       ],

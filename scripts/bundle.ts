@@ -1,6 +1,7 @@
 // Builds the ES modules in dist. docs/architecture.md says what each is for.
-import { readFileSync, rmSync } from 'node:fs';
+import { readFileSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { type BuildOptions, type Plugin, build } from 'esbuild';
+import { withDroppableDeclarations } from './droppable.js';
 import { ENTRIES, markAsCommonJs, writeTypesBeside } from './entries.js';
 
 rmSync('dist', { recursive: true, force: true });
@@ -44,6 +45,12 @@ await build({ ...bundled, entryPoints: ['src/adapters/host/simd/worker.ts'] });
 // For bundlers, which leave out the files that a program does not use.
 await build({ ...common, outdir: 'dist/modules', entryPoints: ['src/**/*.ts'] });
 rmSync('dist/modules/cli', { recursive: true });
+for (const file of readdirSync('dist/modules/at', { recursive: true, encoding: 'utf8' })) {
+  // The files in `tensor` extend Tensor as they load.
+  if (!file.endsWith('.js') || file.startsWith('tensor')) continue;
+  const path = `dist/modules/at/${file}`;
+  writeFileSync(path, withDroppableDeclarations(readFileSync(path, 'utf8')));
+}
 
 // An ES module may import CommonJS's types, but not the other way round.
 markAsCommonJs('dist/types');

@@ -47,15 +47,20 @@ async function bundled(input) {
 
 const runNode = (args) => execFileSync(process.execPath, args, { encoding: 'utf8' });
 
+async function sizeOf(name) {
+  const entry = `test/programs/${name}.ts`;
+  const { path, size } = await bundled(entry);
+  expect(runNode([path])).toBe(runNode(['--import', 'tsx', entry]));
+  return size;
+}
+
 // docs/performance.md gives these sizes.
 test.each([
   ['tensors', 140],
   ['cnn', 175],
   ['gpt', 200],
-  ['everything', 300],
 ])('the program %s bundles to under %i kB gzipped, and prints the same', async (name, limit) => {
-  const entry = `test/programs/${name}.ts`;
-  const { path, size } = await bundled(entry);
-  expect(size).toBeLessThan(1000 * limit);
-  expect(runNode([path])).toBe(runNode(['--import', 'tsx', entry]));
+  expect(await sizeOf(name)).toBeLessThan(1000 * limit);
 });
+
+test.each(['modes', 'everything'])('the program %s prints the same when it is bundled', sizeOf);

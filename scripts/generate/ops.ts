@@ -149,7 +149,7 @@ function namespaceFiles(declarations: readonly Declaration[]): [string, string[]
       lines.push(
         `import { ${exportName} } from '../../ops/${module}';`,
         inplaceDoc(doc),
-        `export const ${short}_: Sig.${exportName}_inplace = /* @__PURE__ */ inplaceFunction(${exportName});`,
+        `export const ${short}_: Sig.${exportName}_inplace = inplaceFunction(${exportName});`,
       );
     }
   }

@@ -5,7 +5,7 @@ import { FLOAT32, LOWER, WIDEST } from './policy.js';
 
 export type Policy = 'lower' | 'float32' | 'widest';
 
-const POLICIES = /* @__PURE__ */ new Map(
+const POLICIES = new Map(
   Object.entries({ lower: LOWER, float32: FLOAT32, widest: WIDEST }).flatMap(([policy, names]) =>
     names.split(/\s+/).map((name) => [name, policy as Policy]),
   ),

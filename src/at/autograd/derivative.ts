@@ -35,7 +35,6 @@ export type Backward<Args, Result> =
   | Derivative<ScopeOf<Args, Result>, Result, { readonly [Name in keyof Args]?: GradientOf<Args[Name]> }>;
 
 /** A formula that reads tensors: arguments, or `result`. They are kept, and checked for later in-place changes. */
-/* @__NO_SIDE_EFFECTS__ */
 export function saving<Scope, Grad, Returned, Kept extends keyof Scope & string>(
   names: Kept | readonly Kept[],
   formula: (grad: Grad, saved: Visible<Scope, Kept>, needs: Needs<Scope>) => NoInfer<Returned>,
@@ -48,7 +47,6 @@ export function saving<Scope, Grad, Returned, Kept extends keyof Scope & string>
 }
 
 /** `saving` for a formula that reads an op's later results and not its first, which may then be changed in place. */
-/* @__NO_SIDE_EFFECTS__ */
 export function savingLater<Scope, Grad, Returned, Kept extends keyof Scope & string>(
   ...args: Parameters<typeof saving<Scope, Grad, Returned, Kept>>
 ): Derivative<Scope, Grad, Returned> {

@@ -1,4 +1,4 @@
-// Declaring an op changes nothing else, and says so to bundlers, which then leave out the ops that nothing uses.
+// Declaring an op changes nothing else, so bundlers leave out the ops that nothing uses.
 import { Tensor, checkType } from '../core/index.js';
 import type { Schemas } from '../generated/schemas.js';
 import { call } from './call.js';
@@ -8,25 +8,21 @@ import { type Arguments, Signature, isKeywords, mismatchError } from './signatur
 type Declared<Text extends keyof Schemas> = Definition<Schemas[Text]['args'], Schemas[Text]['result']>;
 
 /** An overload of an ATen op. Its argument types are generated from the schema. */
-/* @__NO_SIDE_EFFECTS__ */
 export function aten<Text extends keyof Schemas>(schema: Text, definition: Declared<Text>): Overload {
   return atenOf(schema, definition);
 }
 
 /** `aten` for a family of ops whose schemas are built at run time, and whose argument types are therefore spelled out. */
-/* @__NO_SIDE_EFFECTS__ */
 export function atenOf<Args, Result = Tensor>(schema: string, definition: Definition<Args, Result>): Overload {
   return new Overload(schema, definition as Definition<Arguments, unknown>, true);
 }
 
 /** A signature that PyTorch has in Python alone. It is not in `at.ops.aten`. */
-/* @__NO_SIDE_EFFECTS__ */
 export function python<Text extends keyof Schemas>(schema: Text, definition: Declared<Text>): Overload {
   return pythonOf(schema, definition);
 }
 
 /** `python` for a family, as `atenOf` is to `aten`. */
-/* @__NO_SIDE_EFFECTS__ */
 export function pythonOf<Args, Result = Tensor>(schema: string, definition: Definition<Args, Result>): Overload {
   return new Overload(schema, definition as Definition<Arguments, unknown>, false);
 }
@@ -82,7 +78,6 @@ export function callableOverloads(overloads: readonly Overload[]): readonly Over
 }
 
 /** Declares an op from its overloads, which are tried in order. Returns its function. */
-/* @__NO_SIDE_EFFECTS__ */
 export function op<Signatures>(...overloads: Overload[]): Signatures {
   const { name } = overloads[0];
   const entry = entryPoint(name.replace(/^(nn|windows|autograd)_/, ''), callableOverloads(overloads), FUNCTION);
@@ -90,7 +85,6 @@ export function op<Signatures>(...overloads: Overload[]): Signatures {
 }
 
 /** Declares another name for an op, with its forms or with the given ones. */
-/* @__NO_SIDE_EFFECTS__ */
 export function alias<Signatures>(name: string, original: unknown, forms?: readonly Form[]): Signatures {
   const overloads = overloadsOf(original);
   if (overloads === undefined) throw new SyntaxError(`the op that ${name} stands for is not declared yet`);
@@ -103,7 +97,6 @@ export function alias<Signatures>(name: string, original: unknown, forms?: reado
 }
 
 /** The in-place function of an op, such as `at.relu_`. */
-/* @__NO_SIDE_EFFECTS__ */
 export function inplaceFunction<Signatures>(original: unknown): Signatures {
   const overloads = withForm(overloadsOf(original) ?? [], 'function_', 'nn_');
   return entryPoint(`${overloads[0].name}_`, overloads, INPLACE_FUNCTION) as Signatures;

@@ -2,8 +2,6 @@ import { Tensor, TypeError, isPlainObject, isScalar, isTfjsTensor, shallowTypeNa
 import { type Converter, MISMATCH, converterOf, parseDefault } from './convert.js';
 import type { Parameter } from './schema.js';
 
-export { typeName };
-
 /** An op's arguments by their names in its schema. */
 export type Arguments = Record<string, unknown>;
 

@@ -9,6 +9,6 @@ function variable(data: Tensor, ...values: Values<'Variable'>): Tensor {
 }
 
 /** What older code wraps tensors in: a new leaf on the same memory. Every tensor is an instance of it. */
-export const Variable = /* @__PURE__ */ Object.defineProperty(variable, Symbol.hasInstance, {
+export const Variable = Object.defineProperty(variable, Symbol.hasInstance, {
   value: isTensor,
 }) as typeof variable & (new (...args: Parameters<typeof variable>) => Tensor);

@@ -5,6 +5,7 @@ import {
   checkType,
   checkValue,
   formatShape,
+  keepNames,
   range,
   sameShape,
   typeName,
@@ -253,3 +254,4 @@ export class LSTM extends RNNBase {
 }
 
 publish({ GRU, LSTM, RNN });
+keepNames({ RNNBase });
