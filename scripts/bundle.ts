@@ -1,10 +1,12 @@
 // Builds the ES modules in dist. docs/architecture.md says what each is for.
-import { readFileSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { copyFileSync, readFileSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { type BuildOptions, type Plugin, build } from 'esbuild';
 import { withDroppableDeclarations } from './droppable.js';
 import { ENTRIES, markAsCommonJs, writeTypesBeside } from './entries.js';
 
 rmSync('dist', { recursive: true, force: true });
+
+const WORKER = 'adapters/host/simd/worker';
 
 const common: BuildOptions = { format: 'esm', platform: 'neutral', target: 'es2022', logLevel: 'warning' };
 
@@ -40,7 +42,7 @@ const entryPoints = [...ENTRIES, { source: 'cli/main', output: 'cli' }].map(({ s
   out: output,
 }));
 await build({ ...bundled, entryPoints, splitting: true, chunkNames: 'shared-[hash]' });
-await build({ ...bundled, entryPoints: ['src/adapters/host/simd/worker.ts'] });
+await build({ ...bundled, entryPoints: [`src/${WORKER}.ts`] });
 
 // For bundlers, which leave out the files that a program does not use.
 await build({ ...common, outdir: 'dist/modules', entryPoints: ['src/**/*.ts'] });
@@ -51,6 +53,8 @@ for (const file of readdirSync('dist/modules/at', { recursive: true, encoding: '
   const path = `dist/modules/at/${file}`;
   writeFileSync(path, withDroppableDeclarations(readFileSync(path, 'utf8')));
 }
+// For Node, a bundler only copies the worker's file, which must then need no other.
+copyFileSync('dist/worker.js', `dist/modules/${WORKER}.js`);
 
 // An ES module may import CommonJS's types, but not the other way round.
 markAsCommonJs('dist/types');

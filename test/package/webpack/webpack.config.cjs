@@ -1,0 +1,7 @@
+module.exports = ['web', 'node'].map((target) => ({
+  mode: 'production',
+  target,
+  entry: './main.js',
+  output: { path: `${__dirname}/${target}` },
+  performance: false,
+}));
