@@ -6,11 +6,11 @@ import { cpSync, mkdtempSync, readFileSync, readdirSync, rmSync, writeFileSync }
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { parseArgs } from 'node:util';
 import { launch, serve, visit } from '../test/browser/chromium.js';
 import { ENTRIES } from './entries.js';
 
-const { values: options } = parseArgs({ options: { 'skip-git': { type: 'boolean' } } });
+/** Given a tarball, it checks that one alone. */
+const [given] = process.argv.slice(2);
 
 const TOOLS = ['jest@30', 'webpack@5', 'webpack-cli@6', '@tensorflow/tfjs@4'];
 const SPECIFIERS = ENTRIES.map(({ specifier }) => specifier);
@@ -107,8 +107,8 @@ function install(parent: string, ...packages: string[]): string {
 
 const folder = mkdtempSync(join(tmpdir(), 'tfjs-aten-'));
 try {
-  const packed = run('npm', ['pack', '--silent', '--pack-destination', folder], '.').trim().split('\n');
-  const tarball = join(folder, packed[packed.length - 1]);
+  const pack = (): string => run('npm', ['pack', '--silent', '--pack-destination', folder], '.').trim().replace(/.*\n/s, '');
+  const tarball = given ? resolve(given) : join(folder, pack());
   console.log(npx('.', 'publint', '--strict', tarball));
   console.log(npx('.', 'attw', tarball));
   const root = install(folder, tarball, ...TOOLS);
@@ -116,7 +116,7 @@ try {
     await check(root);
     console.log(`works: ${name}`);
   }
-  if (!options['skip-git']) {
+  if (!given) {
     await Object.values(CHECKS)[0](install(folder, `git+${pathToFileURL('.').href}`));
     console.log('works: an install from git');
   }
