@@ -1,4 +1,5 @@
 import { afterAll, beforeAll, expect, test } from 'vitest';
+import { at } from '#at';
 import { bundle, launch, serve, visit } from './chromium.js';
 
 let browser, script;
@@ -43,6 +44,29 @@ test.each([
     const { page, complaints } = await visit(browser, site.url);
     expect(await page.getByText('threads:').textContent()).toBe(`threads: ${threads}, same: true`);
     expect([page.workers().length, complaints]).toEqual([threads - 1, []]);
+  } finally {
+    site.close();
+  }
+});
+
+test('at.hub downloads a file once, and a later visit finds it in the cache', async () => {
+  const saved = (value) => at.serialize({ weight: at.tensor(value) }, { format: 'safetensors' });
+  const files = {
+    'index.html': '<!doctype html><body><script type="module" src="main.js"></script>',
+    'main.js': await bundle('test/browser/hub.ts'),
+    'weights.safetensors': await saved(1),
+  };
+  const site = await serve(files);
+  try {
+    const { page, complaints } = await visit(browser, site.url);
+    const shown = () => page.getByText('tensor(').textContent();
+    expect(await shown()).toBe('tensor(1)');
+    files['weights.safetensors'] = await saved(2);
+    await page.reload();
+    expect(await shown()).toBe('tensor(1)');
+    await page.evaluate(() => caches.delete('torch/hub/checkpoints'));
+    await page.reload();
+    expect([await shown(), complaints]).toEqual(['tensor(2)', []]);
   } finally {
     site.close();
   }
