@@ -14,7 +14,7 @@ const common: BuildOptions = { format: 'esm', platform: 'neutral', target: 'es20
 const importingAtOnce: Plugin = {
   name: 'importing-at-once',
   setup: (builder) =>
-    builder.onLoad({ filter: /src.at.io.*\.ts$/ }, ({ path }) => {
+    builder.onLoad({ filter: /src.at.(io|export|inspect).*\.ts$/ }, ({ path }) => {
       const imports: string[] = [];
       const text = readFileSync(path, 'utf8').replace(/await import\(('[^']+')\)/g, (_, target) => {
         const name = `imported${imports.length}`;

@@ -107,7 +107,8 @@ function install(parent: string, ...packages: string[]): string {
 
 const folder = mkdtempSync(join(tmpdir(), 'tfjs-aten-'));
 try {
-  const pack = (): string => run('npm', ['pack', '--silent', '--pack-destination', folder], '.').trim().replace(/.*\n/s, '');
+  const pack = (): string =>
+    run('npm', ['pack', '--silent', '--pack-destination', folder], '.').trim().replace(/.*\n/s, '');
   const tarball = given ? resolve(given) : join(folder, pack());
   console.log(npx('.', 'publint', '--strict', tarball));
   console.log(npx('.', 'attw', tarball));

@@ -1,12 +1,9 @@
-import { NotImplementedError, type Tensor } from '../core/index.js';
+import type { Tensor } from '../core/index.js';
 import { binderOf } from '../dispatch/python-signature.js';
-import { identify } from '../io/format.js';
 import { type FileSource, READ_PARAMETERS, placeOf, readOptionsOf } from '../io/places.js';
-import { Refusal } from '../io/refusal.js';
 import { type ReadOptions, withSource } from '../io/source.js';
 import type { StateDict } from '../nn/state.js';
-import { readProgram, readWeights } from './archive.js';
-import { Executable } from './executable.js';
+import type { Executable } from './executable.js';
 import { GraphModule } from './module.js';
 
 /** A program that `torch.export.save` wrote, with its weights. */
@@ -36,17 +33,7 @@ const bindLoad = binderOf('export.load', `*, ${READ_PARAMETERS}`);
 export async function load(f: FileSource, keywords?: ReadOptions): Promise<ExportedProgram> {
   const options = readOptionsOf(bindLoad(keywords === undefined ? [] : [keywords]));
   return withSource(placeOf(f), options, async (source) => {
-    const file = await identify(source);
-    if (file.format !== 'pt2') throw new Refusal('it holds tensors, not an exported program. Open it with at.load.');
-    const executable = new Executable(await readProgram(file.archive));
-    if (executable.unsupported.size > 0) {
-      throw new NotImplementedError(
-        `The program needs what tfjs-aten does not implement: ${[...executable.unsupported].sort().join(', ')}`,
-        'program.run_decompositions() in Python rewrites most ATen ops in simpler ones',
-      );
-    }
-    const { tensors, fill } = await readWeights(file.archive, executable.state);
-    await fill();
-    return new ExportedProgram(executable, tensors);
+    const { openProgram } = await import('./open.js');
+    return new ExportedProgram(...(await openProgram(source)));
   });
 }

@@ -1,12 +1,11 @@
 import { Tensor, isPlainObject } from '../core/index.js';
-import { identify } from '../io/format.js';
 import { readContents } from '../io/load.js';
 import { PythonObject } from '../io/pickle/python-object.js';
 import { type FileSource, placeOf } from '../io/places.js';
 import { LIMITS, checkLimit } from '../io/refusal.js';
 import { withSource } from '../io/source.js';
 import type { ZipArchive } from '../io/zip.js';
-import { type ProgramDescription, describeProgram } from './program.js';
+import type { ProgramDescription } from './program.js';
 
 export interface TensorSummary {
   /** The keys and positions that lead to the tensor, joined by dots. */
@@ -68,6 +67,7 @@ export function summarize(value: unknown): Pick<FileSummary, 'tensors' | 'nbytes
 }
 
 async function summarizeProgram(archive: ZipArchive): Promise<FileSummary> {
+  const { describeProgram } = await import('./program.js');
   const { state, ...program } = await describeProgram(archive);
   const stored = [...archive].filter(([name]) => /^data\/(weights|constants)\/(?!.*\.json$)/.test(name));
   return {
@@ -82,6 +82,7 @@ async function summarizeProgram(archive: ZipArchive): Promise<FileSummary> {
 export async function inspect(f: FileSource): Promise<FileSummary> {
   const place = placeOf(f);
   return withSource(place, {}, async (source) => {
+    const { identify } = await import('../io/readers.js');
     const file = await identify(source);
     if (file.format === 'pt2') return summarizeProgram(file.archive);
     const { value, metadata } = await readContents(source, { headersOnly: true, allow_unknown_classes: true }, place);

@@ -3,7 +3,7 @@ import { checkType, checkValue, typeName } from '../core/index.js';
 import { binderOf } from '../dispatch/python-signature.js';
 import type { StateDict } from '../nn/state.js';
 import { type Address, publicName } from './download/address.js';
-import { type Caching, checkHash, downloadToFile, throughCache } from './download/cache.js';
+import type { Caching } from './download/cache.js';
 import { LOAD_PARAMETERS, type LoadOptions, loadFrom } from './load.js';
 import { READ_PARAMETERS, addressOf, placeOf, readOptionsOf } from './places.js';
 import { nodeFiles } from './node.js';
@@ -78,9 +78,14 @@ function checkedAddress(url: unknown): Address {
   return address;
 }
 
-function cachedPlace(url: Url, { model_dir, file_name }: CacheOptions, verify?: Caching['verify']): Place {
+async function cachedPlace(
+  url: Url,
+  { model_dir, file_name }: CacheOptions,
+  verify?: Caching['verify'],
+): Promise<Place> {
   if (/^(file|blob|data):/i.test(String(url))) return placeOf(url);
   const folder = model_dir ?? `${get_dir()}/checkpoints`;
+  const { throughCache } = await import('./download/cache.js');
   return throughCache(checkedAddress(url), { folder, fileName: file_name || null, verify });
 }
 
@@ -103,8 +108,9 @@ export function load_state_dict_from_url<Content = StateDict>(
 ): Promise<Content>;
 export async function load_state_dict_from_url(url: Url, ...values: unknown[]): Promise<unknown> {
   const bound = bindLoad(values);
-  const place = cachedPlace(url, bound, async (source, name) => {
+  const place = await cachedPlace(url, bound, async (source, name) => {
     const [, prefix] = /-([a-f\d]*)\./.exec(name) ?? [];
+    const { checkHash } = await import('./download/cache.js');
     if (bound.check_hash && prefix) await checkHash(source, prefix);
     // A login page that was kept would be refused for ever.
     if (startsLikeSafetensors(await source.head(512))) return;
@@ -120,7 +126,7 @@ const bindRead = binderOf('read_from_url', `*, str? model_dir=None, str? file_na
 export function read_from_url(url: Url, options?: CacheOptions): Promise<Uint8Array<ArrayBuffer>>;
 export async function read_from_url(url: Url, ...values: unknown[]): Promise<Uint8Array<ArrayBuffer>> {
   const bound = bindRead(values);
-  return withSource(cachedPlace(url, bound), readOptionsOf(bound), (source) => source.read(0, source.size));
+  return withSource(await cachedPlace(url, bound), readOptionsOf(bound), (source) => source.read(0, source.size));
 }
 
 const bindDownload = binderOf(
@@ -139,6 +145,7 @@ export function download_url_to_file(
 export async function download_url_to_file(url: Url, ...values: unknown[]): Promise<void> {
   const bound = bindDownload(values);
   const [address, dst, prefix] = [checkedAddress(url), bound.dst as string, bound.hash_prefix as string | null];
+  const { checkHash, downloadToFile } = await import('./download/cache.js');
   await naming(placeOf(url), () =>
     downloadToFile(address, expandUser(dst), showingProgress(bound), async (source) => {
       if (prefix !== null) await checkHash(source, prefix);

@@ -1,10 +1,8 @@
 /** The places that users name: paths, addresses and bytes. */
 import { TypeError, checkType, typeName } from '../core/index.js';
 import { type Address, addressBeside, publicName } from './download/address.js';
-import { download, receive } from './download/transfer.js';
 import { type NodeFiles, nodeFiles, pathOf } from './node.js';
 import { Refusal } from './refusal.js';
-import { type Sink, temporarySink } from './download/sinks.js';
 import { type Medium, type Place, type ReadOptions, inBlob, inFile } from './source.js';
 
 /** Where a file comes from. A string is a URL in a browser or where it starts like one, and otherwise a path. */
@@ -61,29 +59,17 @@ export function onDisk(files: NodeFiles, path: string): Place {
   };
 }
 
-async function downloaded(fill: (sink: Sink) => Promise<void>): Promise<Medium> {
-  const sink = await temporarySink();
-  try {
-    await fill(sink);
-    return { ...sink.medium(), isDownloaded: true };
-  } catch (error) {
-    await sink.medium().close?.();
-    throw error;
-  }
+function downloading(from: Address | Response, name: string): Place {
+  return { name, open: async (options) => (await import('./download/transfer.js')).openDownload(from, name, options) };
 }
 
 function onServer(address: Address): Place {
-  return {
-    name: publicName(address.url),
-    open: (options) => downloaded((sink) => download(address, sink, options)),
-    beside: (name) => onServer(addressBeside(address, name)),
-  };
+  return { ...downloading(address, publicName(address.url)), beside: (name) => onServer(addressBeside(address, name)) };
 }
 
 function inResponse(response: Response): Place {
-  const name = publicName(response.url) || 'the Response';
-  const open: Place['open'] = (options) => downloaded((sink) => receive(response, sink, name, options));
-  return { ...(response.url !== '' && onServer({ url: response.url })), name, open };
+  const { url } = response;
+  return { ...(url !== '' && onServer({ url })), ...downloading(response, publicName(url) || 'the Response') };
 }
 
 /** The address of a source that is fetched. */

@@ -1,5 +1,5 @@
 /** The readers of every format but safetensors. A bundled program fetches them when it first meets such a file. */
-import { readCheckpoint, readLegacyCheckpoint } from './checkpoint.js';
+import { readCheckpoint, readLegacyCheckpoint, unpickle } from './checkpoint.js';
 import { type Identified, identify } from './format.js';
 import { readNpy, readNpz } from './numpy.js';
 import { Refusal } from './refusal.js';
@@ -8,7 +8,7 @@ import { readShards } from './shards.js';
 import type { ByteSource } from './source.js';
 import type { Contents, Decoding } from './tensors.js';
 
-export { identify, readShards };
+export { identify, readShards, unpickle };
 
 export function readStructure(source: ByteSource, file: Identified, decoding: Decoding): Promise<Contents> {
   switch (file.format) {

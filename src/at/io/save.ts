@@ -1,7 +1,6 @@
 import { ValueError, checkType, checkValue, typeName } from '../core/index.js';
 import { binderOf } from '../dispatch/python-signature.js';
 import { type Chunks, chunksOf, concatenate, encodeText } from './bytes.js';
-import { unpickle } from './checkpoint.js';
 import { nodeFiles, pathOf } from './node.js';
 import { pickle } from './pickle/write.js';
 import { Refusal } from './refusal.js';
@@ -18,7 +17,8 @@ export interface SaveOptions {
 }
 
 /** A file that passes the limits of loading would be of no use, and would replace one that is. */
-function checkLoadable(bytes: Uint8Array): void {
+async function checkLoadable(bytes: Uint8Array): Promise<void> {
+  const { unpickle } = await import('./readers.js');
   try {
     unpickle(bytes, {});
   } catch (error) {
@@ -30,8 +30,8 @@ function checkLoadable(bytes: Uint8Array): void {
 
 async function writeCheckpoint(value: unknown): Promise<Chunks> {
   const { bytes, storages } = pickle(value);
-  checkLoadable(bytes);
   const arrays = await Promise.all(storages.map(([storage]) => snapshot(storage)));
+  await checkLoadable(bytes);
   return writeZip([
     ['archive/data.pkl', [bytes]],
     ['archive/byteorder', [encodeText('little')]],

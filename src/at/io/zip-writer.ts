@@ -1,5 +1,5 @@
 import { type Chunks, concatenate, encodeText, lengthOf, littleEndian } from './bytes.js';
-import { SEE_ZIP64, Signature, crc32 } from './zip.js';
+import { SEE_ZIP64, Signature, crc32 } from './zip-format.js';
 
 const VERSION = 45;
 const JANUARY_1980 = 0x21;

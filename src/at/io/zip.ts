@@ -1,18 +1,8 @@
-import { Inflate, ZipPassThrough } from 'fflate/browser';
+import { Inflate } from 'fflate/browser';
 import { bytesOf, dataViewOf, decodeText, readUint64 } from './bytes.js';
 import { LIMITS, Refusal, checkIntact, checkLimit, damaged, quote, truncated } from './refusal.js';
 import type { ByteSource } from './source.js';
-
-export const Signature = {
-  local: 0x04034b50,
-  central: 0x02014b50,
-  end: 0x06054b50,
-  end64: 0x06064b50,
-  locator64: 0x07064b50,
-} as const;
-
-/** In a 32-bit field, says that the value is in a zip64 record. */
-export const SEE_ZIP64 = 0xffffffff;
+import { SEE_ZIP64, Signature, crc32 } from './zip-format.js';
 
 const STORED = 0;
 const DEFLATED = 8;
@@ -21,14 +11,6 @@ const MAX_RATIO = 1032;
 const INFLATE_STEP = 2 ** 14;
 /** Twice the longest block that gives no output until it ends. */
 const MAX_STALL = 2 ** 17;
-
-export function crc32(chunks: Iterable<Uint8Array>): number {
-  const entry = new ZipPassThrough('');
-  entry.ondata = () => {};
-  for (const chunk of chunks) entry.push(chunk);
-  entry.push(new Uint8Array(), true);
-  return entry.crc >>> 0;
-}
 
 interface Placement {
   readonly method: number;

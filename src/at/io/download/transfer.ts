@@ -1,7 +1,9 @@
-import { type Address, ask, parseUrl, publicName } from './address.js';
+/** Fetches files. A bundled program loads this when it first downloads one. */
 import { Refusal } from '../refusal.js';
-import type { Sink } from './sinks.js';
-import type { ReadOptions } from '../source.js';
+import type { Medium, ReadOptions } from '../source.js';
+import { type Address, parseUrl, publicName } from './address.js';
+import { ask } from './request.js';
+import { type Sink, temporarySink } from './sinks.js';
 
 /** The pause before each new attempt, in milliseconds. An attempt that adds to the file starts the list again. */
 const PAUSES = [100, 400, 1600];
@@ -25,7 +27,7 @@ const lengthOf = ({ headers }: Response): number | null =>
 const versionOf = ({ headers }: Response): string | null => headers.get('etag') ?? headers.get('last-modified');
 
 /** Adds a response's body to `sink`. */
-export async function receive(response: Response, sink: Sink, file: string, options: ReadOptions): Promise<void> {
+async function receive(response: Response, sink: Sink, file: string, options: ReadOptions): Promise<void> {
   if (response.bodyUsed) throw new Refusal('its body has already been read.');
   const total = sink.size + (lengthOf(response) ?? Number.NaN);
   const reader = response.body?.getReader();
@@ -99,5 +101,17 @@ export async function download(address: Address, sink: Sink, options: ReadOption
       if (!(error instanceof Interruption && isRepeatable && failures < PAUSES.length)) throw error;
     }
     await pause(PAUSES[failures], signal);
+  }
+}
+
+/** Downloads a file, which is kept until it is closed. */
+export async function openDownload(from: Address | Response, name: string, options: ReadOptions): Promise<Medium> {
+  const sink = await temporarySink();
+  try {
+    await ('status' in from ? receive(from, sink, name, options) : download(from, sink, options));
+    return { ...sink.medium(), isDownloaded: true };
+  } catch (error) {
+    await sink.medium().close?.();
+    throw error;
   }
 }

@@ -11,20 +11,14 @@ import { origins } from './origins.js';
 import { PYTHON_BUILDERS } from './python-builders.js';
 import { PythonObject } from './python-object.js';
 import { LISTED_BUILDERS, MEMORY_FORMATS, TORCH_BUILDERS, requiringGrad } from './torch-builders.js';
+import { TORCH_DTYPE, TORCH_VALUE } from './torch-names.js';
 import { Global, Pending } from './values.js';
 
 const BUILDERS = new Map(Object.entries({ ...PYTHON_BUILDERS, ...NUMPY_BUILDERS, ...TORCH_BUILDERS }));
 
-const TORCH_DTYPE = /^torch\.(bool|(q?u?int|b?float|b?complex|bits)\d\w*)$/;
-/** Classes and constants that PyTorch loads as values by default. */
-const TORCH_VALUE =
-  /^torch\.((cuda\.)?(sparse\.)?([A-Z]\w*)?Tensor|nn\.parameter\.Parameter|Size|device|per_(tensor|channel)_\w+)$/;
 /** Other classes that are named as values, as a `defaultdict` names its factory. */
 const PYTHON_VALUE =
   /^(builtins\.(object|bool|int|long|float|complex|str|unicode|bytes|list|tuple|set|dict)|collections\.(OrderedDict|Counter|deque)|numpy\.(ndarray|(bool|str)_?|(u?int|float|complex)\d+))$/;
-
-/** Whether a name may be saved again, and still leaves a file that PyTorch loads without running code. */
-export const isTorchValue = (name: string): boolean => TORCH_VALUE.test(name) || TORCH_DTYPE.test(name);
 
 const UNSUPPORTED_TENSORS = {
   sparse: 'it holds a sparse tensor. Save it after .to_dense().',

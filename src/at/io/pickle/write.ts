@@ -18,11 +18,11 @@ import { Module } from '../../nn/module.js';
 import { Parameter } from '../../nn/parameter.js';
 import { dataViewOf, encodeText, littleEndian } from '../bytes.js';
 import { savingHint } from '../saving-hint.js';
-import { isTorchValue } from './allowed.js';
 import { Op } from './opcodes.js';
 import { origins } from './origins.js';
 import { PythonObject } from './python-object.js';
 import { encodePickled } from './text.js';
+import { isTorchValue } from './torch-names.js';
 import { tuple } from './values.js';
 import { LIMITS } from '../refusal.js';
 
