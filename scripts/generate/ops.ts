@@ -103,7 +103,7 @@ function packetsFile(declarations: readonly Declaration[]): string[] {
 }
 
 /** The namespace that an op's prefix picks, and its name there. */
-function homeOf(name: string): [namespace: string, short: string] {
+export function homeOf(name: string): [namespace: string, short: string] {
   const prefix = PREFIXED_NAMESPACES.find((one) => name.startsWith(`${one}_`));
   return prefix === undefined ? ['torch', name] : [prefix, name.slice(prefix.length + 1)];
 }

@@ -2,6 +2,8 @@
 export interface StandIn {
   /** The JavaScript module whose exports take the place of the Python names. */
   readonly from?: string;
+  /** The namespace among those exports that holds the names, such as `nn.functional`. */
+  readonly namespace?: string;
   /** For a single name: its export, where that is spelled otherwise. */
   readonly as?: string;
   /** What is exported, for a module that is not ours. A class is listed under `classes` alone. */

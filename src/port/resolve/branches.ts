@@ -1,0 +1,170 @@
+/** Decides, during translation, the branches that depend on what is installed or on how the code is run. */
+import {
+  type Call,
+  type Expression,
+  type Node,
+  type Statement,
+  type Try,
+  blocksOf,
+  childrenOf,
+  descendants,
+  opensScope,
+  ownNodes,
+  stringIn,
+  targetsOf,
+} from '../parse/index.js';
+import { type ConstantValue, type Meaning, type Module, type Scope, type Variable, pathOf } from './model.js';
+import type { Names } from './names.js';
+
+export interface Known {
+  readonly value: ConstantValue;
+}
+
+const IMPORT_FAILURE = /^((Import|ModuleNotFound|Attribute)Error|(Base)?Exception)$/;
+const OVERLOAD = /^(typing(_extensions)?\.overload|torch\.jit\._overload(_method)?)$/;
+
+export const isMainGuard = (test: Expression): boolean =>
+  test.type === 'compare' &&
+  test.operators[0] === '==' &&
+  test.operands.some((one) => one.type === 'name' && one.id === '__name__') &&
+  test.operands.some((one) => stringIn(one) === '__main__');
+
+export class Branches {
+  constructor(
+    private readonly names: Names,
+    private readonly isScript: (module: Module) => boolean,
+  ) {}
+
+  /** The value of an expression that the tables settle. A literal of the user's own is not one. */
+  known(node: Expression, scope: Scope): Known | undefined {
+    switch (node.type) {
+      case 'name':
+      case 'attribute':
+        return this.ofMeaning(this.names.meaningOf(node, scope));
+      case 'call':
+        return this.ofCall(node, scope);
+      case 'unary': {
+        const operand = node.operator === 'not' ? this.known(node.operand, scope) : undefined;
+        return operand && { value: !operand.value };
+      }
+      case 'logical': {
+        const left = this.known(node.left, scope);
+        return left && Boolean(left.value) === (node.operator === 'and') ? this.known(node.right, scope) : left;
+      }
+      default:
+        return isMainGuard(node) && !this.isScript(scope.module) ? { value: false } : undefined;
+    }
+  }
+
+  /** The same for a condition, of which `anything and False` is false too. */
+  private truthOf(test: Expression, scope: Scope): boolean | undefined {
+    const known = this.known(test, scope);
+    if (known || test.type !== 'logical') return known && Boolean(known.value);
+    const decisive = test.operator === 'or';
+    const hasEffects = descendants(test.left).some(({ type }) => type === 'walrus');
+    const isDecided = this.truthOf(test.left, scope) === decisive || (!hasEffects && this.truthOf(test.right, scope) === decisive);
+    return isDecided ? decisive : undefined;
+  }
+
+  private ofMeaning(meaning: Meaning | undefined): Known | undefined {
+    if (meaning?.is === 'variable') return this.ofFlag(meaning.variable);
+    if (/^typing(_extensions)?\.TYPE_CHECKING$/.test(pathOf(meaning))) return { value: false };
+    return meaning?.is === 'constant' ? meaning : undefined;
+  }
+
+  /** A module's flag, such as one that records whether an import worked. */
+  private ofFlag({ name, scope, definition, isChosen }: Variable): Known | undefined {
+    const isSimple = definition?.type === 'assign' && definition.targets[0].type === 'name';
+    const value = isSimple && scope.parent === undefined ? definition.value : undefined;
+    if (value === undefined || !scope.module.isLibrary || this.unfolding.has(value)) return undefined;
+    if (value.type === 'constant' ? !isChosen || typeof value.value === 'string' : value.type === 'name' || value.type === 'attribute') {
+      return undefined;
+    }
+    this.unfolding.add(value);
+    const known = value.type === 'constant' ? value : this.known(value, scope);
+    this.unfolding.delete(value);
+    return known && !new RegExp(`global .*\\b${name}\\b`).test(scope.module.text) ? known : undefined;
+  }
+  private readonly unfolding = new Set<Expression>();
+
+  private ofCall({ callee, args }: Call, scope: Scope): Known | undefined {
+    const meaning = this.names.meaningOf(callee, scope);
+    if (meaning?.is === 'constant') return meaning;
+    const [owner, name] = pathOf(meaning) === 'hasattr' ? [this.names.meaningOf(args[0], scope), stringIn(args[1])] : [];
+    const isNamespace = owner?.is === 'module' || (owner?.is === 'external' && owner.exported.form === 'namespace');
+    return isNamespace && name ? { value: this.names.isAvailable(this.names.member(owner.path, name)) } : undefined;
+  }
+
+  /** Imports for type checkers are read, since a lazy package lists its names in no other way. */
+  private isForTypeCheckers(test: Expression, body: readonly Statement[], scope: Scope): boolean {
+    const flag = test.type === 'logical' && test.operator === 'or' ? test.left : test;
+    const defines = (node: Node): boolean => opensScope(node) || node.type === 'assign';
+    return pathOf(this.names.meaningOf(flag, scope)).endsWith('.TYPE_CHECKING') && !(scope.module.file.endsWith('__init__.py') ? [] : ownNodes(body)).some(defines);
+  }
+
+  /** For a `try` that only looks for packages, the statements that would run. */
+  private outcomeOf({ body, handlers, otherwise, cleanup }: Try, scope: Scope): Statement[] | undefined {
+    const probes = ownNodes(body).filter((node) => node.type === 'import' || node.type === 'raise');
+    const isProbe = body.every(({ type }) => type === 'import' || type === 'if' || type === 'pass');
+    const catchesImports = handlers.find(
+      ({ exception }) => !exception || descendants(exception).some((one) => one.type === 'name' && IMPORT_FAILURE.test(one.id)),
+    );
+    if (probes.length === 0 || handlers.length === 0) return undefined;
+    if (isProbe && probes.every(({ type }) => type === 'raise') && body.every((one) => one.type === 'if')) {
+      const raises = body.map((one) => this.truthOf(one.test, scope));
+      if (raises.includes(undefined)) return scope.module.file.endsWith('__init__.py') ? otherwise : undefined;
+      return [...(raises.includes(true) ? handlers[0].body : otherwise), ...cleanup];
+    }
+    const imports = body.filter((one) => one.type === 'import');
+    if (!catchesImports || imports.length === 0) return undefined;
+    if (!imports.every((one) => one.member === '*' || this.names.isAvailable(this.names.imported(one, scope.module)))) {
+      return [...catchesImports.body, ...cleanup];
+    }
+    return ownNodes(body).some(({ type }) => type === 'call') ? undefined : [...body, ...otherwise, ...cleanup];
+  }
+
+  private chosenIn(statement: Statement, scope: Scope): Statement[] | undefined {
+    const meaningOfCallee = (node: Expression): Meaning | undefined =>
+      this.names.meaningOf(node.type === 'call' ? node.callee : node, scope);
+    switch (statement.type) {
+      case 'if': {
+        const { test, body, otherwise } = statement;
+        const truth = this.isForTypeCheckers(test, body, scope) || this.truthOf(test, scope);
+        return truth === undefined ? undefined : truth ? body : otherwise;
+      }
+      case 'try':
+        return this.outcomeOf(statement, scope);
+      case 'with':
+        return meaningOfCallee(statement.manager)?.is === 'erased' ? statement.body : undefined;
+      case 'def': {
+        const mayOverload = (one: Expression): boolean => /overload/.test(one.type === 'name' ? one.id : one.type === 'attribute' ? one.name : '');
+        return statement.decorators.some((one) => mayOverload(one) && OVERLOAD.test(pathOf(meaningOfCallee(one)))) ? [] : undefined;
+      }
+      default:
+        return undefined;
+    }
+  }
+
+  /** Drops the branches that are ruled out, and declares the variables that the others assign, in Python's order. */
+  settle(statements: readonly Statement[], scope: Scope, isChosen = false): Statement[] {
+    return statements.flatMap((statement) => {
+      const chosen = this.chosenIn(statement, scope);
+      if (chosen) return this.settle(chosen, scope, true);
+      if (statement.type === 'import' && statement.member === '*') scope.module.stars.push(scope.module.absolute(statement.module));
+      const blocks = blocksOf(statement);
+      const inner = new Set<Node>(blocks.flat());
+      const header = opensScope(statement) ? [] : childrenOf(statement).filter((child) => !inner.has(child));
+      const nodes = descendants(header, (node) => opensScope(node) || node.type === 'handler');
+      for (const node of [statement, ...nodes.filter(({ type }) => type === 'walrus' || type === 'handler')]) {
+        for (const target of targetsOf(node).filter((one) => one.type === 'name')) {
+          const variable = scope.declare(target.id);
+          variable.writes.push(node);
+          variable.isChosen ||= isChosen;
+          variable.isSetFromInside ||= variable.scope !== scope;
+        }
+      }
+      for (const block of blocks) block.splice(0, block.length, ...this.settle(block, scope, isChosen));
+      return [statement];
+    });
+  }
+}

@@ -1,0 +1,38 @@
+import { type Node, type Statement, descendants, isName, ownNodes, rootOf, targetsOf } from '../parse/index.js';
+import type { Module } from './model.js';
+
+/** The names whose values a node changes: `table[key] = …`, `table.update(…)`, `setattr(table, …)`. */
+function changedBy(node: Node): string[] {
+  if (node.type === 'global') return node.names;
+  const places = targetsOf(node).filter((target) => !isName(target));
+  const call = node.type === 'expression' && node.value.type === 'call' ? node.value : undefined;
+  if (call?.callee.type === 'attribute') places.push(call.callee);
+  if (isName(call?.callee) && call.callee.id === 'setattr') places.push(...call.args.slice(0, 1));
+  return places.map(rootOf).flatMap((root) => (isName(root) ? root.id : []));
+}
+
+/** The functions that a top-level statement calls by name, its decorators among them. */
+function calledBy(statement: Statement): string[] {
+  const callees = 'decorators' in statement ? statement.decorators : [];
+  const calls = statement.type === 'expression' || callees.length > 0 ? ownNodes(callees.length > 0 ? callees : statement) : [];
+  return [...callees, ...calls.flatMap((node) => (node.type === 'call' ? node.callee : []))].flatMap((one) => (isName(one) ? one.id : []));
+}
+
+/** For each variable of a module, the top-level statements that make its value, directly or by filling a registry. */
+export function makersIn(module: Module): Map<string, Statement[]> {
+  const makers = new Map<string, Statement[]>();
+  const effects = new Map<string, string[]>();
+  const effectsOf = (name: string): string[] => {
+    const definition = module.scope.variables.get(name)?.definition;
+    if (!effects.has(name)) effects.set(name, definition?.type === 'def' ? descendants(definition.body).flatMap(changedBy) : []);
+    return effects.get(name) as string[];
+  };
+  for (const statement of module.body) {
+    const nodes = ownNodes(statement).filter(({ type }) => type !== 'clause');
+    const assigned = nodes.flatMap(targetsOf).flatMap((target) => (isName(target) ? target.id : []));
+    for (const name of new Set([...assigned, ...nodes.flatMap(changedBy), ...calledBy(statement).flatMap(effectsOf)])) {
+      makers.set(name, [...(makers.get(name) ?? []), statement]);
+    }
+  }
+  return makers;
+}
