@@ -61,7 +61,7 @@ function describe(value: unknown, Module: Function): Exported {
   if (Object.getOwnPropertyDescriptor(value, 'prototype')?.writable !== false) return { form: 'function' };
   const isModule = value === Module || value.prototype instanceof Module;
   const methods = new Set(methodsOf(value.prototype, value === Module ? Object.prototype : Module.prototype));
-  return { form: 'class', methods: [...methods].filter((name) => /^(?!constructor$)[a-z_]/i.test(name)).join(' '), ...(isModule && { isModule }) };
+  return { form: 'class', methods: [...methods].filter((name) => /^(?!constructor$)[a-z_]/i.test(name)).join(' '), ...(isModule && { isModule }), ...('__class_call__' in value && { answersCalls: true }) };
 }
 
 const ANNOTATIONS: Readonly<Record<string, string>> = { Tensor: 'Tensor', int: 'int', float: 'float', bool: 'bool', str: 'str' };

@@ -1,6 +1,7 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { readDeclarations } from './declarations.js';
+import { libraryFile } from './library.js';
 import { generateLoops } from './loops.js';
 import { opFiles } from './ops.js';
 import { positionsFile } from './positions.js';
@@ -8,9 +9,15 @@ import { pythonSignaturesFile } from './python-signatures.js';
 
 const HEADER = '// Generated from the declarations in src/at/ops by `npm run generate`.';
 
-generateLoops();
-for (const [file, lines] of [...opFiles(await readDeclarations()), pythonSignaturesFile(), positionsFile()]) {
-  const path = join('src/at/generated', file);
+function write(path: string, lines: readonly string[]): void {
   mkdirSync(dirname(path), { recursive: true });
   writeFileSync(path, `${[HEADER, ...lines].join('\n')}\n`);
 }
+
+generateLoops();
+const declarations = await readDeclarations();
+for (const [file, lines] of [...opFiles(declarations), pythonSignaturesFile(), positionsFile()]) {
+  write(join('src/at/generated', file), lines);
+}
+// This loads the library, which needs the files above.
+write('src/port/generated/library.ts', await libraryFile(declarations));

@@ -2,11 +2,11 @@
 import { readFileSync } from 'node:fs';
 import { parseArgs } from 'node:util';
 import { PythonError } from '../at/core/index.js';
-import { at } from '../index.js';
-import { runProgram } from './run.js';
 import { formatSummary, printable, tensorTable, toJson } from './text.js';
 
 const HELP = `Usage:
+  tfjs-aten port FILE.py -o DIR [--only NAME]... [--path DIR]...
+      Translate a Python file or a notebook, and the files that it imports, into TypeScript.
   tfjs-aten inspect FILE
       List a checkpoint's tensors, or a program's inputs, outputs and unsupported ops.
       FILE is a path or URL: torch.save, safetensors, a shard index, .npy, .npz or .pt2.
@@ -16,6 +16,12 @@ const HELP = `Usage:
 
 Options:
   -o, --output FILE  Where run writes: safetensors if FILE ends so, otherwise as torch.save does.
+                     For port, the folder that it writes to.
+      --only NAME    Translate just this class or function, and what it needs.
+      --path DIR     A folder of Python packages, such as site-packages.
+      --stand-ins F  A JSON file that replaces Python modules with JavaScript ones.
+      --strict       Fail, and write nothing, if anything cannot be translated.
+      --force        Replace translations that have been edited.
       --json         Print the result, or the error, as JSON.
   -h, --help         Print this text.
       --version      Print the version.
@@ -26,6 +32,11 @@ const Status = { success: 0, failure: 1, usage: 2, unsupported: 3 } as const;
 
 const OPTIONS = {
   output: { type: 'string', short: 'o' },
+  only: { type: 'string', multiple: true },
+  path: { type: 'string', multiple: true },
+  'stand-ins': { type: 'string' },
+  strict: { type: 'boolean' },
+  force: { type: 'boolean' },
   json: { type: 'boolean' },
   help: { type: 'boolean', short: 'h' },
   version: { type: 'boolean' },
@@ -46,6 +57,18 @@ async function main(): Promise<number> {
     console.log(values.help ? HELP : version);
     return Status.success;
   }
+  if (command === 'port') {
+    checkUsage(files.length === 1 && output, 'port takes one Python file and --output');
+    const { portFile } = await import('./port.js');
+    const { written, diagnostics } = await portFile(files[0], { ...values, output });
+    if (values.json) console.log(toJson({ written, diagnostics }));
+    else {
+      for (const { file, line, message } of diagnostics) console.error(printable(`${file}:${line}: ${message}`));
+      console.log(written.length > 0 ? `Wrote ${printable(written[0])}${written.length > 1 ? ` and ${written.length - 1} more` : ''}` : 'Wrote nothing');
+    }
+    return written.length > 0 ? Status.success : Status.failure;
+  }
+  const [{ at }, { runProgram }] = await Promise.all([import('../index.js'), import('./run.js')]);
   if (command === 'inspect') {
     checkUsage(files.length === 1 && output === undefined, 'inspect takes one file, and no --output');
     const summary = await at.inspect(files[0]);

@@ -5,6 +5,7 @@ import {
   type Expression,
   type FunctionDefinition,
   type Node,
+  type Statement,
   descendants,
   isName,
   ownNodes,
@@ -100,6 +101,12 @@ export class Class {
     );
   }
 
+  /** Whether it has a static member: a plain assignment in a class body, or a method that needs no instance. */
+  hasStatic(name: string): boolean {
+    const assigns = (one: Statement): boolean => one.type === 'assign' && !one.annotation && one.targets.some((target) => isName(target) && target.id === name);
+    return /^(static|class)$/.test(this.method(name)?.role ?? '') || this.ancestors.some(({ definition }) => definition.body.some(assigns));
+  }
+
   inheritsExternally(name: string): boolean {
     return (this.isModule && MODULE_METHODS.has(name)) || this.inheritedExternals.some(({ exported }) => exported.methods?.split(' ').includes(name));
   }
@@ -120,6 +127,10 @@ export class Classes {
     for (const node of program.scopes.keys()) if (node.type === 'class') this.classes.set(node, new Class(node));
     for (const one of this.classes.values()) this.readBases(one);
     for (const one of this.classes.values()) this.readBody(one);
+  }
+
+  get all(): Class[] {
+    return [...this.classes.values()];
   }
 
   of(definition: Node | undefined): Class | undefined {

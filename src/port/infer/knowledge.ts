@@ -13,6 +13,7 @@ export class Knowledge {
   readonly callees = new Map<Call, readonly Callable[]>();
   /** The functions whose end can be reached. */
   readonly fallingThrough = new Set<Callable>();
+  readonly looselyCalled = new Set<Callable>();
   /** Every keyword of any call. */
   readonly keywords = new Set<string>();
   /** The variables that are called by name, and those that are used in any other way. */
@@ -38,6 +39,11 @@ export class Knowledge {
 
   of(node: Node | undefined): Kind {
     return (node && this.kinds.get(node)) ?? UNKNOWN;
+  }
+
+  /** Whether the program may call a function with keywords, or with arguments that TypeScript cannot count. */
+  isGivenKeywords(definition: Callable): boolean {
+    return this.looselyCalled.has(definition) || definition.parameters.some(({ kind }) => !kind.startsWith('positional'));
   }
 
   /** All that a variable ever holds. */

@@ -9,6 +9,7 @@ export function noteArguments(knowledge: Knowledge, definition: Callable, { args
   const parameters = definition.parameters.slice(knowledge.classes.methodOf(definition)?.receiver ? 1 : 0);
   const spreadAt = args.findIndex(({ type }) => type === 'starred');
   const isSpread = spreadAt >= 0 || keywords.some(({ name }) => name === undefined);
+  if (isSpread || keywords.length > 0) knowledge.looselyCalled.add(definition);
   parameters.forEach((parameter, i) => {
     const isPlaced = parameter.kind.startsWith('positional') && (spreadAt < 0 || i < spreadAt);
     const given = (isPlaced ? args[i] : undefined) ?? keywords.find(({ name }) => name === parameter.target.id)?.value;

@@ -12,6 +12,7 @@ import { StandInTable } from './stand-ins.js';
 
 export { isMainGuard } from './branches.js';
 export * from './model.js';
+export { importOf };
 export type { ReadFile };
 export { isListed } from './stand-ins.js';
 
@@ -39,10 +40,15 @@ export class Program implements Bindings {
   readonly reexports = new Map<Module, Map<string, Meaning>>();
   readonly entry: Module;
   readonly names: Names;
+  /** Whether the entry's `__main__` block is translated. */
+  readonly runsMain: boolean;
+  private readonly imported = new Set<Variable>();
+  private reachedByModule?: Map<Module, Unit[]>;
   private readonly branches: Branches;
   private readonly units = new Map<Statement, Unit>();
   private readonly makers = new Map<Module, Map<string, Statement[]>>();
   private readonly reached = new Set<Unit>();
+  private readonly reachedVariables = new Set<Variable>();
   private readonly started = new Set<Module>();
 
   constructor({ entry, only, paths, standIns, read }: Request, parse: Parse) {
@@ -50,7 +56,8 @@ export class Program implements Bindings {
     this.names = new Names(sources, new StandInTable(standIns), (module) => {
       module.body = this.branches.settle(module.parsed.body, module.scope);
     });
-    this.branches = new Branches(this.names, ({ name }) => only.length === 0 && name === sources.entryName);
+    this.runsMain = only.length === 0;
+    this.branches = new Branches(this.names, ({ name }) => this.runsMain && name === sources.entryName);
     this.entry = this.names.module(sources.entryName) as Module;
     if (only.length === 0) this.reachAll(this.entry, true);
     else this.reachNames(only);
@@ -60,10 +67,22 @@ export class Program implements Bindings {
 
   /** The reached statements of each module that has any, in the order of the source. */
   modules(): Map<Module, Unit[]> {
+    if (this.reachedByModule) return this.reachedByModule;
     const modules = new Set([this.entry, ...Array.from(this.reached, ({ module }) => module), ...this.reexports.keys()]);
     const unitsOf = ({ body }: Module): Unit[] =>
       body.flatMap((statement) => this.units.get(statement) ?? []).filter((unit) => this.reached.has(unit));
-    return new Map(Array.from(modules, (module) => [module, unitsOf(module)]));
+    return (this.reachedByModule = new Map(Array.from(modules, (module) => [module, unitsOf(module)])));
+  }
+
+  /** Whether a node is a top-level statement that is written as it stands. */
+  isTranslated(node: Node): boolean {
+    const unit = this.units.get(node as Statement);
+    return unit !== undefined && this.reached.has(unit) && !unit.failure;
+  }
+
+  /** Whether another module uses a variable. */
+  isImported(variable: Variable): boolean {
+    return this.imported.has(variable);
   }
 
   variableOf(node: Node | undefined): Variable | undefined {
@@ -133,6 +152,8 @@ export class Program implements Bindings {
   }
 
   private reach(variable: Variable): void {
+    if (this.reachedVariables.has(variable)) return;
+    this.reachedVariables.add(variable);
     const { module } = variable.scope;
     for (const unit of this.unitsMaking(variable)) this.reached.add(unit);
     if (!module.isLibrary && module !== this.entry && !this.started.has(module)) this.reachAll(module, false);
@@ -160,7 +181,11 @@ export class Program implements Bindings {
     return undefined;
   }
 
-  private follow({ uses, failure }: Unit): void {
-    for (const { meaning } of failure ? [] : uses) if (meaning.is === 'variable') this.reach(meaning.variable);
+  private follow({ uses, failure, module }: Unit): void {
+    for (const { meaning } of failure ? [] : uses) {
+      if (meaning.is !== 'variable') continue;
+      if (meaning.variable.scope.module !== module) this.imported.add(meaning.variable);
+      this.reach(meaning.variable);
+    }
   }
 }

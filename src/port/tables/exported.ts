@@ -7,6 +7,8 @@ export interface Exported {
   /** A class's methods and accessors, with the inherited ones but for `nn.Module`'s. */
   readonly methods?: string;
   readonly isModule?: boolean;
+  /** Whether a class has `__class_call__`, and so may not be called with `new`. */
+  readonly answersCalls?: boolean;
 }
 
 /** One way to call an op. */

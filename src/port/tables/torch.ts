@@ -89,7 +89,13 @@ export const TORCH_ONLY = new Set(
   'permute unsqueeze contiguous expand expand_as masked_fill type_as chunk unbind detach softmax dim numel'.split(' '),
 );
 
-/** The functions that a `with` calls with the block as a last argument, and the grad mode of those that set one. */
+/** The functions that a `with` calls with the block as a last argument. */
+export const BLOCKS = new Set(
+  `no_grad enable_grad set_grad_enabled inference_mode autocast dual_level detect_anomaly cached fork_rng sdpa_kernel
+  sdp_kernel record_function saved_tensors_hooks`.split(/\s+/),
+);
+
+/** The grad mode of those that set one. */
 export const GRAD_MODES: Readonly<Record<string, boolean | 'argument' | 'negated'>> = {
   no_grad: false,
   enable_grad: true,

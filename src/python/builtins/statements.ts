@@ -108,3 +108,12 @@ export function assert(condition: unknown, message?: string | (() => unknown)): 
   if (condition) return;
   throw new AssertionError(...(message === undefined ? [] : [typeof message === 'string' ? message : message()]));
 }
+
+/** A name such as `torch.no_grad`, which is called to make a block and also decorates by itself. */
+export const opener =
+  (block: AnyFunction): Dynamic =>
+  (fn?: AnyFunction) =>
+    typeof fn === 'function' ? block(fn) : block;
+
+/** A decorator, or any other function, that changes nothing in a port. */
+export const unchanged: Dynamic = (value?: unknown) => (typeof value === 'function' ? value : unchanged);

@@ -43,6 +43,12 @@ export class Dict<Key = Dynamic, Value = Dynamic> extends Map<Key, Value> {
     return this.has(key) ? (super.get(this.#keys.find(key)) as Value) : fallback;
   }
 
+  /** `dict[key]`. */
+  at(key: Key): Value {
+    if (!this.has(key)) throw new KeyError(key);
+    return this.get(key);
+  }
+
   override set(key: Key, value: Value): this {
     return super.set(this.#keys.add(key), value);
   }

@@ -83,3 +83,9 @@ export function untranslated(reason: string): Dynamic {
 export function unsupported(what: string): never {
   throw new Untranslated(`${what} is not supported in translated code`);
 }
+
+/** Stands for a value that could not be translated, and throws once it is used. */
+export function unavailable(reason: string): Dynamic {
+  const fail = (): never => untranslated(reason) as never;
+  return new Proxy(function () {}, { get: fail, set: fail, has: fail, apply: fail, construct: fail });
+}

@@ -1,0 +1,42 @@
+/** Facts about the whole program that decide where plain JavaScript is safe. */
+import { ENTRIES } from '../generated/library.js';
+import type { Class, Knowledge } from '../infer/index.js';
+import { type Node, descendants, ownNodes } from '../parse/index.js';
+import type { Module, Program } from '../resolve/index.js';
+import type { Exported } from '../tables/exported.js';
+
+const methodsIn = ({ methods, members = {} }: Exported): string[] =>
+  methods?.split(' ') ?? Object.values(members).flatMap(methodsIn);
+
+export class Survey {
+  /** Whether the program runs by itself, so that no value comes from hand-written JavaScript. */
+  readonly isScript: boolean;
+  /** Whether some object may equal a string. */
+  readonly hasStringLikes: boolean;
+  /** The names of the attributes that classes assign. */
+  readonly fieldNames: ReadonlySet<string>;
+  /** The names of the methods of the library's classes and of the stand-ins'. */
+  readonly libraryMethods: ReadonlySet<string> = new Set(Object.values(ENTRIES).flatMap(methodsIn));
+  private readonly caught = new Set<string>();
+
+  constructor(program: Program, { classes }: Knowledge) {
+    const modules = program.modules();
+    const nodesOf = (module: Module): Node[] => (modules.get(module) ?? []).map(({ statement }) => statement);
+    const own = [...modules.keys()].filter(({ isLibrary }) => !isLibrary);
+    for (const node of descendants(own.flatMap(nodesOf))) {
+      const names = node.type === 'handler' && node.exception ? descendants(node.exception) : [];
+      for (const name of names) this.caught.add(program.pathOf(name));
+    }
+    this.isScript = !program.entry.isLibrary && ownNodes(nodesOf(program.entry)).some(({ type }) => type === 'expression');
+    const isStringLike = (one: Class): boolean =>
+      one.definition.bases.some((base) => /^(str|enum\.StrEnum)$/.test(program.pathOf(base))) ||
+      one.ownMethod('__eq__') !== undefined;
+    this.hasStringLikes = classes.all.some(isStringLike);
+    this.fieldNames = new Set(classes.all.flatMap(({ fields }) => [...fields]));
+  }
+
+  /** Whether the user's own code has an `except` for one of these. */
+  catches(...names: string[]): boolean {
+    return names.some((name) => this.caught.has(name));
+  }
+}
