@@ -33,7 +33,14 @@ async function loadEntries(): Promise<Record<string, Namespace>> {
   // Inside the project, so that the packages which it imports are found.
   const outfile = resolve(`node_modules/.cache/entries-${process.pid}.mjs`);
   try {
-    buildSync({ stdin: { contents, resolveDir: 'src' }, bundle: true, packages: 'external', format: 'esm', platform: 'node', outfile });
+    buildSync({
+      stdin: { contents, resolveDir: 'src' },
+      bundle: true,
+      packages: 'external',
+      format: 'esm',
+      platform: 'node',
+      outfile,
+    });
     return (await import(pathToFileURL(outfile).href)).default;
   } finally {
     rmSync(outfile, { force: true });
@@ -55,16 +62,30 @@ function isNamespace(value: unknown): value is Namespace {
 function describe(value: unknown, Module: Function): Exported {
   if (isNamespace(value)) {
     const members = Object.entries(value).filter(([name]) => name !== 'at');
-    return { form: 'namespace', members: Object.fromEntries(members.map(([name, member]) => [name, describe(member, Module)])) };
+    return {
+      form: 'namespace',
+      members: Object.fromEntries(members.map(([name, member]) => [name, describe(member, Module)])),
+    };
   }
   if (typeof value !== 'function') return { form: 'value' };
   if (Object.getOwnPropertyDescriptor(value, 'prototype')?.writable !== false) return { form: 'function' };
   const isModule = value === Module || value.prototype instanceof Module;
   const methods = new Set(methodsOf(value.prototype, value === Module ? Object.prototype : Module.prototype));
-  return { form: 'class', methods: [...methods].filter((name) => /^(?!constructor$)[a-z_]/i.test(name)).join(' '), ...(isModule && { isModule }), ...('__class_call__' in value && { answersCalls: true }) };
+  return {
+    form: 'class',
+    methods: [...methods].filter((name) => /^(?!constructor$)[a-z_]/i.test(name)).join(' '),
+    ...(isModule && { isModule }),
+    ...('__class_call__' in value && { answersCalls: true }),
+  };
 }
 
-const ANNOTATIONS: Readonly<Record<string, string>> = { Tensor: 'Tensor', int: 'int', float: 'float', bool: 'bool', str: 'str' };
+const ANNOTATIONS: Readonly<Record<string, string>> = {
+  Tensor: 'Tensor',
+  int: 'int',
+  float: 'float',
+  bool: 'bool',
+  str: 'str',
+};
 
 function annotationOf(type: string): string {
   return type.endsWith('[]') ? `tuple[${annotationOf(type.slice(0, -2))}, ...]` : (ANNOTATIONS[type] ?? 'Any');
@@ -74,7 +95,8 @@ function describeOverload(overload: Overload, isMethod: boolean, isInplace: bool
   const results = overload.schema.returns.map(({ type }) => annotationOf(type));
   return {
     parameters: parametersOf(overload, { isMethod, isInplace }).map(
-      ({ name, type, isOptional, defaultText }) => `${name}:${type}${isOptional ? '?' : ''}${defaultText === undefined ? '' : '='}`,
+      ({ name, type, isOptional, defaultText }) =>
+        `${name}:${type}${isOptional ? '?' : ''}${defaultText === undefined ? '' : '='}`,
     ),
     returns: results.length > 1 ? `tuple[${results.join(', ')}]` : (results[0] ?? 'None'),
   };

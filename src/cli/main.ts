@@ -64,7 +64,11 @@ async function main(): Promise<number> {
     if (values.json) console.log(toJson({ written, diagnostics }));
     else {
       for (const { file, line, message } of diagnostics) console.error(printable(`${file}:${line}: ${message}`));
-      console.log(written.length > 0 ? `Wrote ${printable(written[0])}${written.length > 1 ? ` and ${written.length - 1} more` : ''}` : 'Wrote nothing');
+      console.log(
+        written.length > 0
+          ? `Wrote ${printable(written[0])}${written.length > 1 ? ` and ${written.length - 1} more` : ''}`
+          : 'Wrote nothing',
+      );
     }
     return written.length > 0 ? Status.success : Status.failure;
   }

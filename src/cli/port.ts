@@ -55,7 +55,10 @@ export async function portFile(entry: string, flags: PortFlags): Promise<PortRep
   });
   const paths = strict && diagnostics.length > 0 ? [] : files.map(({ path }) => join(output, path));
   const edited = force ? [] : paths.filter((path) => existsSync(path) && !isUntouched(path));
-  if (edited.length > 0) throw new PortError(`these files have edits that would be lost: ${edited.join(', ')}. Pass --force to replace them`);
+  if (edited.length > 0)
+    throw new PortError(
+      `these files have edits that would be lost: ${edited.join(', ')}. Pass --force to replace them`,
+    );
   for (const [i, path] of paths.entries()) {
     mkdirSync(dirname(path), { recursive: true });
     writeFileSync(path, stamped(files[i], path));

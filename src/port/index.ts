@@ -43,13 +43,18 @@ export interface Port {
 }
 
 /** Translates a Python file or a notebook, and the files that it imports. None of their code is run. */
-export async function port(entry: string, { files, only = [], paths = [], standIns, parser }: PortOptions): Promise<Port> {
-  const read: ReadFile = typeof files === 'function' ? files : (path) => (Object.hasOwn(files, path) ? files[path] : undefined);
+export async function port(
+  entry: string,
+  { files, only = [], paths = [], standIns, parser }: PortOptions,
+): Promise<Port> {
+  const read: ReadFile =
+    typeof files === 'function' ? files : (path) => (Object.hasOwn(files, path) ? files[path] : undefined);
   const parse = await loadParser(parser);
   const program = new Program({ entry, only, paths, standIns, read }, parse);
   const emitted = emit(program, infer(program, parse));
   const ported: PortedFile[] = [];
-  for (const { path, module, text } of emitted.files) ported.push({ path, source: module.file, ...(await formatted(text)) });
+  for (const { path, module, text } of emitted.files)
+    ported.push({ path, source: module.file, ...(await formatted(text)) });
   const diagnostics = new Map(emitted.files.flatMap((file) => file.diagnostics).map((one) => [describe(one), one]));
   return { files: ported, diagnostics: [...diagnostics.values()], counts: emitted.tally };
 }

@@ -17,7 +17,8 @@ export interface Passing {
 export function argumentsOf(writer: Writer, { args, keywords }: Call, passing: Passing = {}): string[] {
   const { mode = 'exact', isEager, needsValue } = passing;
   const given = (arg: Expression, position: number | string): string => {
-    if (isEager && arg.type === 'comprehension' && arg.form === 'generator') return writer.value({ ...arg, form: 'list' });
+    if (isEager && arg.type === 'comprehension' && arg.form === 'generator')
+      return writer.value({ ...arg, form: 'list' });
     return arg.type !== 'starred' && needsValue?.(position) ? writer.present(arg, mode) : spread(writer, arg, mode);
   };
   const keyword = ({ name, value }: Keyword): string =>

@@ -29,13 +29,17 @@ export function assign(writer: Writer, target: Expression, value: string): strin
   const meaning = program.meanings.get(target);
   if (meaning?.is === 'variable' && meaning.variable.scope.module === file.module) {
     const { name, scope } = meaning.variable;
-    return scope.node?.type === 'class' ? `${file.call('setattr', 'this', quoted(name), value)};` : `${variableName(writer, meaning.variable)} = ${value};`;
+    return scope.node?.type === 'class'
+      ? `${file.call('setattr', 'this', quoted(name), value)};`
+      : `${variableName(writer, meaning.variable)} = ${value};`;
   }
   if (meaning) return ignoredSetting(writer, target);
   if (target.type === 'subscript') return `${assignItem(writer, target, value)};`;
   if (target.type === 'attribute') {
     const place = attributePlace(writer, target);
-    return place ? `${place} = ${value};` : `${file.call('setattr', writer.value(target.object), quoted(target.name), value)};`;
+    return place
+      ? `${place} = ${value};`
+      : `${file.call('setattr', writer.value(target.object), quoted(target.name), value)};`;
   }
   const { items } = target as Expression & { type: 'tuple' };
   const star = items.findIndex(({ type }) => type === 'starred');
@@ -52,20 +56,32 @@ function ignoredSetting({ file, program }: Writer, target: Expression): string {
 }
 
 const modeFor = (writer: Writer, target: Expression): Mode =>
-  isUnmarked(writer, writer.program.variableOf(target)) || (target.type === 'subscript' && writer.kind(target.object).is === 'tensor') ? 'loose' : 'exact';
+  isUnmarked(writer, writer.program.variableOf(target)) ||
+  (target.type === 'subscript' && writer.kind(target.object).is === 'tensor')
+    ? 'loose'
+    : 'exact';
 
 /** Whether TypeScript would infer another type from the value than the variable needs. */
 function needsType(writer: Writer, target: Expression, value: Expression, whole: Kind): boolean {
   const first = writer.kind(value);
   const type = typeOf(writer, whole);
-  if (whole.item !== undefined) return !['name', 'attribute', 'call', 'comprehension', 'subscript'].includes(value.type) || typeOf(writer, first) !== type;
+  if (whole.item !== undefined)
+    return (
+      !['name', 'attribute', 'call', 'comprehension', 'subscript'].includes(value.type) ||
+      typeOf(writer, first) !== type
+    );
   if (type !== writer.file.dynamic) return typeOf(writer, first) !== type;
   const isReassigned = (writer.program.variableOf(target)?.writes.length ?? 0) > 1;
   return isReassigned || (isVague(whole) && value.type !== 'subscript' && value.type !== 'binary');
 }
 
 /** What stands before the `=` of a statement that may declare its target. */
-export function declared(writer: Writer, statement: Statement, target: Expression, value?: Expression): string | undefined {
+export function declared(
+  writer: Writer,
+  statement: Statement,
+  target: Expression,
+  value?: Expression,
+): string | undefined {
   const keyword = writer.frame.declarations.keywords.get(statement);
   if (keyword === undefined) return undefined;
   const variable = writer.program.variableOf(target);
@@ -90,21 +106,37 @@ function unpacked(writer: Writer, target: Expression, value: Expression): string
 }
 
 /** `wrap` puts the value inside the block of a `with`, when `statement` is that. */
-export function assignment(writer: Writer, node: Assign, statement: Statement = node, wrap = (code: string): string => code): string {
+export function assignment(
+  writer: Writer,
+  node: Assign,
+  statement: Statement = node,
+  wrap = (code: string): string => code,
+): string {
   const { targets, value } = node;
   const [target] = targets;
   if (value === undefined) return '';
   const isInClass = writer.frame.scope.node?.type === 'class';
   if (targets.length === 1 && isPattern(target) && !isInClass) {
-    const code = wrap(target.type === 'name' ? writer.value(value, modeFor(writer, target)) : unpacked(writer, target, value));
+    const code = wrap(
+      target.type === 'name' ? writer.value(value, modeFor(writer, target)) : unpacked(writer, target, value),
+    );
     return `${declared(writer, statement, target, value) ?? pattern(writer, target)} = ${code};`;
   }
-  const pairs = 'items' in target && value.type === 'tuple' && value.items.length === target.items.length && targets.length === 1;
-  const places = pairs ? target.items.map((item) => (item.type === 'attribute' && !writer.program.meanings.has(item) ? attributePlace(writer, item) : item.type === 'name' && !isInClass && pattern(writer, item))) : [];
-  if (places.length > 0 && places.every(Boolean)) return `${array(places as string[])} = ${writer.value(value, 'items')};`;
+  const pairs =
+    'items' in target && value.type === 'tuple' && value.items.length === target.items.length && targets.length === 1;
+  const places = pairs
+    ? target.items.map((item) =>
+        item.type === 'attribute' && !writer.program.meanings.has(item)
+          ? attributePlace(writer, item)
+          : item.type === 'name' && !isInClass && pattern(writer, item),
+      )
+    : [];
+  if (places.length > 0 && places.every(Boolean))
+    return `${array(places as string[])} = ${writer.value(value, 'items')};`;
   // Python evaluates the value first.
   const isOrdered = targets.length === 1 && !(hasEffects(writer, target) && hasEffects(writer, value));
-  const first = isOrdered || value.type === 'constant' || value.type === 'number' ? undefined : `${store(writer, value)};`;
+  const first =
+    isOrdered || value.type === 'constant' || value.type === 'number' ? undefined : `${store(writer, value)};`;
   return lines([first, ...targets.map((one) => assign(writer, one, writer.value(value, modeFor(writer, one))))]);
 }
 
@@ -112,11 +144,15 @@ function updatedNumber(writer: Writer, node: Update): string | undefined {
   const { target, operator, value } = node;
   const result = writer.kind(node);
   const isText = operator === '+' && writer.kind(target).is === 'str' && writer.kind(value).is === 'str';
-  if (!isText && (result.is === 'number' || !isNative(writer, { operator, left: target, right: value }, result))) return undefined;
+  if (!isText && (result.is === 'number' || !isNative(writer, { operator, left: target, right: value }, result)))
+    return undefined;
   const [before, operand] = [writer.present(target, 'loose'), writer.present(value, 'loose')];
   const mode = result.is === 'float' ? modeFor(writer, target) : 'loose';
   const variable = writer.program.variableOf(target);
-  const isPlace = target.type === 'attribute' ? !variable && attributePlace(writer, target) : variable && variable.scope.node?.type !== 'class';
+  const isPlace =
+    target.type === 'attribute'
+      ? !variable && attributePlace(writer, target)
+      : variable && variable.scope.node?.type !== 'class';
   if (isPlace && mode === 'loose' && operator !== '//') return `${before} ${operator}= ${operand};`;
   const code = operator === '//' ? `Math.floor(${before} / ${operand})` : grouped(`${before} ${operator} ${operand}`);
   return assign(writer, target, marked(writer, code, mode));
@@ -131,8 +167,12 @@ function updated(writer: Writer, node: Update): string {
     const code = `${writer.present(target)}.${method}_(${writer.present(value, modeBeside({ is: 'tensor', isFloating: true }, operator))})`;
     return isView ? assign(writer, target, code) : `${code};`;
   }
-  if (before.is === 'list' && !before.isClaimed && operator === '+' && !isView) return `${writer.present(target)}.push(...${writer.iterable(value)});`;
-  return updatedNumber(writer, node) ?? assign(writer, target, writer.dispatch(`i${runtime.replace('_', '')}`, writer.value(target), writer.value(value)));
+  if (before.is === 'list' && !before.isClaimed && operator === '+' && !isView)
+    return `${writer.present(target)}.push(...${writer.iterable(value)});`;
+  return (
+    updatedNumber(writer, node) ??
+    assign(writer, target, writer.dispatch(`i${runtime.replace('_', '')}`, writer.value(target), writer.value(value)))
+  );
 }
 
 /** The target is written twice, so its parts are evaluated beforehand. */
@@ -141,15 +181,23 @@ export function update(writer: Writer, node: Update): string {
   const partsOf = (part: Expression | undefined): Expression[] => {
     if (part?.type === 'slice') return [part.start, part.stop, part.step].flatMap(partsOf);
     if (part?.type === 'starred') return partsOf(part.value);
-    return part?.type === 'tuple' ? part.items.flatMap(partsOf) : part && hasEffects(writer, part) && !isRepeatable(part) ? [part] : [];
+    return part?.type === 'tuple'
+      ? part.items.flatMap(partsOf)
+      : part && hasEffects(writer, part) && !isRepeatable(part)
+        ? [part]
+        : [];
   };
-  const parts = target.type === 'subscript' ? [target.object, target.index] : target.type === 'attribute' ? [target.object] : [];
+  const parts =
+    target.type === 'subscript' ? [target.object, target.index] : target.type === 'attribute' ? [target.object] : [];
   writer.tally.operators++;
   return lines([...parts.flatMap(partsOf).map((part) => `${store(writer, part)};`), updated(writer, node)]);
 }
 
 /** Deleting a variable only frees memory, which JavaScript does by itself. */
 export function deletion(writer: Writer, target: Expression): string {
-  if (target.type === 'attribute') return `${writer.file.call('delattr', writer.value(target.object), quoted(target.name))};`;
-  return target.type === 'subscript' ? `${writer.file.call('delitem', writer.value(target.object), writer.value(target.index))};` : '';
+  if (target.type === 'attribute')
+    return `${writer.file.call('delattr', writer.value(target.object), quoted(target.name))};`;
+  return target.type === 'subscript'
+    ? `${writer.file.call('delitem', writer.value(target.object), writer.value(target.index))};`
+    : '';
 }

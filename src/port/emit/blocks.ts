@@ -1,5 +1,15 @@
 /** `with` and `try`. */
-import { type Assign, type Handler, type Node, type Statement, type Try, type With, descendants, opensScope, ownNodes } from '../parse/index.js';
+import {
+  type Assign,
+  type Handler,
+  type Node,
+  type Statement,
+  type Try,
+  type With,
+  descendants,
+  opensScope,
+  ownNodes,
+} from '../parse/index.js';
 import { assign, assignment } from './assignments.js';
 import type { Writer } from './context.js';
 import { isPattern } from './declarations.js';
@@ -8,16 +18,26 @@ import { suspends } from './purity.js';
 import { braced, grouped, lines, listed } from './text.js';
 
 /** The body of a `with`, where it can be written as `const y = torch.no_grad(() => …)`. */
-export function onlyAssignment(writer: Pick<Writer, 'program' | 'asynchrony'>, statement: Statement): Assign | undefined {
-  const [only, ...others] = statement.type === 'with' && !statement.target && blockFunction(writer, statement.manager) ? statement.body : [];
-  const isSimple = only?.type === 'assign' && others.length === 0 && !only.comments?.length && only.targets.length === 1;
+export function onlyAssignment(
+  writer: Pick<Writer, 'program' | 'asynchrony'>,
+  statement: Statement,
+): Assign | undefined {
+  const [only, ...others] =
+    statement.type === 'with' && !statement.target && blockFunction(writer, statement.manager) ? statement.body : [];
+  const isSimple =
+    only?.type === 'assign' && others.length === 0 && !only.comments?.length && only.targets.length === 1;
   return isSimple && only.value && isPattern(only.targets[0]) && !suspends(writer, only) ? only : undefined;
 }
 
 /** Whether a block has a `break` or a `continue` for a loop around it. */
 function leavesLoop(body: readonly Statement[]): boolean {
   const isClosed = (node: Node): boolean => opensScope(node) || node.type === 'for' || node.type === 'while';
-  return descendants(body, isClosed).some((node) => node.type === 'break' || node.type === 'continue' || ((node.type === 'for' || node.type === 'while') && leavesLoop(node.otherwise)));
+  return descendants(body, isClosed).some(
+    (node) =>
+      node.type === 'break' ||
+      node.type === 'continue' ||
+      ((node.type === 'for' || node.type === 'while') && leavesLoop(node.otherwise)),
+  );
 }
 
 function alwaysLeaves(body: readonly Statement[]): boolean {
@@ -42,10 +62,14 @@ export function withStatement(writer: Writer, node: With): string {
   const returns = ownNodes(body).some(({ type }) => type === 'return');
   const open = target ? undefined : blockFunction(writer, manager);
   // Any other manager may swallow an error, and then the function goes on.
-  if (suspends(writer, body) || leavesLoop(body) || (returns && !(open && alwaysLeaves(body)))) return entered(writer, node);
+  if (suspends(writer, body) || leavesLoop(body) || (returns && !(open && alwaysLeaves(body))))
+    return entered(writer, node);
   if (open === undefined) {
     const [first, value] = [writer.value(manager), file.spare('entered')];
-    const inside = lines([target && assign(writer, target, value), writer.within({ isGuarded: writer.frame.isGuarded || /suppress|raises/i.test(first) }).block(body)]);
+    const inside = lines([
+      target && assign(writer, target, value),
+      writer.within({ isGuarded: writer.frame.isGuarded || /suppress|raises/i.test(first) }).block(body),
+    ]);
     return `${file.call('within', first, `(${target ? value : ''}) => ${braced(inside)}`)};`;
   }
   const args = blockArguments(writer, manager, open);
@@ -59,7 +83,11 @@ function handled(writer: Writer, handlers: readonly Handler[], error: string): s
   const { file } = writer;
   const inner = writer.within({ caught: error });
   const branches = handlers.map(({ exception, target, body }) => {
-    const test = file.call('isinstance', error, exception ? writer.value(exception, 'items') : file.py('BaseException'));
+    const test = file.call(
+      'isinstance',
+      error,
+      exception ? writer.value(exception, 'items') : file.py('BaseException'),
+    );
     return `if (${test}) ${braced(lines([target && assign(writer, target, error), inner.block(body)]))}`;
   });
   return [...branches, `throw ${error};`].join(' else ');

@@ -22,18 +22,29 @@ function typesIn(node: Expression): Expression[] {
 /** Hand-written JavaScript passes a plain array for a tuple. So any array is one, unless the code asks for lists too. */
 function acceptsAnyArray({ survey, frame, program }: Writer, subject: Expression, kind = ''): boolean {
   const asksForLists = (call: Call): boolean =>
-    program.pathOf(call.callee) === 'isinstance' && call.args.length === 2 && typesIn(call.args[1]).some((type) => program.pathOf(type) === 'list');
+    program.pathOf(call.callee) === 'isinstance' &&
+    call.args.length === 2 &&
+    typesIn(call.args[1]).some((type) => program.pathOf(type) === 'list');
   const isForeign = !survey.isScript && kind !== 'list' && subject.type !== 'list';
-  return isForeign && !descendants(frame.definition?.body ?? []).some((node) => node.type === 'call' && asksForLists(node));
+  return (
+    isForeign && !descendants(frame.definition?.body ?? []).some((node) => node.type === 'call' && asksForLists(node))
+  );
 }
 
 function isinstance(writer: Writer, subject: Expression, given: Expression): string {
   const types = typesIn(given);
   const paths = new Set(types.map((type) => writer.program.pathOf(type)));
   const value = writer.value(subject);
-  const names = types.map((type) => (type.type === 'starred' ? `...${writer.iterable(type.value)}` : writer.value(type)));
-  if (paths.has('tuple') && !paths.has('list') && acceptsAnyArray(writer, subject, writer.kind(subject).is)) names.push(writer.file.py('list'));
-  return writer.file.call('isinstance', value, names.length === 1 && types[0].type !== 'starred' ? names[0] : array(names));
+  const names = types.map((type) =>
+    type.type === 'starred' ? `...${writer.iterable(type.value)}` : writer.value(type),
+  );
+  if (paths.has('tuple') && !paths.has('list') && acceptsAnyArray(writer, subject, writer.kind(subject).is))
+    names.push(writer.file.py('list'));
+  return writer.file.call(
+    'isinstance',
+    value,
+    names.length === 1 && types[0].type !== 'starred' ? names[0] : array(names),
+  );
 }
 
 function natively(writer: Writer, name: string, args: readonly Expression[], mode: Mode): string | undefined {
@@ -42,14 +53,18 @@ function natively(writer: Writer, name: string, args: readonly Expression[], mod
   const loosely = (): string => listed(args.map((arg) => writer.present(arg, 'loose')));
   const areNumbers = kinds.every((kind) => kind.is === 'int' || (isNumeric(kind) && mode === 'loose'));
   if (args.length === 2 && name === 'isinstance') return isinstance(writer, first, args[1]);
-  if (args.length > 1) return (name === 'min' || name === 'max') && areNumbers ? `Math.${name}(${loosely()})` : undefined;
+  if (args.length > 1)
+    return (name === 'min' || name === 'max') && areNumbers ? `Math.${name}(${loosely()})` : undefined;
   if (name === 'len' && isArray(kinds[0]) && !kinds[0].isClaimed) return `${writer.present(first, 'items')}.length`;
   if (name === 'abs' && areNumbers) return `Math.abs(${loosely()})`;
   if (name === 'int' && isNumeric(kinds[0])) return writer.file.call('int', loosely());
-  if (name === 'float' && isNumeric(kinds[0])) return mode === 'loose' && numberIn(first) !== undefined ? loosely() : writer.file.call('float', loosely());
+  if (name === 'float' && isNumeric(kinds[0]))
+    return mode === 'loose' && numberIn(first) !== undefined ? loosely() : writer.file.call('float', loosely());
   const special = name === 'float' ? stringIn(first)?.toLowerCase() : undefined;
   if (special !== undefined) return Object.hasOwn(SPECIAL_FLOATS, special) ? SPECIAL_FLOATS[special] : undefined;
-  return name === 'list' && first.type === 'comprehension' && first.form === 'generator' ? writer.value({ ...first, form: 'list' }) : undefined;
+  return name === 'list' && first.type === 'comprehension' && first.form === 'generator'
+    ? writer.value({ ...first, form: 'list' })
+    : undefined;
 }
 
 export function builtInCall(writer: Writer, name: string, call: Call, mode: Mode): string {
@@ -58,8 +73,15 @@ export function builtInCall(writer: Writer, name: string, call: Call, mode: Mode
   const native = isSimple ? natively(writer, name, args, mode) : undefined;
   if (native) return native;
   const [first] = args;
-  const stopsHarmlessly = /^(any|all)$/.test(name) && first?.type === 'comprehension' && !hasEffects(writer, first.element) && !descendants(first.element).some(({ type }) => type === 'subscript');
-  const given = argumentsOf(writer, call, { mode: ITERATING.test(name) ? 'items' : 'exact', isEager: EAGER.test(name) || stopsHarmlessly });
+  const stopsHarmlessly =
+    /^(any|all)$/.test(name) &&
+    first?.type === 'comprehension' &&
+    !hasEffects(writer, first.element) &&
+    !descendants(first.element).some(({ type }) => type === 'subscript');
+  const given = argumentsOf(writer, call, {
+    mode: ITERATING.test(name) ? 'items' : 'exact',
+    isEager: EAGER.test(name) || stopsHarmlessly,
+  });
   const callee = writer.value(call.callee);
   return /^[A-Z]|^object$/.test(name) ? grouped(`new ${callee}(${listed(given)})`) : `${callee}(${listed(given)})`;
 }
@@ -67,14 +89,23 @@ export function builtInCall(writer: Writer, name: string, call: Call, mode: Mode
 const STRING_METHODS: Readonly<Record<string, string>> = { startswith: 'startsWith', endswith: 'endsWith' };
 
 /** A method of a string or a container whose kind is sure. `isUsed` says whether anything reads the result. */
-export function containerMethod(writer: Writer, { object, name }: Attribute, call: Call, isUsed: boolean): string | undefined {
+export function containerMethod(
+  writer: Writer,
+  { object, name }: Attribute,
+  call: Call,
+  isUsed: boolean,
+): string | undefined {
   const { is, isClaimed } = writer.kind(object);
   const [first, ...others] = call.args;
-  const written = (method: string): string => `${writer.present(object)}.${method}(${listed(argumentsOf(writer, call))})`;
+  const written = (method: string): string =>
+    `${writer.present(object)}.${method}(${listed(argumentsOf(writer, call))})`;
   const hasOne = first !== undefined && first.type !== 'starred' && others.length + call.keywords.length === 0;
-  if (is === 'str' && hasOne && Object.hasOwn(STRING_METHODS, name) && stringIn(first) !== undefined) return written(STRING_METHODS[name]);
+  if (is === 'str' && hasOne && Object.hasOwn(STRING_METHODS, name) && stringIn(first) !== undefined)
+    return written(STRING_METHODS[name]);
   if (isClaimed) return undefined;
   if (is === 'list' && hasOne && !isUsed && name === 'append') return written('push');
   if (is === 'dict' && /^(get|pop|update|setdefault|copy)$/.test(name)) return written(name);
-  return is === 'set' && /^(add|update|discard|remove|union|intersection|difference)$/.test(name) ? written(name) : undefined;
+  return is === 'set' && /^(add|update|discard|remove|union|intersection|difference)$/.test(name)
+    ? written(name)
+    : undefined;
 }

@@ -17,9 +17,21 @@ function passingTo(path: string, receiver?: Kind): Passing {
   const name = path.replace(/.*\.|_$/g, '');
   const overloads = overloadsOf(path);
   const isNullable = (position: number | string): boolean =>
-    overloads.some(({ parameters }) => (typeof position === 'number' ? parameters[position] : parameters.find((one) => one.startsWith(`${position}:`)))?.includes('?'));
-  const isLoose = overloads.length > 0 ? !PROMOTING_OPS.has(name) || receiver?.isFloating : /^(nn\.(init\.|functional\.|[A-Z])|optim\.[A-Z])/.test(path);
-  return { mode: isLoose ? 'loose' : overloads.length > 0 ? 'items' : 'exact', isEager: true, needsValue: (position) => !isNullable(position) };
+    overloads.some(({ parameters }) =>
+      (typeof position === 'number'
+        ? parameters[position]
+        : parameters.find((one) => one.startsWith(`${position}:`))
+      )?.includes('?'),
+    );
+  const isLoose =
+    overloads.length > 0
+      ? !PROMOTING_OPS.has(name) || receiver?.isFloating
+      : /^(nn\.(init\.|functional\.|[A-Z])|optim\.[A-Z])/.test(path);
+  return {
+    mode: isLoose ? 'loose' : overloads.length > 0 ? 'items' : 'exact',
+    isEager: true,
+    needsValue: (position) => !isNullable(position),
+  };
 }
 
 function externalCall(writer: Writer, external: External, call: Call, isUsed: boolean): string {
@@ -46,15 +58,24 @@ function isFunctionLike(writer: Writer, { callee, args }: Call): boolean {
   const name = callee.type === 'name' ? callee.id : callee.type === 'attribute' ? callee.name : '';
   const isInForward = writer.knowledge.classes.methodOf(writer.frame.definition)?.definition.target.id === 'forward';
   const isOwnField = callee.type === 'attribute' && isModule(writer.kind(callee.object));
-  return isVague(kind) && isInForward && (isOwnField || (isTensorLike(writer.kind(args[0])) && !/dist/i.test(name))) && !CLASS_LIKE.test(name);
+  return (
+    isVague(kind) &&
+    isInForward &&
+    (isOwnField || (isTensorLike(writer.kind(args[0])) && !/dist/i.test(name))) &&
+    !CLASS_LIKE.test(name)
+  );
 }
 
 function valueCall(writer: Writer, call: Call): string {
   const { callee } = call;
   const kind = writer.kind(callee);
-  const isNamedClass = kind.is === 'class' && kind.result?.is === 'instance' && writer.knowledge.classes.named(callee) !== undefined;
+  const isNamedClass =
+    kind.is === 'class' && kind.result?.is === 'instance' && writer.knowledge.classes.named(callee) !== undefined;
   const isDirect = isFunctionLike(writer, call);
-  const code = isDirect && callee.type === 'attribute' && !writer.program.meanings.has(callee) ? member(writer, callee) + (kind.isOptional ? '!' : '') : writer.present(callee);
+  const code =
+    isDirect && callee.type === 'attribute' && !writer.program.meanings.has(callee)
+      ? member(writer, callee) + (kind.isOptional ? '!' : '')
+      : writer.present(callee);
   const args = argumentsOf(writer, call, { needsValue: () => kind.is === 'layer' && kind.name !== undefined });
   if (isNamedClass) return grouped(`new ${code}(${listed(args)})`);
   return isDirect ? `${code}(${listed(args)})` : writer.file.call('call', code, ...args);
@@ -68,7 +89,9 @@ function isPlainMethod({ knowledge, survey }: Writer, receiver: Kind, name: stri
   if (method) return method.role !== 'get';
   if (isSpecial(name)) return false;
   if (receiver.is === 'layer' || of?.inheritsExternally(name)) return !CLASS_LIKE.test(name);
-  const mayHoldClass = CLASS_LIKE.test(name) || (survey.fieldNames.has(name) && !knowledge.classes.methodNames.has(name) && !survey.libraryMethods.has(name));
+  const mayHoldClass =
+    CLASS_LIKE.test(name) ||
+    (survey.fieldNames.has(name) && !knowledge.classes.methodNames.has(name) && !survey.libraryMethods.has(name));
   return (isVague(receiver) || receiver.is === 'instance') && !BUILT_IN_METHODS.has(name) && !mayHoldClass;
 }
 
@@ -77,20 +100,33 @@ function methodCall(writer: Writer, callee: Attribute, call: Call, mode: Mode, i
   const { file } = writer;
   const receiver = writer.kind(object);
   if (isSuperCall(writer, object)) return superCall(writer, object, name, argumentsOf.bind(null, writer, call));
-  if (name === '__init__' && receiver.is !== 'instance') return file.call('init', writer.value(object), ...argumentsOf(writer, call));
+  if (name === '__init__' && receiver.is !== 'instance')
+    return file.call('init', writer.value(object), ...argumentsOf(writer, call));
   const readsNumbers = (name === 'item' || name === 'tolist') && call.args.length === 0;
   if (readsNumbers && (receiver.is === 'tensor' || isVague(receiver))) {
-    return receiver.is === 'tensor' && mode === 'loose' && name === 'item' ? `${writer.present(object)}.item()` : file.call(name, writer.value(object));
+    return receiver.is === 'tensor' && mode === 'loose' && name === 'item'
+      ? `${writer.present(object)}.item()`
+      : file.call(name, writer.value(object));
   }
-  if (receiver.is === 'tensor' && !isSpecial(name)) return `${member(writer, callee)}(${listed(argumentsOf(writer, call, passingTo(`Tensor.${name}`, receiver)))})`;
-  const isField = receiver.is === 'instance' && (receiver.of?.ownersOf(name).length ?? 0) > 0 && !receiver.of?.method(name);
+  if (receiver.is === 'tensor' && !isSpecial(name))
+    return `${member(writer, callee)}(${listed(argumentsOf(writer, call, passingTo(`Tensor.${name}`, receiver)))})`;
+  const isField =
+    receiver.is === 'instance' && (receiver.of?.ownersOf(name).length ?? 0) > 0 && !receiver.of?.method(name);
   if (isField) return valueCall(writer, call);
   const own = containerMethod(writer, callee, call, isUsed);
   if (own) return own;
-  if (!isPlainMethod(writer, receiver, name)) return file.call('invoke', writer.value(object), quoted(name), ...argumentsOf(writer, call, { isEager: name === 'join' || name === 'extend' }));
+  if (!isPlainMethod(writer, receiver, name))
+    return file.call(
+      'invoke',
+      writer.value(object),
+      quoted(name),
+      ...argumentsOf(writer, call, { isEager: name === 'join' || name === 'extend' }),
+    );
   const code = `${member(writer, callee)}(${listed(argumentsOf(writer, call))})`;
   // As a last argument, the library's object literal would be taken for keywords.
-  return name === 'state_dict' && mode === 'exact' && isUsed && call.args.length + call.keywords.length === 0 ? file.call('dict', code) : code;
+  return name === 'state_dict' && mode === 'exact' && isUsed && call.args.length + call.keywords.length === 0
+    ? file.call('dict', code)
+    : code;
 }
 
 function called(writer: Writer, node: Call, mode: Mode, isUsed: boolean): string {
@@ -100,11 +136,16 @@ function called(writer: Writer, node: Call, mode: Mode, isUsed: boolean): string
   if (isSuperCall(writer, node)) return superCall(writer, node);
   if (meaning?.is === 'builtin') return builtInCall(writer, meaning.path, node, mode);
   if (meaning?.is === 'external') return externalCall(writer, meaning, node, isUsed);
-  return callee.type === 'attribute' && meaning === undefined ? methodCall(writer, callee, node, mode, isUsed) : valueCall(writer, node);
+  return callee.type === 'attribute' && meaning === undefined
+    ? methodCall(writer, callee, node, mode, isUsed)
+    : valueCall(writer, node);
 }
 
 export function call(writer: Writer, node: Call, mode: Mode, isUsed = true): string {
   if (!writer.asynchrony.isAwaited(node)) return called(writer, node, mode, isUsed);
   if (writer.frame.canAwait) return grouped(`await ${called(writer, node, mode, isUsed)}`);
-  return writer.file.refuse(node, 'this call has to wait for a file, which JavaScript cannot do here. Make the call outside, and pass its result in');
+  return writer.file.refuse(
+    node,
+    'this call has to wait for a file, which JavaScript cannot do here. Make the call outside, and pass its result in',
+  );
 }

@@ -1,12 +1,31 @@
 /** Classes. docs/translator.md shows the form that they take. */
 import type { Class, Method } from '../infer/index.js';
-import { type Assign, type ClassDefinition, type Expression, type Statement, descendants, isName } from '../parse/index.js';
+import {
+  type Assign,
+  type ClassDefinition,
+  type Expression,
+  type Statement,
+  descendants,
+  isName,
+} from '../parse/index.js';
 import { assign } from './assignments.js';
 import type { Writer } from './context.js';
 import { constants, partsOf, signatureOf, storeDefaults, takesKeywords, temporariesOf } from './functions.js';
 import { keepsInit } from './inheritance.js';
 import { isSpecial } from './names.js';
-import { array, braced, docComment, grouped, keyed, lineMark, lines, listed, quoted, record, withTrivia } from './text.js';
+import {
+  array,
+  braced,
+  docComment,
+  grouped,
+  keyed,
+  lineMark,
+  lines,
+  listed,
+  quoted,
+  record,
+  withTrivia,
+} from './text.js';
 import { typeOf } from './types.js';
 
 /** The JavaScript classes that stand for built-in types as bases. */
@@ -16,16 +35,23 @@ const REFUSED_METHODS = /^__(new|getattribute|set_name)__$/;
 
 function heritage(writer: Writer, owner: Class): string {
   const { file, program } = writer;
-  const nameOf = (base: Expression): string => (Object.hasOwn(BUILT_IN_BASES, program.pathOf(base)) ? file.py(BUILT_IN_BASES[program.pathOf(base)]) : program.pathOf(base) === 'list' ? 'Array' : writer.value(base));
+  const nameOf = (base: Expression): string =>
+    Object.hasOwn(BUILT_IN_BASES, program.pathOf(base))
+      ? file.py(BUILT_IN_BASES[program.pathOf(base)])
+      : program.pathOf(base) === 'list'
+        ? 'Array'
+        : writer.value(base);
   const bases = owner.definition.bases.filter((base) => program.pathOf(base) !== 'object').map(nameOf);
   const runsInit = keepsInit(program, owner);
   if (bases.length === 0) return runsInit ? ` extends ${file.py('object')}` : '';
   return ` extends ${bases.length > 1 || (runsInit && owner.parents.length === 0) ? file.call('bases', ...bases) : bases[0]}`;
 }
 
-const parametersOf = ({ definition, receiver }: Method): Method['definition']['parameters'] => definition.parameters.slice(receiver ? 1 : 0);
+const parametersOf = ({ definition, receiver }: Method): Method['definition']['parameters'] =>
+  definition.parameters.slice(receiver ? 1 : 0);
 
-const isConstructor = ({ program }: Writer, { definition, owner }: Method): boolean => definition.target.id === '__init__' && !keepsInit(program, owner);
+const isConstructor = ({ program }: Writer, { definition, owner }: Method): boolean =>
+  definition.target.id === '__init__' && !keepsInit(program, owner);
 
 function methodText(writer: Writer, method: Method, className: string): string {
   const { file } = writer;
@@ -34,21 +60,42 @@ function methodText(writer: Writer, method: Method, className: string): string {
   const { parameters, returns, body, isAsync, isGenerator } = partsOf(writer, definition, method);
   const [doc, mark] = [docComment(definition.doc), lineMark(definition.line)];
   if (role === 'get' && !isGenerator) return lines([doc, mark, `get ${name}(): ${returns} ${braced(body)}`]);
-  if (role === 'get') return lines([doc, mark, `get ${name}(): ${returns} { return (function* (this: ${file.dynamic}) ${braced(body)}).call(this); }`]);
+  if (role === 'get')
+    return lines([
+      doc,
+      mark,
+      `get ${name}(): ${returns} { return (function* (this: ${file.dynamic}) ${braced(body)}).call(this); }`,
+    ]);
   if (role === 'set') return lines([doc, mark, `set ${name}${parameters} ${braced(body)}`]);
   const anyCall = (): string => `(...args: ${file.py('Arguments')})`;
   if (isConstructor(writer, method)) {
     const binding = `if (${file.call('needsBinding', className, 'arguments')}) return ${file.call('bindNew', className, 'arguments', 'new.target')};`;
-    const overload = parametersOf(method).length > 0 && takesKeywords(writer, parametersOf(method)) && `constructor${anyCall()};`;
-    return lines([doc, overload, mark, `constructor${parameters} ${braced(lines([parametersOf(method).length > 0 && binding, body]))}`]);
+    const overload =
+      parametersOf(method).length > 0 && takesKeywords(writer, parametersOf(method)) && `constructor${anyCall()};`;
+    return lines([
+      doc,
+      overload,
+      mark,
+      `constructor${parameters} ${braced(lines([parametersOf(method).length > 0 && binding, body]))}`,
+    ]);
   }
   const head = `${role === 'method' ? '' : 'static '}`;
   const key = name === 'constructor' ? "['constructor']" : name;
   const isOverridden = owner.parents.some((parent) => parent.method(name)) || owner.overloads(name).length > 1;
-  const isLoose = writer.knowledge.isGivenKeywords(definition) || isOverridden || (name !== 'forward' && owner.inheritsExternally(name));
+  const isLoose =
+    writer.knowledge.isGivenKeywords(definition) ||
+    isOverridden ||
+    (name !== 'forward' && owner.inheritsExternally(name));
   const promised = isAsync ? `Promise<${file.dynamic}>` : undefined;
-  const overload = isLoose && `${head}${key}${anyCall()}: ${isOverridden || (name !== 'forward' && owner.inheritsExternally(name)) ? (promised ?? file.dynamic) : returns};`;
-  return lines([doc, overload, mark, `${head}${isAsync ? 'async ' : ''}${isGenerator ? '*' : ''}${key}${parameters}: ${returns} ${braced(body)}`]);
+  const overload =
+    isLoose &&
+    `${head}${key}${anyCall()}: ${isOverridden || (name !== 'forward' && owner.inheritsExternally(name)) ? (promised ?? file.dynamic) : returns};`;
+  return lines([
+    doc,
+    overload,
+    mark,
+    `${head}${isAsync ? 'async ' : ''}${isGenerator ? '*' : ''}${key}${parameters}: ${returns} ${braced(body)}`,
+  ]);
 }
 
 /** What `py.define` is told of a method. */
@@ -58,39 +105,79 @@ function methodEntry(writer: Writer, method: Method): string[] {
   if (role === 'get' || role === 'set' || (parameters.length === 0 && decorators.length === 0)) return [];
   const key = isConstructor(writer, method) ? 'constructor' : definition.target.id;
   const signature = quoted(signatureOf(parameters));
-  const defaults = parameters.flatMap(({ target, default: value }) => (value ? keyed(target.id, writer.value(value)) : []));
+  const defaults = parameters.flatMap(({ target, default: value }) =>
+    value ? keyed(target.id, writer.value(value)) : [],
+  );
   if (decorators.length === 0) return [keyed(key, signature)];
-  const entries = [`parameters: ${signature}`, ...(defaults.length > 0 ? [`defaults: ${record(defaults)}`] : []), `decorators: ${array(decorators.map((one) => writer.value(one)))}`];
+  const entries = [
+    `parameters: ${signature}`,
+    ...(defaults.length > 0 ? [`defaults: ${record(defaults)}`] : []),
+    `decorators: ${array(decorators.map((one) => writer.value(one)))}`,
+  ];
   return [keyed(key, record(entries))];
 }
 
 /** The attributes that TypeScript has to be told of. */
 function fieldDeclarations(writer: Writer, owner: Class): string[] {
   const isInherited = (name: string): boolean =>
-    name === 'training' || owner.inheritsExternally(name) || owner.ancestors.slice(1).some(({ fields, reads }) => fields.has(name) || reads.has(name));
+    name === 'training' ||
+    owner.inheritsExternally(name) ||
+    owner.ancestors.slice(1).some(({ fields, reads }) => fields.has(name) || reads.has(name));
   const isMethod = (name: string): boolean => ['method', 'get'].includes(owner.method(name)?.role ?? '');
   const isBelow = (name: string): boolean => owner.descendants.some((one) => one.ownMethod(name)?.role === 'get');
-  const names = [...new Set([...owner.fields, ...owner.reads])].filter((name) => !isInherited(name) && !isMethod(name) && !isBelow(name) && name !== 'constructor' && (!isSpecial(name) || owner.fields.has(name)));
-  return names.map((name) => `declare ${name}: ${typeOf(writer, owner.fields.has(name) ? writer.knowledge.ofField(owner, name) : undefined)};`);
+  const names = [...new Set([...owner.fields, ...owner.reads])].filter(
+    (name) =>
+      !isInherited(name) &&
+      !isMethod(name) &&
+      !isBelow(name) &&
+      name !== 'constructor' &&
+      (!isSpecial(name) || owner.fields.has(name)),
+  );
+  return names.map(
+    (name) =>
+      `declare ${name}: ${typeOf(writer, owner.fields.has(name) ? writer.knowledge.ofField(owner, name) : undefined)};`,
+  );
 }
 
-const isAttribute = (statement: Statement): statement is Assign => statement.type === 'assign' && statement.targets.length === 1 && isName(statement.targets[0]);
+const isAttribute = (statement: Statement): statement is Assign =>
+  statement.type === 'assign' && statement.targets.length === 1 && isName(statement.targets[0]);
 
 const attributeName = ({ targets: [target] }: Assign): string => (isName(target) ? target.id : '');
 
 /** The members and the steps of the `static` block that come of a class body's other statements. */
-function attributes(writer: Writer, owner: Class, statements: readonly Statement[]): [members: string[], steps: string[]] {
+function attributes(
+  writer: Writer,
+  owner: Class,
+  statements: readonly Statement[],
+): [members: string[], steps: string[]] {
   const { file, program } = writer;
   const scope = program.scopeOf(owner.definition);
-  const readsSibling = (value: Expression | undefined): boolean => descendants(value ?? []).some((node) => program.variableOf(node)?.scope === scope);
-  const isOrdered = statements.some((one) => (isAttribute(one) ? readsSibling(one.value) : one.type !== 'pass' && one.type !== 'expression'));
-  const annotated = (one: Assign): string => withTrivia({ ...one, trailingComment: undefined }, keyed(attributeName(one), one.value ? writer.value(one.value) : 'undefined'));
-  const fields = (all: readonly Assign[]): string => `${file.call('fields', 'this', `{${all.some((one) => one.comments?.length) ? '\n' : ''}${all.map(annotated).join(',\n')}}`)};`;
-  const isAnnotated = (one: Statement): one is Assign => isAttribute(one) && one.annotation !== undefined;
-  const isMember = (one: Statement): one is Assign => !isOrdered && isAttribute(one) && !one.annotation && writer.kind(one.value).is !== 'function';
-  const member = (one: Assign): string => withTrivia(one, lines([lineMark(one.line), `static ${attributeName(one)}: ${file.dynamic} = ${writer.value(one.value as Expression)};`]));
+  const readsSibling = (value: Expression | undefined): boolean =>
+    descendants(value ?? []).some((node) => program.variableOf(node)?.scope === scope);
+  const isOrdered = statements.some((one) =>
+    isAttribute(one) ? readsSibling(one.value) : one.type !== 'pass' && one.type !== 'expression',
+  );
+  const annotated = (one: Assign): string =>
+    withTrivia(
+      { ...one, trailingComment: undefined },
+      keyed(attributeName(one), one.value ? writer.value(one.value) : 'undefined'),
+    );
+  const fields = (all: readonly Assign[]): string =>
+    `${file.call('fields', 'this', `{${all.some((one) => one.comments?.length) ? '\n' : ''}${all.map(annotated).join(',\n')}}`)};`;
+  const isAnnotated = (one: Statement): one is Assign & { annotation: Expression } =>
+    isAttribute(one) && one.annotation !== undefined;
+  const isMember = (one: Statement): one is Assign & { annotation: undefined } =>
+    !isOrdered && isAttribute(one) && !one.annotation && writer.kind(one.value).is !== 'function';
+  const member = (one: Assign): string =>
+    withTrivia(
+      one,
+      lines([
+        lineMark(one.line),
+        `static ${attributeName(one)}: ${file.dynamic} = ${writer.value(one.value as Expression)};`,
+      ]),
+    );
   const together = isOrdered ? [] : statements.filter(isAnnotated);
-  const others = statements.filter((one) => !isMember(one) && !together.includes(one as Assign));
+  const others = statements.filter((one) => !isMember(one) && (isOrdered || !isAnnotated(one)));
   const steps = others.map((one) => (isAnnotated(one) ? fields([one]) : writer.block([one])));
   return [statements.filter(isMember).map(member), [together.length > 0 ? fields(together) : '', ...steps]];
 }
@@ -98,11 +185,27 @@ function attributes(writer: Writer, owner: Class, statements: readonly Statement
 function classBody(outer: Writer, owner: Class, className: string): string {
   const { definition } = owner;
   const { file, program } = outer;
-  const writer = outer.within({ scope: program.scopeOf(definition), temporaries: [], receiver: undefined, hasSuper: false, canAwait: false });
-  const isLast = (method: Method): boolean => owner.methods.findLast(({ definition: { target }, role }) => target.id === method.definition.target.id && (role === 'set') === (method.role === 'set') && role !== 'delete') === method;
+  const writer = outer.within({
+    scope: program.scopeOf(definition),
+    temporaries: [],
+    receiver: undefined,
+    hasSuper: false,
+    canAwait: false,
+  });
+  const isLast = (method: Method): boolean =>
+    owner.methods.findLast(
+      ({ definition: { target }, role }) =>
+        target.id === method.definition.target.id && (role === 'set') === (method.role === 'set') && role !== 'delete',
+    ) === method;
   const methods = owner.methods.filter(isLast);
-  const [members, steps] = attributes(writer, owner, definition.body.filter(({ type }) => type !== 'def'));
-  const texts = methods.map((method) => `\n${withTrivia(method.definition, methodText(writer, method, className)).trimStart()}`);
+  const [members, steps] = attributes(
+    writer,
+    owner,
+    definition.body.filter(({ type }) => type !== 'def'),
+  );
+  const texts = methods.map(
+    (method) => `\n${withTrivia(method.definition, methodText(writer, method, className)).trimStart()}`,
+  );
   const entries = methods.flatMap((method) => methodEntry(writer, method));
   const decorators = definition.decorators.map((one) => outer.value(one));
   const finishing = `${file.call('define', 'this', ...(entries.length + decorators.length > 0 ? [record(entries)] : []), ...decorators)};`;
@@ -113,9 +216,14 @@ function classBody(outer: Writer, owner: Class, className: string): string {
 function refusalOf({ definition, methods }: Class): string | undefined {
   const special = methods.find(({ definition: { target } }) => REFUSED_METHODS.test(target.id));
   const accessor = methods.find(({ role, decorators }) => (role === 'get' || role === 'set') && decorators.length > 0);
-  if (definition.keywords.length > 0) return 'a metaclass, or any other keyword of a class, is not translated. Use a decorator';
-  if (accessor) return `the property ${accessor.definition.target.id} has a second decorator. Move its body to a method`;
-  return special && `a class with ${special.definition.target.id} is not translated. Do its work in __init__ or in a function`;
+  if (definition.keywords.length > 0)
+    return 'a metaclass, or any other keyword of a class, is not translated. Use a decorator';
+  if (accessor)
+    return `the property ${accessor.definition.target.id} has a second decorator. Move its body to a method`;
+  return (
+    special &&
+    `a class with ${special.definition.target.id} is not translated. Do its work in __init__ or in a function`
+  );
 }
 
 /** `finish` puts the documentation and the `export` before it. */
@@ -125,11 +233,18 @@ export function classDefinition(writer: Writer, node: ClassDefinition, finish: (
   const variable = program.variableOf(node.target);
   const name = variable ? file.nameOf(variable) : node.target.id;
   const keyword = frame.declarations.keywords.get(node);
-  const bind = (value: string): string => (keyword ? `${keyword} ${name}: ${file.dynamic} = ${value};` : assign(writer, node.target, grouped(value)));
+  const bind = (value: string): string =>
+    keyword ? `${keyword} ${name}: ${file.dynamic} = ${value};` : assign(writer, node.target, grouped(value));
   const refusal = refusalOf(owner);
   if (refusal) {
-    const missing = file.call('unavailable', file.report({ file: file.module.file, line: node.line, message: refusal }));
-    return lines([keyword && `${frame.scope.parent ? '' : 'export '}type ${name} = ${file.dynamic};`, finish(bind(missing))]);
+    const missing = file.call(
+      'unavailable',
+      file.report({ file: file.module.file, line: node.line, message: refusal }),
+    );
+    return lines([
+      keyword && `${frame.scope.parent ? '' : 'export '}type ${name} = ${file.dynamic};`,
+      finish(bind(missing)),
+    ]);
   }
   const defaults = constants(owner.methods.flatMap((method) => storeDefaults(writer, method.definition)));
   const code = `class ${name}${heritage(writer, owner)} ${braced(classBody(writer, owner, name))}`;

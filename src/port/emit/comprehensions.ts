@@ -22,14 +22,22 @@ function withMethods(writer: Writer, [clause, ...inner]: readonly Clause[], elem
 
 function isRead({ program }: Writer, target: Expression): boolean {
   const variable = program.variableOf(target);
-  return descendants(variable?.scope.node ?? []).some((node) => node !== target && program.variableOf(node) === variable);
+  return descendants(variable?.scope.node ?? []).some(
+    (node) => node !== target && program.variableOf(node) === variable,
+  );
 }
 
 /** Loops in a function of their own, which gets the first iterable, since Python evaluates that at once. */
-function withLoops(writer: Writer, node: Comprehension, innermost: string): [first: string, parameter: string, body: string] {
+function withLoops(
+  writer: Writer,
+  node: Comprehension,
+  innermost: string,
+): [first: string, parameter: string, body: string] {
   const { file, program } = writer;
   const [source, item] = [file.spare('source'), file.spare('item')];
-  const variables = new Set(node.clauses.flatMap(({ target }) => placesIn(target)).flatMap((one) => program.variableOf(one) ?? []));
+  const variables = new Set(
+    node.clauses.flatMap(({ target }) => placesIn(target)).flatMap((one) => program.variableOf(one) ?? []),
+  );
   const loops = node.clauses.reduceRight((inner, clause, i) => {
     const guarded = clause.tests.length > 0 ? `if (${condition(writer, clause)}) ${braced(inner)}` : inner;
     const iterable = i === 0 ? source : writer.iterable(clause.iterable);
@@ -37,7 +45,11 @@ function withLoops(writer: Writer, node: Comprehension, innermost: string): [fir
     return `for (const ${item} of ${iterable}) ${braced(lines([assign(writer, clause.target, item), guarded]))}`;
   }, innermost);
   const declared = listed(Array.from(variables, (variable) => `${file.nameOf(variable)}: ${file.dynamic}`));
-  return [writer.iterable(node.clauses[0].iterable), `${source}: Iterable<${file.dynamic}>`, `let ${declared};\n${loops}`];
+  return [
+    writer.iterable(node.clauses[0].iterable),
+    `${source}: Iterable<${file.dynamic}>`,
+    `let ${declared};\n${loops}`,
+  ];
 }
 
 function itemsOf(writer: Writer, node: Comprehension): string {
@@ -50,12 +62,15 @@ function itemsOf(writer: Writer, node: Comprehension): string {
     return `(await (async (${parameter}) => { const ${items} = []; ${body} return ${items}; })(${first}))`;
   }
   // A function made in a comprehension sees the last value of its variable, so that is one variable for all turns.
-  const isSimple = ({ target }: Clause): boolean => isPattern(target) && !placesIn(target).some((one) => program.variableOf(one)?.isCaptured);
+  const isSimple = ({ target }: Clause): boolean =>
+    isPattern(target) && !placesIn(target).some((one) => program.variableOf(one)?.isCaptured);
   if (form !== 'generator' && clauses.every(isSimple)) return withMethods(writer, clauses, element);
   const inner = writer.within({ hasSuper: false });
   const [first, parameter, body] = withLoops(inner, node, `yield ${inner.value(node.element)};`);
   const usesThis = frame.receiver !== undefined || frame.scope.node?.type === 'class';
-  const generator = usesThis ? `(function* (this: ${file.dynamic}, ${parameter}) ${braced(body)}).call(this, ${first})` : `(function* (${parameter}) ${braced(body)})(${first})`;
+  const generator = usesThis
+    ? `(function* (this: ${file.dynamic}, ${parameter}) ${braced(body)}).call(this, ${first})`
+    : `(function* (${parameter}) ${braced(body)})(${first})`;
   return form === 'generator' ? generator : `[...${generator}]`;
 }
 

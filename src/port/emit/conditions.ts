@@ -1,16 +1,32 @@
 /** Truth, comparisons, `and` and `or`. */
 import { type Kind, isArray, isNumeric, isVague } from '../infer/index.js';
-import { type Compare, type CompareOperator, type Expression, type Logical, isNoneLiteral, numberIn, stringIn } from '../parse/index.js';
+import {
+  type Compare,
+  type CompareOperator,
+  type Expression,
+  type Logical,
+  isNoneLiteral,
+  numberIn,
+  stringIn,
+} from '../parse/index.js';
 import type { Mode, Writer } from './context.js';
 import { suitsTensor } from './operators.js';
 import { isRepeatable, store, suspends } from './purity.js';
 import { grouped } from './text.js';
 
-const METHODS: Partial<Record<CompareOperator, string>> = { '==': 'eq', '!=': 'ne', '<': 'lt', '<=': 'le', '>': 'gt', '>=': 'ge' };
+const METHODS: Partial<Record<CompareOperator, string>> = {
+  '==': 'eq',
+  '!=': 'ne',
+  '<': 'lt',
+  '<=': 'le',
+  '>': 'gt',
+  '>=': 'ge',
+};
 
 /** Whether JavaScript and Python agree on which values of a kind are true. */
 function hasNativeTruth({ is, isClaimed, of, name }: Kind): boolean {
-  if (is === 'instance') return of?.isPlain === true && ['__len__', '__bool__'].every((method) => of.overloads(method).length === 0);
+  if (is === 'instance')
+    return of?.isPlain === true && ['__len__', '__bool__'].every((method) => of.overloads(method).length === 0);
   if (is === 'layer') return name !== undefined && !/(List|Dict|Sequential)$/.test(name);
   return is === 'int' ? !isClaimed : ['bool', 'str', 'none', 'function', 'class'].includes(is);
 }
@@ -18,7 +34,8 @@ function hasNativeTruth({ is, isClaimed, of, name }: Kind): boolean {
 export function test(writer: Writer, node: Expression): string {
   const kind = writer.kind(node);
   if (!writer.stored.has(node)) {
-    if (node.type === 'logical') return grouped(`${writer.test(node.left)} ${node.operator === 'and' ? '&&' : '||'} ${writer.test(node.right)}`);
+    if (node.type === 'logical')
+      return grouped(`${writer.test(node.left)} ${node.operator === 'and' ? '&&' : '||'} ${writer.test(node.right)}`);
     if (node.type === 'compare') return compare(writer, node, true);
   }
   if (hasNativeTruth(kind)) return writer.value(node);
@@ -27,10 +44,15 @@ export function test(writer: Writer, node: Expression): string {
 }
 
 export function logical(writer: Writer, { operator, left, right }: Logical, mode: Mode): string {
-  if (hasNativeTruth(writer.kind(left))) return grouped(`${writer.value(left)} ${operator === 'and' ? '&&' : '||'} ${writer.value(right, mode)}`);
-  if (!isRepeatable(left) && !suspends(writer, right)) return writer.file.call(operator, writer.value(left), `() => (${writer.value(right)})`);
+  if (hasNativeTruth(writer.kind(left)))
+    return grouped(`${writer.value(left)} ${operator === 'and' ? '&&' : '||'} ${writer.value(right, mode)}`);
+  if (!isRepeatable(left) && !suspends(writer, right))
+    return writer.file.call(operator, writer.value(left), `() => (${writer.value(right)})`);
   const truth = isRepeatable(left) ? writer.test(left) : writer.file.call('bool', store(writer, left));
-  const sides = operator === 'and' ? [writer.value(right, mode), writer.value(left, mode)] : [writer.present(left, mode), writer.value(right, mode)];
+  const sides =
+    operator === 'and'
+      ? [writer.value(right, mode), writer.value(left, mode)]
+      : [writer.present(left, mode), writer.value(right, mode)];
   return grouped(`${truth} ? ${sides.join(' : ')}`);
 }
 
@@ -38,28 +60,34 @@ function identity(writer: Writer, left: Expression, isEqual: boolean, right: Exp
   const sign = isEqual ? '=' : '!';
   if (isNoneLiteral(right)) return grouped(`${writer.value(left, 'loose')} ${sign}= null`);
   const [a, b] = [writer.kind(left), writer.kind(right)];
-  const widened = isVague(a) || isVague(b) || (a.is === b.is && a.is !== 'class' && a.is !== 'bool') ? '' : ' as unknown';
+  const widened =
+    isVague(a) || isVague(b) || (a.is === b.is && a.is !== 'class' && a.is !== 'bool') ? '' : ' as unknown';
   return grouped(`(${writer.value(left)}${widened}) ${sign}== ${writer.value(right)}`);
 }
 
 function membership(writer: Writer, item: Expression, holder: Expression): string {
   const [kind, holding] = [writer.kind(item), writer.kind(holder)];
   const options = 'items' in holder ? holder.items : undefined;
-  const areStrings = options?.every((one) => stringIn(one) !== undefined || isNoneLiteral(one)) && (kind.is === 'str' || !writer.survey.hasStringLikes);
+  const areStrings =
+    options?.every((one) => stringIn(one) !== undefined || isNoneLiteral(one)) &&
+    (kind.is === 'str' || !writer.survey.hasStringLikes);
   const areInts = kind.is === 'int' && !kind.isClaimed && options?.every((one) => Number.isInteger(numberIn(one)));
   if (options?.length && (areStrings || areInts)) {
     const choices = options.map((one) => writer.value(one, 'loose')).join(', ');
     return `[${choices}].includes(${options.some(isNoneLiteral) ? writer.value(item) : writer.present(item)})`;
   }
   if (holding.is === 'str' && kind.is === 'str') return `${writer.present(holder)}.includes(${writer.present(item)})`;
-  if ((holding.is === 'dict' || holding.is === 'set') && !holding.isClaimed) return `${writer.present(holder)}.has(${writer.present(item)})`;
+  if ((holding.is === 'dict' || holding.is === 'set') && !holding.isClaimed)
+    return `${writer.present(holder)}.has(${writer.present(item)})`;
   return writer.dispatch('contains', writer.value(holder, 'items'), writer.value(item));
 }
 
 /** The sign of a remainder does not matter to whether it is zero. */
 function isDivisibility(writer: Writer, left: Expression, right: Expression): left is Expression & { type: 'binary' } {
   const isRemainder = left.type === 'binary' && left.operator === '%' && !writer.frame.isGuarded;
-  return isRemainder && numberIn(right) === 0 && isNumeric(writer.kind(left.left)) && isNumeric(writer.kind(left.right));
+  return (
+    isRemainder && numberIn(right) === 0 && isNumeric(writer.kind(left.left)) && isNumeric(writer.kind(left.right))
+  );
 }
 
 function natively(writer: Writer, left: Expression, operator: CompareOperator, right: Expression): string | undefined {
@@ -70,7 +98,8 @@ function natively(writer: Writer, left: Expression, operator: CompareOperator, r
   }
   if (isNumeric(a) && isNumeric(b)) {
     if (!isEquality) return grouped(`${writer.present(left, 'loose')} ${operator} ${writer.present(right, 'loose')}`);
-    const isPlain = (node: Expression, { is, isClaimed }: Kind): boolean => (is === 'int' && !isClaimed) || numberIn(node) !== undefined;
+    const isPlain = (node: Expression, { is, isClaimed }: Kind): boolean =>
+      (is === 'int' && !isClaimed) || numberIn(node) !== undefined;
     const [x, y] = [writer.value(left, 'loose'), writer.value(right, 'loose')];
     if (isPlain(left, a) && isPlain(right, b)) return grouped(`${x} ${operator}= ${y}`);
     // `==` reads a marked float, as long as the other side is a plain number.
@@ -87,13 +116,19 @@ function pair(writer: Writer, left: Expression, operator: CompareOperator, right
   const method = METHODS[operator];
   if (operator.startsWith('is')) return identity(writer, left, operator === 'is', right);
   writer.tally.operators++;
-  if (method === undefined) return operator === 'in' ? membership(writer, left, right) : grouped(`!${membership(writer, left, right)}`);
+  if (method === undefined)
+    return operator === 'in' ? membership(writer, left, right) : grouped(`!${membership(writer, left, right)}`);
   const native = natively(writer, left, operator, right);
   if (native) return native;
   const [a, b] = [writer.kind(left), writer.kind(right)];
-  const isOfTensor = a.is === 'tensor' && !a.isOptional && suitsTensor(b) && (b.is !== 'unknown' || !/[=!]=/.test(operator));
-  const code = isOfTensor ? `${writer.value(left)}.${method}(${writer.present(right, 'loose')})` : writer.dispatch(method, writer.value(left), writer.value(right));
-  const givesBool = [a, b].some((kind) => kind.is === 'str' || kind.is === 'none') || [a, b].every((kind) => isNumeric(kind) || isArray(kind));
+  const isOfTensor =
+    a.is === 'tensor' && !a.isOptional && suitsTensor(b) && (b.is !== 'unknown' || !/[=!]=/.test(operator));
+  const code = isOfTensor
+    ? `${writer.value(left)}.${method}(${writer.present(right, 'loose')})`
+    : writer.dispatch(method, writer.value(left), writer.value(right));
+  const givesBool =
+    [a, b].some((kind) => kind.is === 'str' || kind.is === 'none') ||
+    [a, b].every((kind) => isNumeric(kind) || isArray(kind));
   return isTest && !givesBool ? writer.file.call('bool', code) : code;
 }
 
@@ -102,7 +137,10 @@ export function compare(writer: Writer, node: Compare, isTest = false): string {
   if (operators.length === 1) return pair(writer, operands[0], operators[0], operands[1], isTest);
   const pairs = operators.map((operator, i) => {
     const isLast = i === operators.length - 1;
-    const kept = isLast || isRepeatable(operands[i + 1]) ? [] : operands.slice(i, i + 2).filter((one) => !isRepeatable(one) && !writer.stored.has(one));
+    const kept =
+      isLast || isRepeatable(operands[i + 1])
+        ? []
+        : operands.slice(i, i + 2).filter((one) => !isRepeatable(one) && !writer.stored.has(one));
     const steps = kept.map((operand) => store(writer, operand));
     return grouped([...steps, pair(writer, operands[i], operator, operands[i + 1], isTest || !isLast)].join(', '));
   });

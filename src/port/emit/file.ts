@@ -111,7 +111,8 @@ export class File {
     if (from === TORCH_ENTRY) return this.torch(access);
     if (from === RUNTIME_ENTRY) return this.py(access);
     const [first, ...others] = access.split('.');
-    if (access !== '' && (!isDotted || others.length > 0)) return [this.imported(from, first, true), ...others].join('.');
+    if (access !== '' && (!isDotted || others.length > 0))
+      return [this.imported(from, first, true), ...others].join('.');
     const root = from.startsWith(`${TORCH_ENTRY}/`) ? from.replace(/.*\//, '').replace('-', '_') : path.split('.')[0];
     return this.imported(from, '*', true, root === 'numpy' ? 'np' : root) + (access && `.${access}`);
   }
@@ -138,7 +139,9 @@ export class File {
         const whole = names.get('*');
         const members = [...names]
           .filter(([name]) => name !== '*')
-          .map(([name, { local, isValue }]) => `${isValue ? '' : 'type '}${name === local ? name : `${name} as ${local}`}`);
+          .map(
+            ([name, { local, isValue }]) => `${isValue ? '' : 'type '}${name === local ? name : `${name} as ${local}`}`,
+          );
         const areTypes = members.every((member) => member.startsWith('type '));
         const clause = areTypes ? `type { ${listed(members.map((one) => one.slice(5)))} }` : `{ ${listed(members)} }`;
         return [

@@ -1,6 +1,16 @@
 /** Functions: their parameters, their bodies, and how they take keywords. */
 import { type Kind, type Method, isGenerator } from '../infer/index.js';
-import { type Callable, type Expression, type FunctionDefinition, type Lambda, type Parameter, descendants, numberIn, rootOf, targetsOf } from '../parse/index.js';
+import {
+  type Callable,
+  type Expression,
+  type FunctionDefinition,
+  type Lambda,
+  type Parameter,
+  descendants,
+  numberIn,
+  rootOf,
+  targetsOf,
+} from '../parse/index.js';
 import { assign, declared } from './assignments.js';
 import { onlyAssignment } from './blocks.js';
 import type { Writer } from './context.js';
@@ -31,11 +41,18 @@ function isConstant(writer: Writer, definition: Callable, parameter: Parameter):
     if (node.type === 'binary') return isFixed(node.left) && isFixed(node.right);
     if (node.type === 'unary') return isFixed(node.operand);
     if (node.type === 'call') return /^(float|int)$/.test(program.pathOf(node.callee)) && node.args.every(isFixed);
-    return node.type === 'tuple' ? node.items.every(isFixed) : node.type === 'list' && node.items.length > 0 && node.items.every(isFixed) && !isChanged();
+    return node.type === 'tuple'
+      ? node.items.every(isFixed)
+      : node.type === 'list' && node.items.length > 0 && node.items.every(isFixed) && !isChanged();
   };
   const isChanged = (): boolean =>
     descendants(definition.body).some((node) => {
-      const changed = node.type === 'call' && node.callee.type === 'attribute' ? [node.callee] : node.type === 'assign' ? targetsOf(node).filter(({ type }) => type !== 'name') : targetsOf(node);
+      const changed =
+        node.type === 'call' && node.callee.type === 'attribute'
+          ? [node.callee]
+          : node.type === 'assign'
+            ? targetsOf(node).filter(({ type }) => type !== 'name')
+            : targetsOf(node);
       return changed.some((one) => program.variableOf(rootOf(one)) === program.variableOf(parameter.target));
     });
   return isFixed(parameter.default as Expression);
@@ -72,15 +89,21 @@ function parameterText(outer: Writer, { target, default: fallback }: Parameter):
 
 function resultType(writer: Writer, definition: Callable, result: Kind): string {
   if (isGenerator(definition)) return `Generator<${typeOf(writer, result.item)}>`;
-  const type = result.is === 'none' && definition.type === 'def' && !returnsValue(definition) ? 'void' : typeOf(writer, result);
+  const type =
+    result.is === 'none' && definition.type === 'def' && !returnsValue(definition) ? 'void' : typeOf(writer, result);
   return writer.asynchrony.isAsync(definition) ? `Promise<${type}>` : type;
 }
 
-const returnsValue = ({ body }: Callable): boolean => descendants(body, ({ type }) => type === 'def' || type === 'lambda').some((node) => node.type === 'return' && node.value);
+const returnsValue = ({ body }: Callable): boolean =>
+  descendants(body, ({ type }) => type === 'def' || type === 'lambda').some(
+    (node) => node.type === 'return' && node.value,
+  );
 
 /** Whether `this` would mean something else in some place where a method uses `self`. */
 function needsOwnName({ program }: Writer, { definition, receiver }: Method): boolean {
-  const rebinding = descendants(definition.body).filter((node) => node.type === 'class' || (node.type === 'def' && isGenerator(node)));
+  const rebinding = descendants(definition.body).filter(
+    (node) => node.type === 'class' || (node.type === 'def' && isGenerator(node)),
+  );
   return receiver?.writes.length !== 1 || descendants(rebinding).some((node) => program.variableOf(node) === receiver);
 }
 
@@ -91,7 +114,12 @@ export function enter(outer: Writer, definition: Callable, method?: Method): Wri
   return outer.within({
     scope,
     definition,
-    declarations: new Declarations(program, scope, definition.body, (statement) => onlyAssignment(outer, statement) ?? statement),
+    declarations: new Declarations(
+      program,
+      scope,
+      definition.body,
+      (statement) => onlyAssignment(outer, statement) ?? statement,
+    ),
     temporaries: [],
     receiver: method ? ownThis : frame.receiver,
     hasSuper: method !== undefined || (frame.hasSuper && !isGenerator(definition)),
@@ -113,8 +141,10 @@ export function partsOf(outer: Writer, definition: Callable, method?: Method): P
   const parameters = definition.parameters.slice(method?.receiver ? 1 : 0).map((one) => parameterText(outer, one));
   const returns = resultType(outer, definition, knowledge.resultOf(definition));
   const statements = writer.block(definition.body);
-  const self = method?.receiver && !writer.frame.receiver ? `let ${file.nameOf(method.receiver)}: ${file.dynamic} = this;` : '';
-  const ending = knowledge.fallingThrough.has(definition) && returnsValue(definition) && !isGenerator(definition) && 'return null;';
+  const self =
+    method?.receiver && !writer.frame.receiver ? `let ${file.nameOf(method.receiver)}: ${file.dynamic} = this;` : '';
+  const ending =
+    knowledge.fallingThrough.has(definition) && returnsValue(definition) && !isGenerator(definition) && 'return null;';
   return {
     parameters: grouped(listed(parameters)),
     returns,
@@ -126,7 +156,9 @@ export function partsOf(outer: Writer, definition: Callable, method?: Method): P
 
 /** Whether some call may need its arguments put in their places. */
 export function takesKeywords({ knowledge }: Writer, parameters: readonly Parameter[]): boolean {
-  return parameters.some(({ target, kind, default: fallback }) => fallback || kind !== 'positional' || knowledge.keywords.has(target.id));
+  return parameters.some(
+    ({ target, kind, default: fallback }) => fallback || kind !== 'positional' || knowledge.keywords.has(target.id),
+  );
 }
 
 export function lambda(outer: Writer, node: Lambda): string {
@@ -137,24 +169,45 @@ export function lambda(outer: Writer, node: Lambda): string {
   const result = writer.value(value);
   const locals = [...writer.frame.declarations.before.values()].flat().map((variable) => outer.file.nameOf(variable));
   writer.frame.temporaries.push(...locals);
-  const arrow = grouped(`(${parameters}) => ${writer.frame.temporaries.length > 0 ? braced(`${temporariesOf(writer)} return ${result};`) : grouped(result)}`);
-  const bound = takesKeywords(outer, node.parameters) ? outer.file.call('def', quoted(`<lambda>(${signatureOf(node.parameters)})`), arrow) : arrow;
+  const arrow = grouped(
+    `(${parameters}) => ${writer.frame.temporaries.length > 0 ? braced(`${temporariesOf(writer)} return ${result};`) : grouped(result)}`,
+  );
+  const bound = takesKeywords(outer, node.parameters)
+    ? outer.file.call('def', quoted(`<lambda>(${signatureOf(node.parameters)})`), arrow)
+    : arrow;
   if (defaults.length === 0) return bound;
   return `((${listed(defaults.map(([name]) => `${name}: ${outer.file.dynamic}`))}) => ${bound})(${listed(defaults.map(([, one]) => one))})`;
 }
 
-export const constants = (pairs: readonly [string, string][]): string => lines(pairs.map(([name, value]) => `const ${name} = ${value};`));
+export const constants = (pairs: readonly [string, string][]): string =>
+  lines(pairs.map(([name, value]) => `const ${name} = ${value};`));
 
 /** A `def` outside a class body. `prefix` has its documentation, which goes below the defaults. */
 export function definition(writer: Writer, node: FunctionDefinition, prefix: (declaration: string) => string): string {
   const { file, frame } = writer;
   const defaults = constants(storeDefaults(writer, node));
   const { parameters, returns, body, isAsync, isGenerator: yields } = partsOf(writer, node);
-  const code = yields ? `function* ${parameters}: ${returns} ${braced(body)}` : `${isAsync ? 'async ' : ''}${parameters}: ${returns} => ${braced(body)}`;
-  const isPlain = frame.definition !== undefined && node.decorators.length === 0 && !takesKeywords(writer, node.parameters) && node.parameters[0]?.target.id !== 'self';
+  const code = yields
+    ? `function* ${parameters}: ${returns} ${braced(body)}`
+    : `${isAsync ? 'async ' : ''}${parameters}: ${returns} => ${braced(body)}`;
+  const isPlain =
+    frame.definition !== undefined &&
+    node.decorators.length === 0 &&
+    !takesKeywords(writer, node.parameters) &&
+    node.parameters[0]?.target.id !== 'self';
   const bound = isPlain ? code : file.call('def', quoted(`${node.target.id}(${signatureOf(node.parameters)})`), code);
-  const decorated = node.decorators.reduceRight((inner, decorator) => file.call('call', writer.value(decorator), inner), bound);
+  const decorated = node.decorators.reduceRight(
+    (inner, decorator) => file.call('call', writer.value(decorator), inner),
+    bound,
+  );
   const declaration = declared(writer, node, node.target);
   const isRebound = declaration?.startsWith('let');
-  return lines([defaults, prefix(declaration ? `${declaration}${isRebound ? `: ${file.dynamic}` : ''} = ${decorated};` : assign(writer, node.target, grouped(decorated)))]);
+  return lines([
+    defaults,
+    prefix(
+      declaration
+        ? `${declaration}${isRebound ? `: ${file.dynamic}` : ''} = ${decorated};`
+        : assign(writer, node.target, grouped(decorated)),
+    ),
+  ]);
 }

@@ -30,7 +30,8 @@ function namesByModule(program: Program): Map<Module, Set<string>> {
   const names = new Map(modules.map((module) => [module, new Set<string>()]));
   for (const { module, variables, node } of [...modules.map(({ scope }) => scope), ...program.scopes.values()]) {
     const isNamed = node?.type !== 'class';
-    for (const variable of variables.values()) if (isNamed && !importOf(variable)) names.get(module)?.add(variable.name);
+    for (const variable of variables.values())
+      if (isNamed && !importOf(variable)) names.get(module)?.add(variable.name);
   }
   return names;
 }
@@ -39,9 +40,19 @@ function namesByModule(program: Program): Map<Module, Set<string>> {
 function failed(writer: Writer, { statement: node, failure }: Unit, declared: Set<string>): string {
   const { file, program } = writer;
   const reason = file.report(failure as Diagnostic);
-  const targets = ownNodes(node).filter(({ type }) => type !== 'clause').flatMap(targetsOf).filter(isName);
-  const variables = targets.flatMap((target) => program.variableOf(target) ?? []).filter(({ name }) => !declared.has(name) && declared.add(name));
-  return lines(variables.map((variable) => `\nconst ${file.nameOf(variable)} = ${file.call('unavailable', reason)};\nexport { ${file.nameOf(variable)} as ${variable.name} };`));
+  const targets = ownNodes(node)
+    .filter(({ type }) => type !== 'clause')
+    .flatMap(targetsOf)
+    .filter(isName);
+  const variables = targets
+    .flatMap((target) => program.variableOf(target) ?? [])
+    .filter(({ name }) => !declared.has(name) && declared.add(name));
+  return lines(
+    variables.map(
+      (variable) =>
+        `\nconst ${file.nameOf(variable)} = ${file.call('unavailable', reason)};\nexport { ${file.nameOf(variable)} as ${variable.name} };`,
+    ),
+  );
 }
 
 function reexports(writer: Writer): string[] {
@@ -59,21 +70,48 @@ function moduleText(shared: Shared, file: File, units: readonly Unit[]): string 
   const { scope, parsed, isLibrary, body: all } = file.module;
   const working = units.filter(({ failure }) => !failure).map((unit) => unit.statement);
   const declarations = new Declarations(program, scope, working, (one) => onlyAssignment(shared, one) ?? one);
-  const writer = createWriter(shared, file, { scope, declarations, temporaries: [], hasSuper: false, canAwait: !isLibrary, isGuarded: false });
+  const writer = createWriter(shared, file, {
+    scope,
+    declarations,
+    temporaries: [],
+    hasSuper: false,
+    canAwait: !isLibrary,
+    isGuarded: false,
+  });
   for (const one of isLibrary ? [] : all) {
     const loaded = one.type === 'import' && program.names.module(file.module.absolute(one.module));
     if (loaded && !loaded.isLibrary && loaded !== file.module && program.modules().has(loaded)) file.load(loaded);
   }
-  const declared = new Set(ownNodes(working).flatMap(targetsOf).flatMap((target) => (isName(target) && program.variableOf(target)?.scope === scope ? target.id : [])));
-  const body = lines([...units.map((unit) => (unit.failure ? failed(writer, unit, declared) : statement(writer, unit.statement, true))), ...reexports(writer)]);
+  const declared = new Set(
+    ownNodes(working)
+      .flatMap(targetsOf)
+      .flatMap((target) => (isName(target) && program.variableOf(target)?.scope === scope ? target.id : [])),
+  );
+  const body = lines([
+    ...units.map((unit) => (unit.failure ? failed(writer, unit, declared) : statement(writer, unit.statement, true))),
+    ...reexports(writer),
+  ]);
   const temporaries = temporariesOf(writer);
-  const parts = [lines(parsed.header.map(comment)), docComment(parsed.doc), file.preamble() || 'export {};', temporaries, body];
+  const parts = [
+    lines(parsed.header.map(comment)),
+    docComment(parsed.doc),
+    file.preamble() || 'export {};',
+    temporaries,
+    body,
+  ];
   return parts.filter(Boolean).join('\n\n');
 }
 
 export function emit(program: Program, knowledge: Knowledge): { files: Emitted[]; tally: Tally } {
   const tally = { operators: 0, atRunTime: 0 };
-  const shared = { program, knowledge, asynchrony: new Asynchrony(knowledge), survey: new Survey(program, knowledge), tally, stored: new Map() };
+  const shared = {
+    program,
+    knowledge,
+    asynchrony: new Asynchrony(knowledge),
+    survey: new Survey(program, knowledge),
+    tally,
+    stored: new Map(),
+  };
   const names = namesByModule(program);
   const files = Array.from(program.modules(), ([module, units]) => {
     const file = new File(module, names.get(module) as Set<string>);

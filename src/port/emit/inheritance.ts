@@ -42,7 +42,10 @@ function fitsConstructor(program: Program, method: Method): boolean {
 function needsInitMethod(program: Program, one: Class): boolean {
   const { bases, decorators } = one.definition;
   const init = one.ownMethod('__init__');
-  const has = (name: string) => ({ exported }: Class['externalBases'][number]): boolean => exported.methods?.split(' ').includes(name) === true;
+  const has =
+    (name: string) =>
+    ({ exported }: Class['externalBases'][number]): boolean =>
+      exported.methods?.split(' ').includes(name) === true;
   return (
     (init ? !fitsConstructor(program, init) : one.annotations.size > 0) ||
     decorators.length > 0 ||
@@ -74,16 +77,22 @@ export function superCall(writer: Writer, node: Call, name?: string, given: () =
   while (scope.parent && scope.parent.node?.type !== 'class') scope = scope.parent;
   const method = scope.node?.type === 'def' ? knowledge.classes.methodOf(scope.node) : undefined;
   const [kind, self] = [program.variableOf(owner?.definition.target), method?.receiver];
-  if (node.args.length !== 2 && !(kind && self)) return file.refuse(node, 'super() is used outside a method. Give it the class and the object');
+  if (node.args.length !== 2 && !(kind && self))
+    return file.refuse(node, 'super() is used outside a method. Give it the class and the object');
   if (owner && name && frame.hasSuper && frame.receiver && isOwnSuper(writer, node, owner)) {
     const isConstructor = name === '__init__' && method?.definition.target.id === name && !keepsInit(program, owner);
     const hasBase = owner.definition.bases.some((base) => program.pathOf(base) !== 'object');
     if (isConstructor) return hasBase ? `super(${listed(given())})` : '';
     // In a mixin, what comes next depends on the class that mixes it in.
     const isMixedIn = owner.descendants.slice(1).some(({ definition }) => definition.bases.length > 1);
-    const isInherited = owner.parents.some((parent) => parent.method(name)?.role === method?.role) || (owner.inheritsExternally(name) && method?.role === 'method');
+    const isInherited =
+      owner.parents.some((parent) => parent.method(name)?.role === method?.role) ||
+      (owner.inheritsExternally(name) && method?.role === 'method');
     if (!isMixedIn && !isSpecial(name) && isInherited) return `super.${name}(${listed(given())})`;
   }
-  const pair = node.args.length === 2 ? node.args.map((arg) => writer.value(arg)) : [kind, self].map((one) => variableName(writer, one as NonNullable<typeof one>));
+  const pair =
+    node.args.length === 2
+      ? node.args.map((arg) => writer.value(arg))
+      : [kind, self].map((one) => variableName(writer, one as NonNullable<typeof one>));
   return file.call('super', ...pair) + (name ? `.${name}(${listed(given())})` : '');
 }

@@ -1,5 +1,12 @@
 /** Numbers, strings and containers that are written out. */
-import { type DictDisplay, type Display, type Field, type FormatString, type NumberLiteral, stringIn } from '../parse/index.js';
+import {
+  type DictDisplay,
+  type Display,
+  type Field,
+  type FormatString,
+  type NumberLiteral,
+  stringIn,
+} from '../parse/index.js';
 import { spread } from './arguments.js';
 import type { Mode, Writer } from './context.js';
 import { marked } from './operators.js';
@@ -12,7 +19,8 @@ export function number(writer: Writer, { text, kind }: NumberLiteral, mode: Mode
   return marked(writer, grouped(text), isWhole ? mode : 'loose');
 }
 
-export const bytes = (text: string): string => `Uint8Array.of(${Array.from(text, (one) => one.charCodeAt(0)).join(', ')})`;
+export const bytes = (text: string): string =>
+  `Uint8Array.of(${Array.from(text, (one) => one.charCodeAt(0)).join(', ')})`;
 
 const CONVERSIONS: Readonly<Record<string, string>> = { r: 'repr', s: 'str', a: 'ascii' };
 
@@ -24,7 +32,9 @@ function field(writer: Writer, { value, conversion, spec }: Field): string {
   const code = writer.value(value, isFloating ? 'loose' : 'exact');
   const converted = conversion ? file.call(CONVERSIONS[conversion], code) : code;
   if (spec) return file.call('format', converted, formatString(writer, spec));
-  return conversion || ((is === 'str' || is === 'int') && !isOptional && !isClaimed) ? converted : file.call('format', code);
+  return conversion || ((is === 'str' || is === 'int') && !isOptional && !isClaimed)
+    ? converted
+    : file.call('format', code);
 }
 
 export function formatString(writer: Writer, { parts }: FormatString): string {
@@ -44,11 +54,16 @@ export function dict(writer: Writer, { entries }: DictDisplay): string {
   for (const { key, value } of entries) {
     if (key === undefined) sources.push(writer.value(value));
     else {
-      const entry = hasNames ? keyed(stringIn(key) as string, writer.value(value)) : array([writer.value(key), writer.value(value)]);
+      const entry = hasNames
+        ? keyed(stringIn(key) as string, writer.value(value))
+        : array([writer.value(key), writer.value(value)]);
       const last = sources.at(-1);
       if (Array.isArray(last)) last.push(entry);
       else sources.push([entry]);
     }
   }
-  return writer.file.call('dict', ...sources.map((source) => (Array.isArray(source) ? (hasNames ? record : array)(source) : source)));
+  return writer.file.call(
+    'dict',
+    ...sources.map((source) => (Array.isArray(source) ? (hasNames ? record : array)(source) : source)),
+  );
 }

@@ -79,7 +79,8 @@ function isDeclared({ knowledge, program, frame }: Writer, object: Expression, n
   const { of } = owner;
   if (owner.is === 'tensor') return TENSOR_MEMBERS.has(name) || /^(dtype|grad|requires_grad|data)$/.test(name);
   if (owner.is === 'layer') return owner.name === undefined || MODULE_METHODS.has(name) || /^(weight|bias)$/.test(name);
-  if (owner.is === 'class') return of === undefined ? program.meanings.get(object)?.is !== 'external' : of.hasStatic(name);
+  if (owner.is === 'class')
+    return of === undefined ? program.meanings.get(object)?.is !== 'external' : of.hasStatic(name);
   if (of === undefined) return isVague(owner) || owner.is === 'dict' || owner.is === 'set';
   const isOwn = frame.receiver !== undefined && program.variableOf(object) === frame.receiver;
   return isOwn || of.inheritsExternally(name) || of.method(name) !== undefined || of.ownersOf(name).length > 0;
@@ -95,14 +96,18 @@ export function attribute(writer: Writer, node: Attribute): string {
   const { object, name } = node;
   const owner = writer.kind(object);
   const isOwnField = (owner.of?.ownersOf(name).length ?? 0) > 0;
-  const isPlain = isSpecial(name) ? isOwnField : !mayBeMethod(writer, owner, name) && (isOwnField || !writer.frame.isGuarded);
+  const isPlain = isSpecial(name)
+    ? isOwnField
+    : !mayBeMethod(writer, owner, name) && (isOwnField || !writer.frame.isGuarded);
   return isPlain ? member(writer, node) : writer.file.call('getattr', writer.value(object), quoted(name));
 }
 
 /** An attribute as the left side of `=`, unless assigning to it needs the runtime. */
 export function attributePlace(writer: Writer, node: Attribute): string | undefined {
   const owner = writer.kind(node.object);
-  const isIntercepted = owner.of ? owner.of.overloads('__setattr__').length > 0 : isVague(owner) && writer.knowledge.classes.methodNames.has('__setattr__');
+  const isIntercepted = owner.of
+    ? owner.of.overloads('__setattr__').length > 0
+    : isVague(owner) && writer.knowledge.classes.methodNames.has('__setattr__');
   const isNewStatic = owner.is === 'class' && !owner.of?.hasStatic(node.name);
   return isIntercepted || isNewStatic || node.name === '__proto__' ? undefined : member(writer, node);
 }

@@ -22,10 +22,12 @@ export const OPERATORS: Readonly<Record<BinaryOperator, { runtime: string; metho
 };
 
 /** Whether a tensor's method takes the value as its operator would. */
-export const suitsTensor = (kind: Kind): boolean => isNumeric(kind) || isTensorLike(kind) || isVague(kind) || kind.is === 'bool';
+export const suitsTensor = (kind: Kind): boolean =>
+  isNumeric(kind) || isTensorLike(kind) || isVague(kind) || kind.is === 'bool';
 
 /** Beside a tensor that may hold integers, `2.0` is not `2`. */
-export const modeBeside = (tensor: Kind, operator: BinaryOperator): Mode => (tensor.isFloating || operator === '/' ? 'loose' : 'exact');
+export const modeBeside = (tensor: Kind, operator: BinaryOperator): Mode =>
+  tensor.isFloating || operator === '/' ? 'loose' : 'exact';
 
 function ofTensors(writer: Writer, { operator, left, right }: Binary): string | undefined {
   const [a, b] = [writer.kind(left), writer.kind(right)];
@@ -48,7 +50,11 @@ function mustCheckDivisor({ frame, survey }: Writer, divisor: Expression): boole
 }
 
 /** Whether JavaScript's operator gives the right number, though perhaps unmarked. */
-export function isNative(writer: Writer, { operator, left, right }: Pick<Binary, 'operator' | 'left' | 'right'>, result: Kind): boolean {
+export function isNative(
+  writer: Writer,
+  { operator, left, right }: Pick<Binary, 'operator' | 'left' | 'right'>,
+  result: Kind,
+): boolean {
   const [a, b] = [writer.kind(left), writer.kind(right)];
   if (!isNumeric(a) || !isNumeric(b) || !isNumeric(result)) return false;
   if (/^(\/\/?|%)$/.test(operator) && mustCheckDivisor(writer, right)) return false;
@@ -57,7 +63,8 @@ export function isNative(writer: Writer, { operator, left, right }: Pick<Binary,
 }
 
 /** A float that JavaScript has computed, with a mark where its user could take it for an int. */
-export const marked = (writer: Writer, code: string, mode: Mode): string => (mode === 'loose' ? code : writer.file.call('float', code));
+export const marked = (writer: Writer, code: string, mode: Mode): string =>
+  mode === 'loose' ? code : writer.file.call('float', code);
 
 function ofNumbers(writer: Writer, node: Binary, mode: Mode): string | undefined {
   const { operator, left, right } = node;
@@ -74,7 +81,13 @@ function ofSequences(writer: Writer, node: Binary, mode: Mode): string | undefin
   if (operator !== '+') return undefined;
   if (a.is === 'str' && b.is === 'str') return grouped(`${writer.present(left)} + ${writer.present(right)}`);
   const isSure = (kind: Kind): boolean => isArray(kind) && !kind.isClaimed;
-  if (!isArray(a) || !isArray(b) || !(isSure(a) || isSure(b)) || (mode === 'exact' && (result.is === 'sequence' || result.isSize))) return undefined;
+  if (
+    !isArray(a) ||
+    !isArray(b) ||
+    !(isSure(a) || isSure(b)) ||
+    (mode === 'exact' && (result.is === 'sequence' || result.isSize))
+  )
+    return undefined;
   const itemsOf = (side: Expression): string[] => {
     const isDisplay = (side.type === 'list' || side.type === 'tuple') && !writer.stored.has(side);
     const code = writer.present(side, mode === 'exact' ? 'items' : mode);
@@ -100,7 +113,8 @@ export function unary(writer: Writer, node: Unary, mode: Mode): string {
   const kind = writer.kind(operand);
   const literal = numberIn(node);
   if (literal === undefined) writer.tally.operators++;
-  if (isTensorLike(kind) && operator !== '+') return `${writer.present(operand)}.${operator === '-' ? 'neg' : 'bitwise_not'}()`;
+  if (isTensorLike(kind) && operator !== '+')
+    return `${writer.present(operand)}.${operator === '-' ? 'neg' : 'bitwise_not'}()`;
   if (operator === '-' && isNumeric(kind) && (kind.is !== 'number' || mode === 'loose')) {
     const size = writer.present(operand, 'loose');
     // JavaScript's `-0` counts as a float.

@@ -15,7 +15,9 @@ const WITHOUT_EFFECTS = /^(len|int|float|abs|min|max|range|str|math\..*)$/;
 
 export const hasEffects = ({ program }: Writer, node: Expression): boolean =>
   descendants(node).some((one) =>
-    one.type === 'call' ? !WITHOUT_EFFECTS.test(program.pathOf(one.callee)) : one.type === 'walrus' || one.type === 'yield',
+    one.type === 'call'
+      ? !WITHOUT_EFFECTS.test(program.pathOf(one.callee))
+      : one.type === 'walrus' || one.type === 'yield',
   );
 
 /** Whether some code awaits or yields, and so cannot be moved into an arrow function. */

@@ -36,7 +36,8 @@ function loop(writer: Writer, node: For | While): string {
 function raise(writer: Writer, node: Statement & { type: 'raise' }): string {
   const { file, frame } = writer;
   const { value, cause } = node;
-  if (value === undefined) return `throw ${frame.caught ?? file.refuse(node, 'a bare raise outside an except clause is not translated. Name the error')};`;
+  if (value === undefined)
+    return `throw ${frame.caught ?? file.refuse(node, 'a bare raise outside an except clause is not translated. Name the error')};`;
   if (value.type === 'call' && !cause) return `throw ${writer.value(value)};`;
   return `throw ${file.call('raised', ...[value, cause ?? []].flat().map((one) => writer.value(one)))};`;
 }
@@ -64,7 +65,8 @@ function simple(writer: Writer, node: Statement): string {
   switch (node.type) {
     case 'expression': {
       const { value } = node;
-      if (value.type === 'constant' || value.type === 'ellipsis') return 'value' in value && typeof value.value === 'string' ? docComment(value.value.trim()) : '';
+      if (value.type === 'constant' || value.type === 'ellipsis')
+        return 'value' in value && typeof value.value === 'string' ? docComment(value.value.trim()) : '';
       const code = value.type === 'call' ? call(writer, value, 'loose', false) : writer.value(value, 'loose');
       return code && `${code};`;
     }
@@ -80,7 +82,8 @@ function simple(writer: Writer, node: Statement): string {
       return raise(writer, node);
     case 'assert': {
       const [test, { message }] = [writer.test(node.test), node];
-      const text = message && (message.type === 'constant' ? writer.value(message) : `() => (${writer.value(message)})`);
+      const text =
+        message && (message.type === 'constant' ? writer.value(message) : `() => (${writer.value(message)})`);
       return `${writer.file.call('assert', test, ...(text ? [text] : []))};`;
     }
     case 'break':
@@ -116,7 +119,11 @@ export function hoisted(writer: Writer, node: Statement): string {
   const variables = writer.frame.declarations.before.get(node) ?? [];
   const declare = (variable: Variable): string => {
     const type = typeOf(writer, writer.knowledge.ofVariable(variable));
-    return exported(writer, [variable], `let ${writer.file.nameOf(variable)}${type === writer.file.dynamic ? '' : '!'}: ${type};`);
+    return exported(
+      writer,
+      [variable],
+      `let ${writer.file.nameOf(variable)}${type === writer.file.dynamic ? '' : '!'}: ${type};`,
+    );
   };
   return lines(variables.map(declare));
 }
@@ -124,9 +131,18 @@ export function hoisted(writer: Writer, node: Statement): string {
 /** `isTop` says that it stands directly in a module. */
 export function statement(writer: Writer, node: Statement, isTop = false): string {
   const finish = (code: string): string => {
-    const target = node.type === 'assign' ? node.targets[0] : node.type === 'with' || node.type === 'for' ? undefined : 'target' in node ? node.target : undefined;
+    const target =
+      node.type === 'assign'
+        ? node.targets[0]
+        : node.type === 'with' || node.type === 'for'
+          ? undefined
+          : 'target' in node
+            ? node.target
+            : undefined;
     const isExported = isTop && target !== undefined && writer.frame.declarations.keywords.has(node);
-    const whole = isExported ? exported(writer, [...new Set(placesIn(target).map((one) => writer.program.variableOf(one)))], code) : code;
+    const whole = isExported
+      ? exported(writer, [...new Set(placesIn(target).map((one) => writer.program.variableOf(one)))], code)
+      : code;
     return code && lines(['doc' in node && docComment(node.doc), lineMark(node.line), whole]);
   };
   const code = withTrivia(node, bare(writer, node, finish));

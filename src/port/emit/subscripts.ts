@@ -5,7 +5,8 @@ import { spread } from './arguments.js';
 import type { Mode, Writer } from './context.js';
 import { array, quoted } from './text.js';
 
-const boundsOf = ({ start, stop, step }: Slice): (Expression | undefined)[] => (step ? [start, stop, step] : [start, stop]);
+const boundsOf = ({ start, stop, step }: Slice): (Expression | undefined)[] =>
+  step ? [start, stop, step] : [start, stop];
 
 export const slice = (writer: Writer, node: Slice): string =>
   writer.file.call('slice', ...boundsOf(node).map((bound) => (bound ? writer.value(bound, 'loose') : 'null')));
@@ -14,7 +15,11 @@ export const slice = (writer: Writer, node: Slice): string =>
 function itemsOf(writer: Writer, index: Expression): Expression[] | undefined {
   if (index.type === 'tuple') return index.items.length > 0 && !writer.stored.has(index) ? index.items : undefined;
   const kind = writer.kind(index);
-  const isSingle = isNumeric(kind) || isTensorLike(kind) || kind.is === 'none' || (kind.is === 'list' && kind.item?.is === 'int' && !kind.isClaimed);
+  const isSingle =
+    isNumeric(kind) ||
+    isTensorLike(kind) ||
+    kind.is === 'none' ||
+    (kind.is === 'list' && kind.item?.is === 'int' && !kind.isClaimed);
   return isSingle || index.type === 'slice' || index.type === 'ellipsis' ? [index] : undefined;
 }
 
@@ -31,17 +36,21 @@ function spelled(items: readonly Expression[], hole: (node: Expression) => strin
 
 const hasSpread = (items: readonly Expression[]): boolean => items.some(({ type }) => type === 'starred');
 
-const asArray = (writer: Writer, items: readonly Expression[]): string => array(items.map((item) => spread(writer, item, 'loose')));
+const asArray = (writer: Writer, items: readonly Expression[]): string =>
+  array(items.map((item) => spread(writer, item, 'loose')));
 
 function ofTensor(writer: Writer, { object, index }: Subscript): string | undefined {
   const items = itemsOf(writer, index);
   if (items === undefined) return undefined;
   const tensor = writer.present(object);
-  return hasSpread(items) ? `${tensor}.index(${asArray(writer, items)})` : `${tensor}.index\`${spelled(items, (node) => writer.value(node, 'loose'))}\``;
+  return hasSpread(items)
+    ? `${tensor}.index(${asArray(writer, items)})`
+    : `${tensor}.index\`${spelled(items, (node) => writer.value(node, 'loose'))}\``;
 }
 
 /** Whether an index out of range must raise Python's error, or else may give `undefined`. */
-const mustCheck = ({ frame, survey }: Writer): boolean => frame.isGuarded || survey.catches('IndexError', 'LookupError');
+const mustCheck = ({ frame, survey }: Writer): boolean =>
+  frame.isGuarded || survey.catches('IndexError', 'LookupError');
 
 const isPosition = ({ is, isOptional }: Kind): boolean => (is === 'int' || is === 'number') && !isOptional;
 
@@ -49,10 +58,14 @@ function ofArray(writer: Writer, { object, index }: Subscript, mode: Mode): stri
   const [kind, key] = [writer.kind(object), writer.kind(index)];
   if (index.type === 'slice') {
     const bounds = [index.start, index.stop];
-    const keepsKind = kind.is === 'list' || kind.is === 'layer' || mode !== 'exact' || (kind.is === 'tuple' && !kind.isSize);
-    if (index.step || !keepsKind || !bounds.every((bound) => !bound || isPosition(writer.kind(bound)))) return undefined;
+    const keepsKind =
+      kind.is === 'list' || kind.is === 'layer' || mode !== 'exact' || (kind.is === 'tuple' && !kind.isSize);
+    if (index.step || !keepsKind || !bounds.every((bound) => !bound || isPosition(writer.kind(bound))))
+      return undefined;
     const owner = writer.present(object, 'items');
-    const args = (index.stop ? bounds : index.start ? [index.start] : []).map((bound) => (bound ? writer.value(bound, 'loose') : '0'));
+    const args = (index.stop ? bounds : index.start ? [index.start] : []).map((bound) =>
+      bound ? writer.value(bound, 'loose') : '0',
+    );
     const code = `${owner}.slice(${args.join(', ')})`;
     return kind.is === 'tuple' && mode === 'exact' ? writer.file.call('tuple', code) : code;
   }
@@ -71,7 +84,8 @@ export function subscript(writer: Writer, node: Subscript, mode: Mode): string {
     if (isArray(kind) || /^nn\.(ModuleList|Sequential)$/.test(kind.name ?? '')) return ofArray(writer, node, mode);
     if (kind.is === 'dict' && !kind.isClaimed) return `${writer.present(object)}.at(${writer.present(index)})`;
     // Python counts code points. Spreading is too slow for a text that a loop goes through.
-    const isShortText = kind.is === 'str' && object.type === 'attribute' && isPosition(writer.kind(index)) && !mustCheck(writer);
+    const isShortText =
+      kind.is === 'str' && object.type === 'attribute' && isPosition(writer.kind(index)) && !mustCheck(writer);
     return isShortText ? `[...${writer.present(object)}].at(${writer.value(index, 'loose')})!` : undefined;
   };
   writer.tally.operators++;
@@ -82,7 +96,10 @@ export function subscript(writer: Writer, node: Subscript, mode: Mode): string {
 function tensorPlace(writer: Writer, items: readonly Expression[]): string {
   const parts = items.flatMap((item) => (item.type === 'slice' ? boundsOf(item) : [item]));
   const isText = (part: Expression | undefined): boolean =>
-    !part || part.type === 'ellipsis' || isNoneLiteral(part) || (writer.kind(part).is === 'int' && !writer.kind(part).isOptional);
+    !part ||
+    part.type === 'ellipsis' ||
+    isNoneLiteral(part) ||
+    (writer.kind(part).is === 'int' && !writer.kind(part).isOptional);
   if (hasSpread(items) || !parts.every(isText)) return asArray(writer, items);
   const text = spelled(items, (node) => writer.value(node, 'loose'));
   return text.includes('$') ? `\`${text}\`` : quoted(text);
@@ -95,6 +112,7 @@ export function assignItem(writer: Writer, { object, index }: Subscript, value: 
   writer.tally.operators++;
   if (items) return `${writer.present(object)}.index_put_(${tensorPlace(writer, items)}, ${value})`;
   if (kind.is === 'dict' && !kind.isClaimed) return `${writer.present(object)}.set(${writer.present(index)}, ${value})`;
-  if (kind.is === 'list' && !kind.isClaimed && key.isNatural && !mustCheck(writer)) return `${writer.present(object)}[${writer.present(index)}] = ${value}`;
+  if (kind.is === 'list' && !kind.isClaimed && key.isNatural && !mustCheck(writer))
+    return `${writer.present(object)}[${writer.present(index)}] = ${value}`;
   return writer.dispatch('setitem', writer.value(object), writer.value(index), value);
 }

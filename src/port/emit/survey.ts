@@ -27,7 +27,8 @@ export class Survey {
       const names = node.type === 'handler' && node.exception ? descendants(node.exception) : [];
       for (const name of names) this.caught.add(program.pathOf(name));
     }
-    this.isScript = !program.entry.isLibrary && ownNodes(nodesOf(program.entry)).some(({ type }) => type === 'expression');
+    this.isScript =
+      !program.entry.isLibrary && ownNodes(nodesOf(program.entry)).some(({ type }) => type === 'expression');
     const isStringLike = (one: Class): boolean =>
       one.definition.bases.some((base) => /^(str|enum\.StrEnum)$/.test(program.pathOf(base))) ||
       one.ownMethod('__eq__') !== undefined;

@@ -39,7 +39,9 @@ export const comment = (text: string): string => `// ${inert(text).replace(/^ /,
 export function docComment(text: string | undefined): string {
   if (!text) return '';
   const rows = text.split('\n').map((row) => inert(row).replaceAll('*/', '*\\/'));
-  return rows.length === 1 ? `/** ${rows[0]} */` : ['/**', ...rows.map((row) => ` * ${row}`.trimEnd()), ' */'].join('\n');
+  return rows.length === 1
+    ? `/** ${rows[0]} */`
+    : ['/**', ...rows.map((row) => ` * ${row}`.trimEnd()), ' */'].join('\n');
 }
 
 /** Starts a comment that says from which line of Python the next line comes. No text of the user's holds it. */

@@ -56,7 +56,9 @@ function expression(writer: Writer, node: Expression, mode: Mode): string {
     case 'compare':
       return compare(writer, node);
     case 'conditional':
-      return grouped(`${writer.test(node.test)} ? ${writer.value(node.body, mode)} : ${writer.value(node.otherwise, mode)}`);
+      return grouped(
+        `${writer.test(node.test)} ? ${writer.value(node.body, mode)} : ${writer.value(node.otherwise, mode)}`,
+      );
     case 'walrus':
       return grouped(assign(writer, node.target, writer.value(node.value)).slice(0, -1));
     case 'list':
@@ -70,15 +72,27 @@ function expression(writer: Writer, node: Expression, mode: Mode): string {
     case 'lambda':
       return lambda(writer, node);
     case 'yield':
-      return grouped(node.value && node.delegates ? `yield* ${writer.iterable(node.value)}` : `yield ${node.value ? writer.value(node.value) : 'null'}`);
+      return grouped(
+        node.value && node.delegates
+          ? `yield* ${writer.iterable(node.value)}`
+          : `yield ${node.value ? writer.value(node.value) : 'null'}`,
+      );
     default:
-      return file.refuse(node, node.type === 'unsupported' ? node.cause : 'this expression is not translated. Write it in another way');
+      return file.refuse(
+        node,
+        node.type === 'unsupported' ? node.cause : 'this expression is not translated. Write it in another way',
+      );
   }
 }
 
 /** Whether JavaScript's loop over a value gives what Python's does, and may be left and taken up again. */
 function iteratesNatively({ program }: Writer, node: Expression, kind: Kind): boolean {
-  if (kind.is === 'iterator') return node.type !== 'name' && node.type !== 'attribute' && program.pathOf(node.type === 'call' ? node.callee : node) !== 'iter';
+  if (kind.is === 'iterator')
+    return (
+      node.type !== 'name' &&
+      node.type !== 'attribute' &&
+      program.pathOf(node.type === 'call' ? node.callee : node) !== 'iter'
+    );
   return isArray(kind) || ['str', 'tensor', 'set'].includes(kind.is) || /List$|Sequential$/.test(kind.name ?? '');
 }
 
@@ -95,15 +109,24 @@ export function createWriter(shared: Shared, file: File, frame: Frame): Writer {
     },
     present(node, mode) {
       const [{ is, isOptional }, code] = [knowledge.of(node), writer.value(node, mode)];
-      return is === 'none' && node.type !== 'constant' ? `(${code} as ${file.dynamic})` : isOptional ? `${code}!` : code;
+      return is === 'none' && node.type !== 'constant'
+        ? `(${code} as ${file.dynamic})`
+        : isOptional
+          ? `${code}!`
+          : code;
     },
     test: (node) => test(writer, node),
     iterable(node) {
       const kind = knowledge.of(node);
-      const view = node.type === 'call' && node.callee.type === 'attribute' && /^(keys|values|items)$/.test(node.callee.name) ? node.callee : undefined;
+      const view =
+        node.type === 'call' && node.callee.type === 'attribute' && /^(keys|values|items)$/.test(node.callee.name)
+          ? node.callee
+          : undefined;
       const owner = knowledge.of(view?.object);
       if (view && owner.is === 'dict' && !owner.isClaimed) return `${writer.present(view.object)}.${view.name}()`;
-      return iteratesNatively(writer, node, kind) ? writer.present(node, 'items') : file.call('iter', writer.present(node, 'items'));
+      return iteratesNatively(writer, node, kind)
+        ? writer.present(node, 'items')
+        : file.call('iter', writer.present(node, 'items'));
     },
     block: (statements: readonly Statement[]) => lines(statements.map((one) => statement(writer, one))),
     within: (changes) => createWriter(shared, file, { ...frame, ...changes }),

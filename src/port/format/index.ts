@@ -14,7 +14,12 @@ export interface Formatted {
 const MARK = new RegExp(`\\s*${LINE_MARK}(\\d+)`, 'g');
 
 export async function formatted(code: string): Promise<Formatted> {
-  const laidOut = await format(code, { parser: 'babel-ts', plugins: [babel, estree], printWidth: 120, singleQuote: true });
+  const laidOut = await format(code, {
+    parser: 'babel-ts',
+    plugins: [babel, estree],
+    printWidth: 120,
+    singleQuote: true,
+  });
   const rows: string[] = [];
   const segments: SourceMapSegment[][] = [];
   let line = 1;

@@ -3,10 +3,33 @@ import { PortError } from '../problems.js';
 import type { Program, Scope } from '../resolve/index.js';
 import type { Classes } from './classes.js';
 import {
-  ANY_LAYER, BOOL, FLOAT, INT, type Kind, NONE, NUMBER, SIZE, STR, TENSOR, UNKNOWN, claimed, container, isModule, join, joinAll, tupleOf,
+  ANY_LAYER,
+  BOOL,
+  FLOAT,
+  INT,
+  type Kind,
+  NONE,
+  NUMBER,
+  SIZE,
+  STR,
+  TENSOR,
+  UNKNOWN,
+  claimed,
+  container,
+  isModule,
+  join,
+  joinAll,
+  tupleOf,
 } from './kinds.js';
 
-const SIMPLE: Readonly<Record<string, Kind>> = { bool: BOOL, int: INT, str: STR, Size: SIZE, Module: ANY_LAYER, Parameter: TENSOR };
+const SIMPLE: Readonly<Record<string, Kind>> = {
+  bool: BOOL,
+  int: INT,
+  str: STR,
+  Size: SIZE,
+  Module: ANY_LAYER,
+  Parameter: TENSOR,
+};
 
 /** Reads annotations: the user's, which are claims, and those in our tables, which hold. */
 export class Annotations {
@@ -52,11 +75,19 @@ export class Annotations {
   private read(node: Expression | undefined, scope?: Scope): Kind {
     switch (node?.type) {
       case 'constant':
-        return typeof node.value === 'string' ? this.read(this.expressionIn(node.value), scope) : node.value === null ? NONE : UNKNOWN;
+        return typeof node.value === 'string'
+          ? this.read(this.expressionIn(node.value), scope)
+          : node.value === null
+            ? NONE
+            : UNKNOWN;
       case 'binary':
         return join(this.read(node.left, scope), this.read(node.right, scope));
       case 'subscript':
-        return this.generic(lastName(node.object), node.index.type === 'tuple' ? node.index.items : [node.index], scope);
+        return this.generic(
+          lastName(node.object),
+          node.index.type === 'tuple' ? node.index.items : [node.index],
+          scope,
+        );
       case 'name':
       case 'attribute':
         return this.named(node, scope);
@@ -114,4 +145,5 @@ export class Annotations {
   }
 }
 
-const lastName = (node: Expression): string => (node.type === 'name' ? node.id : node.type === 'attribute' ? node.name : '');
+const lastName = (node: Expression): string =>
+  node.type === 'name' ? node.id : node.type === 'attribute' ? node.name : '';

@@ -13,14 +13,17 @@ export class Asynchrony {
       .map((definition) => ({ definition, nodes: ownNodes(definition.body).filter(({ type }) => type === 'call') }));
     for (let count = -1; count < this.functions.size; ) {
       count = this.functions.size;
-      for (const { definition, nodes } of candidates) if (nodes.some((node) => this.isAwaited(node))) this.functions.add(definition);
+      for (const { definition, nodes } of candidates)
+        if (nodes.some((node) => this.isAwaited(node))) this.functions.add(definition);
     }
   }
 
   /** What the library or the runtime calls must give its result at once. */
   private mayWait(definition: Callable & { type: 'def' }): boolean {
     const method = this.knowledge.classes.methodOf(definition);
-    const isCalledForUs = method !== undefined && (/^(__.*__|forward)$/.test(definition.target.id) || method.role === 'get' || method.role === 'set');
+    const isCalledForUs =
+      method !== undefined &&
+      (/^(__.*__|forward)$/.test(definition.target.id) || method.role === 'get' || method.role === 'set');
     return !isCalledForUs && !isGenerator(definition);
   }
 
@@ -37,7 +40,8 @@ export class Asynchrony {
     const known = callees.get(node) ?? (definition?.type === 'def' ? [definition] : undefined);
     if (known) return known.some((one) => this.functions.has(one));
     const name = node.callee.type === 'attribute' && meaning === undefined ? node.callee.name : undefined;
-    const isOwn = (one: Callable): boolean => one.type === 'def' && one.target.id === name && this.knowledge.classes.methodOf(one) !== undefined;
+    const isOwn = (one: Callable): boolean =>
+      one.type === 'def' && one.target.id === name && this.knowledge.classes.methodOf(one) !== undefined;
     return name !== undefined && (program.names.standIns.asyncMethods.has(name) || [...this.functions].some(isOwn));
   }
 }

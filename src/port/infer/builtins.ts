@@ -3,7 +3,20 @@ import { type Call, type Expression, numberIn } from '../parse/index.js';
 import { STR_RESULTS } from '../tables/builtins.js';
 import { byName } from '../tables/torch.js';
 import {
-  INT, type Kind, NATURAL, NEVER, NONE, UNKNOWN, container, isArray, isNumeric, iterated, join, joinAll, required, tupleOf,
+  INT,
+  type Kind,
+  NATURAL,
+  NEVER,
+  NONE,
+  UNKNOWN,
+  container,
+  isArray,
+  isNumeric,
+  iterated,
+  join,
+  joinAll,
+  required,
+  tupleOf,
 } from './kinds.js';
 import type { Flow } from './knowledge.js';
 
@@ -51,13 +64,19 @@ export function builtInCall({ knowledge }: Flow, name: string, { args, keywords 
     case 'abs':
       return first.is === 'never' || isNumeric(first) || first.is === 'tensor' ? required(first) : UNKNOWN;
     case 'round':
-      return args.length === 1 && keywords.length === 0 ? (first.is === 'never' || isNumeric(first) ? INT : UNKNOWN) : UNKNOWN;
+      return args.length === 1 && keywords.length === 0
+        ? first.is === 'never' || isNumeric(first)
+          ? INT
+          : UNKNOWN
+        : UNKNOWN;
     case 'min':
     case 'max':
       return keywords.some((one) => one.name !== 'key') ? UNKNOWN : args.length === 1 ? item : required(joinAll(kinds));
     case 'sum':
       // The sum of nothing is the int 0.
-      return args.length + keywords.length === 1 && (item.is === 'never' || isNumeric(item)) ? join(item.is === 'never' ? NEVER : NATURAL, required(item)) : UNKNOWN;
+      return args.length + keywords.length === 1 && (item.is === 'never' || isNumeric(item))
+        ? join(item.is === 'never' ? NEVER : NATURAL, required(item))
+        : UNKNOWN;
     default:
       return knowledge.annotations.fact(FIXED.get(name));
   }

@@ -9,7 +9,9 @@ import { noteArguments } from './parameters.js';
 
 /** Whether decorators leave a function's arguments and result as they are. */
 export function areTransparent({ program }: Flow, decorators: Method['decorators']): boolean {
-  return decorators.every((one) => /^torch\..*(_grad|inference_mode|autocast)$/.test(program.pathOf(one.type === 'call' ? one.callee : one)));
+  return decorators.every((one) =>
+    /^torch\..*(_grad|inference_mode|autocast)$/.test(program.pathOf(one.type === 'call' ? one.callee : one)),
+  );
 }
 
 function run(flow: Flow, definitions: readonly Callable[], call: Call): Kind {
@@ -20,7 +22,11 @@ function run(flow: Flow, definitions: readonly Callable[], call: Call): Kind {
 }
 
 function runMethods(flow: Flow, methods: readonly Method[], call: Call): Kind {
-  const result = run(flow, methods.map(({ definition }) => definition), call);
+  const result = run(
+    flow,
+    methods.map(({ definition }) => definition),
+    call,
+  );
   return methods.every(({ decorators, role }) => role !== 'get' && areTransparent(flow, decorators)) ? result : UNKNOWN;
 }
 
@@ -34,7 +40,8 @@ function callValue(flow: Flow, callee: Kind, call: Call): Kind {
   const [first] = call.args;
   if (callee.definition) return run(flow, [callee.definition], call);
   if (callee.is === 'class' && callee.of) construct(flow, callee.of, call);
-  if (callee.result?.isFloating && callee.is === 'layer' && first && first.type !== 'starred') usedAsTensor(flow, first);
+  if (callee.result?.isFloating && callee.is === 'layer' && first && first.type !== 'starred')
+    usedAsTensor(flow, first);
   if (callee.result) return callee.result;
   const entry = callee.of?.method('__call__') ? '__call__' : 'forward';
   if (callee.of?.method(entry)) {
@@ -69,7 +76,11 @@ function callMethod(flow: Flow, callee: Attribute, call: Call): Kind {
   if (REGISTERING.test(name) && field && isModule(receiver)) {
     const value = knowledge.of(call.args[1]);
     // Loading or resetting fills what was registered as None.
-    knowledge.setField(receiver, field, name.endsWith('module') ? value : join(TENSOR, value.is === 'none' || value.isOptional ? NONE : TENSOR));
+    knowledge.setField(
+      receiver,
+      field,
+      name.endsWith('module') ? value : join(TENSOR, value.is === 'none' || value.isOptional ? NONE : TENSOR),
+    );
   }
   const { of } = receiver;
   if (of?.method(name) && of.ownersOf(name).length === 0) {
@@ -94,7 +105,10 @@ export function callKind(flow: Flow, call: Call): Kind {
   }
   const isTorch = meaning?.is === 'external' && meaning.path.startsWith('torch.');
   // Whoever gets an empty container may fill it.
-  for (const arg of isTorch ? [] : given) if (knowledge.of(arg).item?.is === 'never') widen(flow, arg, UNKNOWN, UNKNOWN);
+  for (const arg of isTorch ? [] : given)
+    if (knowledge.of(arg).item?.is === 'never') widen(flow, arg, UNKNOWN, UNKNOWN);
   if (meaning?.is === 'external') return externalCall(flow, meaning, call);
-  return callee.type === 'attribute' && meaning === undefined ? callMethod(flow, callee, call) : callValue(flow, kind, call);
+  return callee.type === 'attribute' && meaning === undefined
+    ? callMethod(flow, callee, call)
+    : callValue(flow, kind, call);
 }

@@ -36,7 +36,9 @@ const ROLES: Readonly<Record<string, Role>> = {
   '.deleter': 'delete',
 };
 
-export const MODULE_METHODS: ReadonlySet<string> = new Set(ENTRIES[TORCH_ENTRY].members?.nn.members?.Module.methods?.split(' '));
+export const MODULE_METHODS: ReadonlySet<string> = new Set(
+  ENTRIES[TORCH_ENTRY].members?.nn.members?.Module.methods?.split(' '),
+);
 
 /** The methods of a module that set the field which their first argument names. */
 export const REGISTERING = /^(register_(buffer|parameter|module)|add_module)$/;
@@ -79,7 +81,10 @@ export class Class {
 
   /** Whether all that it can do is known: it extends nothing but translated classes and `nn.Module`. */
   get isPlain(): boolean {
-    return this.inheritedExternals.every(({ access }) => access === 'nn.Module') && !this.ancestors.some((one) => one.hasOtherBase);
+    return (
+      this.inheritedExternals.every(({ access }) => access === 'nn.Module') &&
+      !this.ancestors.some((one) => one.hasOtherBase)
+    );
   }
 
   commonAncestor(other: Class): Class | undefined {
@@ -87,7 +92,9 @@ export class Class {
   }
 
   ownMethod(name: string): Method | undefined {
-    return this.methods.findLast(({ definition, role }) => definition.target.id === name && role !== 'set' && role !== 'delete');
+    return this.methods.findLast(
+      ({ definition, role }) => definition.target.id === name && role !== 'set' && role !== 'delete',
+    );
   }
 
   method(name: string): Method | undefined {
@@ -96,19 +103,28 @@ export class Class {
 
   /** Each method that a call on an instance may run. */
   overloads(name: string): Method[] {
-    return [...new Set(this.descendants.flatMap((one) => one.ancestors.flatMap((other) => other.ownMethod(name) ?? [])))].filter(
+    return [
+      ...new Set(this.descendants.flatMap((one) => one.ancestors.flatMap((other) => other.ownMethod(name) ?? []))),
+    ].filter(
       (method) => method.owner === this || !this.ancestors.includes(method.owner) || method === this.method(name),
     );
   }
 
   /** Whether it has a static member: a plain assignment in a class body, or a method that needs no instance. */
   hasStatic(name: string): boolean {
-    const assigns = (one: Statement): boolean => one.type === 'assign' && !one.annotation && one.targets.some((target) => isName(target) && target.id === name);
-    return /^(static|class)$/.test(this.method(name)?.role ?? '') || this.ancestors.some(({ definition }) => definition.body.some(assigns));
+    const assigns = (one: Statement): boolean =>
+      one.type === 'assign' && !one.annotation && one.targets.some((target) => isName(target) && target.id === name);
+    return (
+      /^(static|class)$/.test(this.method(name)?.role ?? '') ||
+      this.ancestors.some(({ definition }) => definition.body.some(assigns))
+    );
   }
 
   inheritsExternally(name: string): boolean {
-    return (this.isModule && MODULE_METHODS.has(name)) || this.inheritedExternals.some(({ exported }) => exported.methods?.split(' ').includes(name));
+    return (
+      (this.isModule && MODULE_METHODS.has(name)) ||
+      this.inheritedExternals.some(({ exported }) => exported.methods?.split(' ').includes(name))
+    );
   }
 
   /** The highest of its ancestors that assign a field. All below them share what is known of it. */
@@ -176,18 +192,30 @@ export class Classes {
     const implied = /^__(init_subclass|class_getitem)__$/.test(definition.target.id) ? 'class' : 'method';
     const role = definition.decorators.map(roleOf).find(Boolean) ?? implied;
     const [first] = definition.parameters;
-    const receiver = role !== 'static' && first?.kind.startsWith('positional') ? program.variableOf(first.target) : undefined;
-    const method = { definition, owner, role, decorators: definition.decorators.filter((one) => !roleOf(one)), receiver };
+    const receiver =
+      role !== 'static' && first?.kind.startsWith('positional') ? program.variableOf(first.target) : undefined;
+    const method = {
+      definition,
+      owner,
+      role,
+      decorators: definition.decorators.filter((one) => !roleOf(one)),
+      receiver,
+    };
     owner.methods.push(method);
     this.methods.set(definition, method);
     if (role !== 'get' && role !== 'set') this.methodNames.add(definition.target.id);
 
     const nameOnSelf = (node: Node): string[] =>
-      node.type === 'attribute' && receiver && role !== 'class' && program.variableOf(node.object) === receiver ? [node.name] : [];
+      node.type === 'attribute' && receiver && role !== 'class' && program.variableOf(node.object) === receiver
+        ? [node.name]
+        : [];
     for (const node of descendants(definition.body)) {
       for (const name of targetsOf(node).flatMap(nameOnSelf)) owner.fields.add(name);
       for (const name of nameOnSelf(node)) owner.reads.add(name);
-      const registered = node.type === 'call' && nameOnSelf(node.callee).some((name) => REGISTERING.test(name)) && stringIn(node.args[0]);
+      const registered =
+        node.type === 'call' &&
+        nameOnSelf(node.callee).some((name) => REGISTERING.test(name)) &&
+        stringIn(node.args[0]);
       if (registered) owner.fields.add(registered);
     }
   }

@@ -1,8 +1,35 @@
-import { type Attribute, type Compare, type Comprehension, type Expression, type Subscript, childrenOf, numberIn } from '../parse/index.js';
+import {
+  type Attribute,
+  type Compare,
+  type Comprehension,
+  type Expression,
+  type Subscript,
+  childrenOf,
+  numberIn,
+} from '../parse/index.js';
 import type { Meaning } from '../resolve/index.js';
 import { callKind } from './calls.js';
 import {
-  BOOL, FLOAT, INT, type Kind, NATURAL, NEVER, NONE, STR, TENSOR, UNKNOWN, container, isModule, isNumeric, isTensorLike, isVague, iterated, join, joinAll, required, tupleOf,
+  BOOL,
+  FLOAT,
+  INT,
+  type Kind,
+  NATURAL,
+  NEVER,
+  NONE,
+  STR,
+  TENSOR,
+  UNKNOWN,
+  container,
+  isModule,
+  isNumeric,
+  isTensorLike,
+  isVague,
+  iterated,
+  join,
+  joinAll,
+  required,
+  tupleOf,
 } from './kinds.js';
 import { type Flow, type State, joinStates } from './knowledge.js';
 import { externalValue, tensorAttribute } from './library.js';
@@ -20,12 +47,14 @@ function ofMeaning(flow: Flow, meaning: Meaning): Kind {
 function ofAttribute(flow: Flow, { object, name }: Attribute): Kind {
   const { knowledge } = flow;
   let owner = flow.kindOf(object);
-  if (name === 'shape' && !knowledge.hasNumPy(flow.scope.module) && !knowledge.classes.methodNames.has(name)) owner = usedAsTensor(flow, object);
+  if (name === 'shape' && !knowledge.hasNumPy(flow.scope.module) && !knowledge.classes.methodNames.has(name))
+    owner = usedAsTensor(flow, object);
   if (owner.is === 'never') return NEVER;
   if (owner.is === 'tensor') return tensorAttribute(owner, name, knowledge);
   if (name === '__name__') return STR;
   if (owner.is === 'tuple' && owner.item?.is === 'tensor') return TENSOR;
-  if (owner.is === 'layer' && owner.result?.isFloating && (name === 'weight' || name === 'bias')) return join(TENSOR, NONE);
+  if (owner.is === 'layer' && owner.result?.isFloating && (name === 'weight' || name === 'bias'))
+    return join(TENSOR, NONE);
   if (name === 'training' && isModule(owner)) return BOOL;
   if (owner.is !== 'instance' || owner.of === undefined) return UNKNOWN;
   const methods = owner.of.method(name) ? owner.of.overloads(name) : [];
@@ -39,8 +68,10 @@ const isSlice = ({ type }: Expression): boolean => type === 'slice';
 function ofSubscript(flow: Flow, { object, index }: Subscript): Kind {
   let owner = flow.kindOf(object);
   const key = flow.kindOf(index);
-  const spansDimensions = index.type === 'tuple' && index.items.some((item) => isSlice(item) || item.type === 'ellipsis');
-  if (spansDimensions && (owner.is === 'output' || !flow.knowledge.hasNumPy(flow.scope.module))) owner = usedAsTensor(flow, object);
+  const spansDimensions =
+    index.type === 'tuple' && index.items.some((item) => isSlice(item) || item.type === 'ellipsis');
+  if (spansDimensions && (owner.is === 'output' || !flow.knowledge.hasNumPy(flow.scope.module)))
+    owner = usedAsTensor(flow, object);
   if (owner.is === 'never' || owner.is === 'tensor' || owner.is === 'str') return required(owner);
   if (owner.is === 'dict') return owner.item ?? UNKNOWN;
   if (owner.is === 'output') return isSlice(index) ? UNKNOWN : owner;
@@ -59,7 +90,8 @@ function ofComparison(flow: Flow, { operators, operands }: Compare): Kind {
     const pair = kinds.slice(i, i + 2);
     if (/^(is|in|not)/.test(operator) || pair.some((one) => one.is === 'str' || one.is === 'none')) return BOOL;
     if (pair.some(({ is }) => is === 'never')) return NEVER;
-    if (pair.some(({ is }) => is === 'tensor')) return pair.every((one) => isTensorLike(one) || isNumeric(one)) ? TENSOR : UNKNOWN;
+    if (pair.some(({ is }) => is === 'tensor'))
+      return pair.every((one) => isTensorLike(one) || isNumeric(one)) ? TENSOR : UNKNOWN;
     return pair.some((one) => isVague(one) || one.is === 'instance') ? UNKNOWN : BOOL;
   });
   return joinAll(results);
@@ -89,7 +121,8 @@ export function evaluate(flow: Flow, node: Expression): Kind {
     case 'constant':
       return node.value === null ? NONE : typeof node.value === 'string' ? STR : BOOL;
     case 'fstring':
-      for (const part of node.parts) if (typeof part !== 'string') [part.value, part.spec].forEach((one) => one && kindOf(one));
+      for (const part of node.parts)
+        if (typeof part !== 'string') [part.value, part.spec].forEach((one) => one && kindOf(one));
       return STR;
     case 'attribute':
       return ofAttribute(flow, node);
@@ -103,7 +136,11 @@ export function evaluate(flow: Flow, node: Expression): Kind {
       const operand = required(kindOf(node.operand));
       if (node.operator === 'not') return BOOL;
       if (operand.is === 'output') return TENSOR;
-      return operand.is === 'int' ? INT : isNumeric(operand) || operand.is === 'tensor' || operand.is === 'never' ? operand : UNKNOWN;
+      return operand.is === 'int'
+        ? INT
+        : isNumeric(operand) || operand.is === 'tensor' || operand.is === 'never'
+          ? operand
+          : UNKNOWN;
     }
     case 'binary': {
       const [left, right] = [kindOf(node.left), kindOf(node.right)];
@@ -137,13 +174,16 @@ export function evaluate(flow: Flow, node: Expression): Kind {
       return hasLength ? tupleOf(items) : container(node.type, joinAll(items));
     }
     case 'dict': {
-      const entries = node.entries.map(({ key, value }) => (key ? [kindOf(key), kindOf(value)] : (kindOf(value), [UNKNOWN, UNKNOWN])));
+      const entries = node.entries.map(({ key, value }) =>
+        key ? [kindOf(key), kindOf(value)] : (kindOf(value), [UNKNOWN, UNKNOWN]),
+      );
       return container('dict', joinAll(entries.map(([, item]) => item)), joinAll(entries.map(([key]) => key)));
     }
     case 'comprehension':
       return ofComprehension(flow, node);
     case 'lambda':
-      for (const parameter of node.parameters) if (parameter.default) knowledge.facts.add(parameter, kindOf(parameter.default), 'default');
+      for (const parameter of node.parameters)
+        if (parameter.default) knowledge.facts.add(parameter, kindOf(parameter.default), 'default');
       return { is: 'function', definition: node };
     case 'yield': {
       const value = node.value ? kindOf(node.value) : NONE;

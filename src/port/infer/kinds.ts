@@ -9,8 +9,26 @@ export interface Kind {
    * that is no `instance` of one translated class.
    */
   readonly is:
-    | 'never' | 'unknown' | 'none' | 'bool' | 'int' | 'float' | 'number' | 'str' | 'tensor' | 'output'
-    | 'list' | 'tuple' | 'sequence' | 'set' | 'dict' | 'iterator' | 'instance' | 'layer' | 'class' | 'function';
+    | 'never'
+    | 'unknown'
+    | 'none'
+    | 'bool'
+    | 'int'
+    | 'float'
+    | 'number'
+    | 'str'
+    | 'tensor'
+    | 'output'
+    | 'list'
+    | 'tuple'
+    | 'sequence'
+    | 'set'
+    | 'dict'
+    | 'iterator'
+    | 'instance'
+    | 'layer'
+    | 'class'
+    | 'function';
   readonly isOptional?: boolean;
   /** Taken from an annotation, a default or a caller, any of which may mislead. */
   readonly isClaimed?: boolean;
@@ -51,15 +69,24 @@ export const isNumeric = ({ is }: Kind): boolean => is === 'int' || is === 'floa
 export const isArray = ({ is }: Kind): boolean => is === 'list' || is === 'tuple' || is === 'sequence';
 export const isVague = ({ is }: Kind): boolean => is === 'unknown' || is === 'output' || is === 'never';
 export const isTensorLike = ({ is }: Kind): boolean => is === 'tensor' || is === 'output';
-export const isModule = (kind: Kind): boolean => kind.is === 'layer' || (kind.is === 'instance' && kind.of?.isModule === true);
+export const isModule = (kind: Kind): boolean =>
+  kind.is === 'layer' || (kind.is === 'instance' && kind.of?.isModule === true);
 
-export const required = (kind: Kind): Kind => (kind.isOptional ? { ...kind, isOptional: false } : kind.is === 'none' ? NEVER : kind);
+export const required = (kind: Kind): Kind =>
+  kind.isOptional ? { ...kind, isOptional: false } : kind.is === 'none' ? NEVER : kind;
 
 /** The kind without what only one caller's value showed. */
 export function claimed(kind: Kind): Kind {
   if (isVague(kind) || kind.is === 'none') return kind;
   const { item, items } = kind;
-  return { ...kind, isClaimed: true, isNatural: false, isFloating: false, item: item && claimed(item), items: items?.map(claimed) };
+  return {
+    ...kind,
+    isClaimed: true,
+    isNatural: false,
+    isFloating: false,
+    item: item && claimed(item),
+    items: items?.map(claimed),
+  };
 }
 
 /** Containers nest no deeper than this, so that a loop which wraps a value again and again ends. */
@@ -74,7 +101,8 @@ function shallow(kind: Kind, depth: number): Kind {
 
 export const container = (is: Kind['is'], item: Kind, key?: Kind): Kind => shallow({ is, item, key }, MAX_DEPTH);
 
-export const tupleOf = (items: readonly Kind[]): Kind => shallow({ is: 'tuple', item: joinAll(items), items }, MAX_DEPTH);
+export const tupleOf = (items: readonly Kind[]): Kind =>
+  shallow({ is: 'tuple', item: joinAll(items), items }, MAX_DEPTH);
 
 /** What a `for` over a value gives. */
 export function iterated(kind: Kind): Kind {
@@ -128,7 +156,9 @@ export function isSame(a: Kind | undefined, b: Kind | undefined): boolean {
   if (a === b || a === undefined || b === undefined) return a === b;
   return (
     a.is === b.is &&
-    (['isOptional', 'isClaimed', 'isNatural', 'isFloating', 'isSize'] as const).every((flag) => !a[flag] === !b[flag]) &&
+    (['isOptional', 'isClaimed', 'isNatural', 'isFloating', 'isSize'] as const).every(
+      (flag) => !a[flag] === !b[flag],
+    ) &&
     (['name', 'of', 'definition'] as const).every((field) => a[field] === b[field]) &&
     (['item', 'key', 'result'] as const).every((field) => isSame(a[field], b[field])) &&
     a.items?.length === b.items?.length &&

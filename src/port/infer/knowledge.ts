@@ -28,7 +28,9 @@ export class Knowledge {
     const units = [...program.modules().values()].flat().filter(({ failure }) => !failure);
     const nodes = descendants(units.map(({ statement }) => statement));
     const calls = nodes.filter((node) => node.type === 'call');
-    const harmless = new Set<Node>(nodes.flatMap((node) => (node.type === 'def' || node.type === 'class' ? node.target : [])));
+    const harmless = new Set<Node>(
+      nodes.flatMap((node) => (node.type === 'def' || node.type === 'class' ? node.target : [])),
+    );
     const callees = new Set<Node>(calls.map(({ callee }) => callee));
     for (const { name } of calls.flatMap(({ keywords }) => keywords)) if (name) this.keywords.add(name);
     for (const node of nodes) {
@@ -43,7 +45,9 @@ export class Knowledge {
 
   /** Whether the program may call a function with keywords, or with arguments that TypeScript cannot count. */
   isGivenKeywords(definition: Callable): boolean {
-    return this.looselyCalled.has(definition) || definition.parameters.some(({ kind }) => !kind.startsWith('positional'));
+    return (
+      this.looselyCalled.has(definition) || definition.parameters.some(({ kind }) => !kind.startsWith('positional'))
+    );
   }
 
   /** All that a variable ever holds. */
@@ -55,11 +59,15 @@ export class Knowledge {
     if (name === 'training' && owner.isModule) return BOOL;
     const owners = owner.ownersOf(name);
     if (owners.length === 0) {
-      const isLayer = owner.inheritedExternals.some(({ access }) => /^nn\.(Linear|Conv|Embedding|\w+Norm)/.test(access));
+      const isLayer = owner.inheritedExternals.some(({ access }) =>
+        /^nn\.(Linear|Conv|Embedding|\w+Norm)/.test(access),
+      );
       return isLayer && (name === 'weight' || name === 'bias') ? join(TENSOR, NONE) : UNKNOWN;
     }
     // A base in the library may have set it first.
-    const isShared = owner.inheritedExternals.some(({ access }) => /^nn\.(?!Module|Sequential)/.test(access)) && !isTensorLike(this.facts.read(owners[0], name));
+    const isShared =
+      owner.inheritedExternals.some(({ access }) => /^nn\.(?!Module|Sequential)/.test(access)) &&
+      !isTensorLike(this.facts.read(owners[0], name));
     const own = joinAll([...owners.map((one) => this.facts.expect(one, name)), this.facts.read('any object', name)]);
     return isShared && own.is !== 'layer' && own.is !== 'instance' ? UNKNOWN : own;
   }
@@ -67,7 +75,8 @@ export class Knowledge {
   /** A write to an object of unknown class may be to any field of that name. */
   setField(receiver: Kind, name: string, kind: Kind): void {
     for (const owner of receiver.of?.ownersOf(name) ?? []) this.facts.add(owner, kind, name);
-    if (receiver.of === undefined && receiver.is !== 'never' && !isVague(kind)) this.facts.add('any object', kind, name);
+    if (receiver.of === undefined && receiver.is !== 'never' && !isVague(kind))
+      this.facts.add('any object', kind, name);
   }
 
   /** What a function gives. Its annotation counts only where its body tells nothing. */
@@ -106,6 +115,7 @@ export function joinStates(states: readonly (State | undefined)[]): State | unde
   const [first, ...others] = states.filter((state) => state !== undefined);
   if (others.length === 0) return first;
   const joined = new Map(first);
-  for (const state of others) for (const [variable, kind] of state) joined.set(variable, join(joined.get(variable) ?? kind, kind));
+  for (const state of others)
+    for (const [variable, kind] of state) joined.set(variable, join(joined.get(variable) ?? kind, kind));
   return joined;
 }

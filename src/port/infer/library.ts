@@ -4,10 +4,36 @@ import type { Call } from '../parse/index.js';
 import type { External } from '../resolve/index.js';
 import { BUILT_IN_METHODS } from '../tables/builtins.js';
 import type { OpOverload } from '../tables/exported.js';
-import { DTYPE_KEEPING, FLOATING_OPS, LAYER_RESULTS, TENSOR_RESULTS, TORCH_ENTRY, TORCH_ONLY, TORCH_RESULTS, byName } from '../tables/torch.js';
+import {
+  DTYPE_KEEPING,
+  FLOATING_OPS,
+  LAYER_RESULTS,
+  TENSOR_RESULTS,
+  TORCH_ENTRY,
+  TORCH_ONLY,
+  TORCH_RESULTS,
+  byName,
+} from '../tables/torch.js';
 import { MODULE_METHODS } from './classes.js';
 import {
-  ANY_LAYER, FLOATING, type Kind, NATURAL, NEVER, NUMBER, OUTPUT, SIZE, STR, TENSOR, UNKNOWN, claimed, container, isNumeric, iterated, joinAll, required, tupleOf,
+  ANY_LAYER,
+  FLOATING,
+  type Kind,
+  NATURAL,
+  NEVER,
+  NUMBER,
+  OUTPUT,
+  SIZE,
+  STR,
+  TENSOR,
+  UNKNOWN,
+  claimed,
+  container,
+  isNumeric,
+  iterated,
+  joinAll,
+  required,
+  tupleOf,
 } from './kinds.js';
 import type { Flow, Knowledge } from './knowledge.js';
 import { usedAsTensor } from './narrowing.js';
@@ -22,7 +48,10 @@ export const overloadsOf = (path: string): readonly OpOverload[] => (Object.hasO
 export function provesTensor({ knowledge, scope }: Flow, name: string): boolean {
   if (knowledge.classes.methodNames.has(name)) return false;
   if (knowledge.hasNumPy(scope.module)) return TORCH_ONLY.has(name);
-  const isShared = MODULE_METHODS.has(name) || BUILT_IN_METHODS.has(name) || /^(add|log|mean|entropy|mode|round|resize|where)$/.test(name);
+  const isShared =
+    MODULE_METHODS.has(name) ||
+    BUILT_IN_METHODS.has(name) ||
+    /^(add|log|mean|entropy|mode|round|resize|where)$/.test(name);
   return name === 'size' || (overloadsOf(`Tensor.${name}`).length > 0 && !isShared) || TORCH_ONLY.has(name);
 }
 
@@ -32,10 +61,16 @@ function fits({ parameters }: OpOverload, { args, keywords }: Call, knowledge: K
   const named = keywords.map(({ name }) => (name === 'axis' ? 'dim' : name));
   const isMisplaced = args.some((arg, i) => {
     const kind = knowledge.of(arg);
-    return kind.is === 'tensor' ? /:(int|bool)/.test(parameters[i]) && i > 0 : isNumeric(kind) && parameters[i]?.endsWith(':Tensor');
+    return kind.is === 'tensor'
+      ? /:(int|bool)/.test(parameters[i]) && i > 0
+      : isNumeric(kind) && parameters[i]?.endsWith(':Tensor');
   });
-  const isComplete = parameters.every((one, i) => i < args.length || one.endsWith('=') || named.includes(names[i]) || names[i] === 'self');
-  return args.length <= parameters.length && isComplete && !isMisplaced && (!named.includes('dim') || names.includes('dim'));
+  const isComplete = parameters.every(
+    (one, i) => i < args.length || one.endsWith('=') || named.includes(names[i]) || names[i] === 'self',
+  );
+  return (
+    args.length <= parameters.length && isComplete && !isMisplaced && (!named.includes('dim') || names.includes('dim'))
+  );
 }
 
 function opResult(path: string, call: Call, knowledge: Knowledge): Kind {
@@ -49,7 +84,9 @@ function opResult(path: string, call: Call, knowledge: Knowledge): Kind {
 export function tensorAttribute(tensor: Kind, name: string, knowledge: Knowledge): Kind {
   if (name === 'ndim') return NATURAL;
   if (DTYPE_KEEPING.has(name) && /^m?T$/.test(name)) return required(tensor);
-  return /^(m?H|real|imag|data|grad|shape|requires_grad|is_leaf)$/.test(name) ? knowledge.annotations.fact(tensorResults.get(name) ?? 'Tensor') : UNKNOWN;
+  return /^(m?H|real|imag|data|grad|shape|requires_grad|is_leaf)$/.test(name)
+    ? knowledge.annotations.fact(tensorResults.get(name) ?? 'Tensor')
+    : UNKNOWN;
 }
 
 export function tensorMethod(tensor: Kind, name: string, call: Call, knowledge: Knowledge): Kind {
@@ -67,7 +104,9 @@ export function moduleMethod(module: Kind, name: string): Kind {
   if (member && MODULE_METHODS.has(name) && !name.startsWith('reset')) {
     return container('sequence', name.startsWith('named_') ? tupleOf([STR, member]) : member);
   }
-  return /^(to|cpu|cuda|train|eval|float|double|half|bfloat16|requires_grad_|apply)$/.test(name) ? required(module) : UNKNOWN;
+  return /^(to|cpu|cuda|train|eval|float|double|half|bfloat16|requires_grad_|apply)$/.test(name)
+    ? required(module)
+    : UNKNOWN;
 }
 
 function layerOf({ access }: External, knowledge: Knowledge): Kind {
@@ -75,7 +114,11 @@ function layerOf({ access }: External, knowledge: Knowledge): Kind {
   const listed = layerResults.get(name);
   const passesOn = /^(Identity|Sequential|\w*MaxPool\w+)$/.test(name) || name === access;
   const isCounting = /^(Linear|Conv\w+|Embedding|\w+Norm\w*)$/.test(name);
-  return { is: 'layer', name: name === access ? undefined : access, result: listed ? knowledge.annotations.fact(listed) : passesOn ? OUTPUT : isCounting ? FLOATING : TENSOR };
+  return {
+    is: 'layer',
+    name: name === access ? undefined : access,
+    result: listed ? knowledge.annotations.fact(listed) : passesOn ? OUTPUT : isCounting ? FLOATING : TENSOR,
+  };
 }
 
 const listedKind = ({ access, from, standIn }: External, knowledge: Knowledge): Kind =>
@@ -83,7 +126,15 @@ const listedKind = ({ access, from, standIn }: External, knowledge: Knowledge): 
 
 export function externalValue(external: External, knowledge: Knowledge): Kind {
   const { form, isModule } = external.exported;
-  if (form === 'class') return { is: 'class', result: isModule ? (external.from === TORCH_ENTRY ? layerOf(external, knowledge) : ANY_LAYER) : listedKind(external, knowledge) };
+  if (form === 'class')
+    return {
+      is: 'class',
+      result: isModule
+        ? external.from === TORCH_ENTRY
+          ? layerOf(external, knowledge)
+          : ANY_LAYER
+        : listedKind(external, knowledge),
+    };
   return form === 'value' ? listedKind(external, knowledge) : UNKNOWN;
 }
 
@@ -101,9 +152,14 @@ export function externalCall(flow: Flow, external: External, call: Call): Kind {
   if (overloads.length === 0) {
     const kind = listedKind(external, knowledge);
     // einops and its like also take NumPy's arrays and lists.
-    return kind.is === 'tensor' && from !== TORCH_ENTRY ? (knowledge.hasNumPy(flow.scope.module) ? OUTPUT : claimed(kind)) : kind;
+    return kind.is === 'tensor' && from !== TORCH_ENTRY
+      ? knowledge.hasNumPy(flow.scope.module)
+        ? OUTPUT
+        : claimed(kind)
+      : kind;
   }
-  const needsTensor = access.startsWith('nn.') && overloads.every(({ parameters }) => parameters[0]?.endsWith(':Tensor'));
+  const needsTensor =
+    access.startsWith('nn.') && overloads.every(({ parameters }) => parameters[0]?.endsWith(':Tensor'));
   if (needsTensor && first && first.type !== 'starred') usedAsTensor(flow, first);
   return opResult(access, call, knowledge);
 }

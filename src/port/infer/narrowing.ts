@@ -1,7 +1,21 @@
 /** What a test, or a use that only a tensor allows, tells of a variable. */
 import { type Expression, isNoneLiteral } from '../parse/index.js';
 import { TORCH_ENTRY } from '../tables/torch.js';
-import { BOOL, FLOAT, INT, type Kind, NONE, STR, TENSOR, UNKNOWN, claimed, container, isVague, joinAll, required } from './kinds.js';
+import {
+  BOOL,
+  FLOAT,
+  INT,
+  type Kind,
+  NONE,
+  STR,
+  TENSOR,
+  UNKNOWN,
+  claimed,
+  container,
+  isVague,
+  joinAll,
+  required,
+} from './kinds.js';
 import { type Flow, type State, joinStates } from './knowledge.js';
 
 const BUILT_IN: Readonly<Record<string, Kind>> = {
@@ -17,7 +31,9 @@ function instanceKind(flow: Flow, type: Expression): Kind {
   if (type.type === 'tuple') return joinAll(type.items.map((item) => instanceKind(flow, item)));
   const meaning = flow.program.meanings.get(type);
   if (meaning?.is === 'builtin') return BUILT_IN[meaning.path] ?? UNKNOWN;
-  return meaning?.is === 'external' && meaning.from === TORCH_ENTRY && /^(Tensor|nn.Parameter)$/.test(meaning.access) ? TENSOR : UNKNOWN;
+  return meaning?.is === 'external' && meaning.from === TORCH_ENTRY && /^(Tensor|nn.Parameter)$/.test(meaning.access)
+    ? TENSOR
+    : UNKNOWN;
 }
 
 function refined(flow: Flow, state: State, node: Expression, refine: (kind: Kind) => Kind): State {
@@ -43,15 +59,29 @@ export function split(flow: Flow, test: Expression): [State, State] {
   }
   flow.kindOf(test);
   const { state } = flow;
-  if (test.type === 'compare' && /^is/.test(test.operators[0]) && test.operands.length === 2 && isNoneLiteral(test.operands[1])) {
+  if (
+    test.type === 'compare' &&
+    /^is/.test(test.operators[0]) &&
+    test.operands.length === 2 &&
+    isNoneLiteral(test.operands[1])
+  ) {
     const [subject] = test.operands;
-    const states: [State, State] = [refined(flow, state, subject, () => NONE), refined(flow, state, subject, (kind) => (kind.is === 'none' ? UNKNOWN : required(kind)))];
+    const states: [State, State] = [
+      refined(flow, state, subject, () => NONE),
+      refined(flow, state, subject, (kind) => (kind.is === 'none' ? UNKNOWN : required(kind))),
+    ];
     return test.operators[0] === 'is' ? states : [states[1], states[0]];
   }
   const callee = test.type === 'call' ? flow.program.pathOf(test.callee) : '';
-  if (test.type === 'call' && (callee === 'isinstance' ? test.args.length === 2 : callee === 'torch.is_tensor' && test.args.length === 1)) {
+  if (
+    test.type === 'call' &&
+    (callee === 'isinstance' ? test.args.length === 2 : callee === 'torch.is_tensor' && test.args.length === 1)
+  ) {
     const tested = callee === 'isinstance' ? instanceKind(flow, test.args[1]) : TENSOR;
-    return [refined(flow, state, test.args[0], (kind) => (isVague(kind) && kind.is !== 'never' ? claimed(tested) : kind)), state];
+    return [
+      refined(flow, state, test.args[0], (kind) => (isVague(kind) && kind.is !== 'never' ? claimed(tested) : kind)),
+      state,
+    ];
   }
   return [refined(flow, state, test, (kind) => (kind.is === 'none' ? kind : required(kind))), state];
 }

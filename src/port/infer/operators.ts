@@ -1,13 +1,30 @@
 import { type BinaryOperator, type Expression, numberIn } from '../parse/index.js';
 import {
-  BOOL, FLOAT, INT, type Kind, NEVER, NUMBER, OUTPUT, STR, UNKNOWN, container, isArray, isNumeric, isTensorLike, isVague, join, required, tupleOf,
+  BOOL,
+  FLOAT,
+  INT,
+  type Kind,
+  NEVER,
+  NUMBER,
+  OUTPUT,
+  STR,
+  UNKNOWN,
+  container,
+  isArray,
+  isNumeric,
+  isTensorLike,
+  isVague,
+  join,
+  required,
+  tupleOf,
 } from './kinds.js';
 
 /** A factor this large suggests arithmetic beyond 2^53, as in a hash, which needs the runtime's bigints. */
 const LARGE = 2 ** 24;
 
 function isLarge(node: Expression): boolean {
-  if (node.type === 'binary') return node.operator === '<<' || (node.operator === '**' && (numberIn(node.right) ?? 0) > 16);
+  if (node.type === 'binary')
+    return node.operator === '<<' || (node.operator === '**' && (numberIn(node.right) ?? 0) > 16);
   return Math.abs(numberIn(node) ?? 0) >= LARGE;
 }
 
@@ -38,19 +55,29 @@ function ofArrays(a: Kind, b: Kind): Kind {
   if (a.items && b.items && a.items.length + b.items.length <= 4) return tupleOf([...a.items, ...b.items]);
   const is = a.is === b.is || b.is === 'sequence' ? a.is : b.is;
   const item = join(a.item ?? UNKNOWN, b.item ?? UNKNOWN);
-  return { ...container(is, item), isSize: (a.isSize || b.isSize) && item.is === 'int', isClaimed: a.isClaimed && b.isClaimed };
+  return {
+    ...container(is, item),
+    isSize: (a.isSize || b.isSize) && item.is === 'int',
+    isClaimed: a.isClaimed && b.isClaimed,
+  };
 }
 
 /** Whether an operand is treated as a tensor, given the other. */
 export function actsAsTensor(kind: Kind, operator: string, other: Kind): boolean {
-  return kind.is === 'tensor' || (kind.is === 'output' && (isNumeric(other) || isTensorLike(other) || (isVague(other) && operator !== '+')));
+  return (
+    kind.is === 'tensor' ||
+    (kind.is === 'output' && (isNumeric(other) || isTensorLike(other) || (isVague(other) && operator !== '+')))
+  );
 }
 
 export function binaryKind(operator: BinaryOperator, a: Kind, b: Kind, left: Expression, right: Expression): Kind {
   if (a.is === 'never' || b.is === 'never') return NEVER;
   if (a.is === 'str' && (operator === '%' || operator === '+')) return STR;
   if (actsAsTensor(a, operator, b) || actsAsTensor(b, operator, a)) {
-    return { is: 'tensor', isFloating: operator === '/' || [a, b].some(({ is, isFloating }) => is === 'float' || isFloating) };
+    return {
+      is: 'tensor',
+      isFloating: operator === '/' || [a, b].some(({ is, isFloating }) => is === 'float' || isFloating),
+    };
   }
   if (isNumeric(a) && isNumeric(b) && operator !== '@') {
     if (operator === '/' || a.is === 'float' || b.is === 'float') return FLOAT;

@@ -22,8 +22,12 @@ export function noteArguments(knowledge: Knowledge, definition: Callable, { args
 /** What a default says of the other values that a parameter may get. */
 function likeDefault(kind: Kind): Kind {
   if (kind.is === 'float') return claimed(NUMBER);
-  if (kind.is === 'class') return kind.result?.is === 'layer' || kind.of?.isModule ? claimed({ is: 'class', result: { is: 'layer', result: { is: 'output' } } }) : UNKNOWN;
-  if (kind.is === 'tuple' || kind.is === 'list') return claimed(container('sequence', kind.item?.is === 'int' ? kind.item : UNKNOWN));
+  if (kind.is === 'class')
+    return kind.result?.is === 'layer' || kind.of?.isModule
+      ? claimed({ is: 'class', result: { is: 'layer', result: { is: 'output' } } })
+      : UNKNOWN;
+  if (kind.is === 'tuple' || kind.is === 'list')
+    return claimed(container('sequence', kind.item?.is === 'int' ? kind.item : UNKNOWN));
   return ['int', 'bool', 'str', 'none', 'never'].includes(kind.is) ? claimed(kind) : UNKNOWN;
 }
 
@@ -34,20 +38,28 @@ function usesIn(definition: Callable, { program }: Knowledge): NonNullable<Retur
   const known = uses.get(definition);
   if (known) return known;
   const nodes = descendants(definition.body);
-  const argumentOf = (names: RegExp) => (node: Node) => (node.type === 'call' && names.test(program.pathOf(node.callee)) ? node.args : []);
+  const argumentOf = (names: RegExp) => (node: Node) =>
+    node.type === 'call' && names.test(program.pathOf(node.callee)) ? node.args : [];
   const opened = (node: Node): Node[] => {
     if (node.type === 'subscript') return node.index.type === 'tuple' ? [] : [node.object];
     if (node.type === 'assign') return node.value && node.targets[0].type === 'tuple' ? [node.value] : [];
     if (node.type === 'attribute') return TENSOR_WORD.test(node.name) ? [] : [node.object];
     if (node.type === 'starred') return [node.value];
-    return node.type === 'for' || node.type === 'clause' ? [node.iterable] : argumentOf(/^(len|zip|enumerate|list|tuple|torch\.(cat|stack))$/)(node);
+    return node.type === 'for' || node.type === 'clause'
+      ? [node.iterable]
+      : argumentOf(/^(len|zip|enumerate|list|tuple|torch\.(cat|stack))$/)(node);
   };
-  const variables = (found: Node[]): Set<Variable | undefined> => new Set(found.map((node) => program.variableOf(node)));
-  const found = { tested: variables(nodes.flatMap(argumentOf(/^(isinstance|type|callable|torch\.is_tensor)$/))), opened: variables(nodes.flatMap(opened)) };
+  const variables = (found: Node[]): Set<Variable | undefined> =>
+    new Set(found.map((node) => program.variableOf(node)));
+  const found = {
+    tested: variables(nodes.flatMap(argumentOf(/^(isinstance|type|callable|torch\.is_tensor)$/))),
+    opened: variables(nodes.flatMap(opened)),
+  };
   uses.set(definition, found);
   return found;
 }
-const TENSOR_WORD = /^(shape|size|dtype|device|ndim|dim|view|reshape|permute|transpose|flatten|mean|float|to|contiguous)$/;
+const TENSOR_WORD =
+  /^(shape|size|dtype|device|ndim|dim|view|reshape|permute|transpose|flatten|mean|float|to|contiguous)$/;
 
 /** Whether every call of a function is one that inference sees. */
 function isClosed(definition: Callable, knowledge: Knowledge): boolean {
@@ -60,7 +72,11 @@ function isClosed(definition: Callable, knowledge: Knowledge): boolean {
 
 export function parameterKind(knowledge: Knowledge, definition: Callable, parameter: Parameter): Kind {
   const { facts, program } = knowledge;
-  const [scope, variable, method] = [program.scopeOf(definition), program.variableOf(parameter.target), knowledge.classes.methodOf(definition)];
+  const [scope, variable, method] = [
+    program.scopeOf(definition),
+    program.variableOf(parameter.target),
+    knowledge.classes.methodOf(definition),
+  ];
   if (parameter.kind === 'var_positional') return container('tuple', UNKNOWN);
   if (parameter.kind === 'var_keyword') return container('dict', UNKNOWN, STR);
   if (method && variable === method.receiver) {
@@ -71,12 +87,15 @@ export function parameterKind(knowledge: Knowledge, definition: Callable, parame
   if (tested.has(variable)) return UNKNOWN;
   const given = facts.read(parameter);
   const fallback = parameter.default ? facts.expect(parameter, 'default') : NEVER;
-  if (parameter.annotation) return join(join(knowledge.annotations.claim(parameter.annotation, scope), claimed(fallback)), given);
+  if (parameter.annotation)
+    return join(join(knowledge.annotations.claim(parameter.annotation, scope), claimed(fallback)), given);
 
   const vague = facts.read(parameter, 'vague');
   const suggested = likeDefault(fallback);
-  if (!isVague(suggested) && suggested.is !== 'none') return join(join(suggested, given), scope.module.isLibrary ? NEVER : vague);
-  const isInput = method?.owner.isModule && method.definition.target.id === 'forward' && definition.parameters[1] === parameter;
+  if (!isVague(suggested) && suggested.is !== 'none')
+    return join(join(suggested, given), scope.module.isLibrary ? NEVER : vague);
+  const isInput =
+    method?.owner.isModule && method.definition.target.id === 'forward' && definition.parameters[1] === parameter;
   if (isInput && !parameter.default && !opened.has(variable)) return join(claimed(TENSOR), given);
   if (!isClosed(definition, knowledge)) return UNKNOWN;
   const all = join(join(given, vague), suggested);

@@ -1,6 +1,17 @@
 /** Follows one function's statements, and keeps the kind of each variable at each point. */
 import {
-  type Assign, type Callable, type ClassDefinition, type Expression, type For, type FunctionDefinition, type Statement, type Try, type Update, type While, childrenOf, ownNodes,
+  type Assign,
+  type Callable,
+  type ClassDefinition,
+  type Expression,
+  type For,
+  type FunctionDefinition,
+  type Statement,
+  type Try,
+  type Update,
+  type While,
+  childrenOf,
+  ownNodes,
 } from '../parse/index.js';
 import type { Program, Scope } from '../resolve/index.js';
 import { widen } from './builtins.js';
@@ -17,7 +28,8 @@ interface Exits {
   readonly continues: State[];
 }
 
-const sameStates = (a: State, b: State): boolean => a.size === b.size && [...a].every(([variable, kind]) => isSame(kind, b.get(variable)));
+const sameStates = (a: State, b: State): boolean =>
+  a.size === b.size && [...a].every(([variable, kind]) => isSame(kind, b.get(variable)));
 
 export const isGenerator = ({ body }: Callable): boolean => ownNodes(body).some(({ type }) => type === 'yield');
 
@@ -47,14 +59,21 @@ export class Pass implements Flow {
     if (variable) {
       this.knowledge.facts.add(variable, kind);
       if (variable.scope.frame === this.scope) this.state.set(variable, kind);
-      for (const held of this.attempts) if (held.has(variable) || this.state.has(variable)) held.set(variable, join(held.get(variable) ?? kind, kind));
+      for (const held of this.attempts)
+        if (held.has(variable) || this.state.has(variable)) held.set(variable, join(held.get(variable) ?? kind, kind));
     } else if (target.type === 'attribute') this.knowledge.setField(this.kindOf(target.object), target.name, kind);
     else if (target.type === 'subscript') {
       this.kindOf(target);
-      widen(this, target.object, target.index.type === 'slice' ? iterated(kind) : kind, this.knowledge.of(target.index));
+      widen(
+        this,
+        target.object,
+        target.index.type === 'slice' ? iterated(kind) : kind,
+        this.knowledge.of(target.index),
+      );
     } else if (target.type === 'starred') this.assign(target.value, container('list', kind));
     else if (target.type === 'tuple' || target.type === 'list') {
-      const isExact = kind.items?.length === target.items.length && !target.items.some(({ type }) => type === 'starred');
+      const isExact =
+        kind.items?.length === target.items.length && !target.items.some(({ type }) => type === 'starred');
       const item = kind.is === 'output' ? kind : iterated(kind);
       target.items.forEach((place, i) => this.assign(place, (isExact ? kind.items?.[i] : undefined) ?? item));
     }
@@ -144,8 +163,12 @@ export class Pass implements Flow {
     if (value === undefined) return;
     const found = this.kindOf(value);
     // An empty container that gets a second name may be filled through either.
-    if (found.item?.is === 'never' && (value.type === 'name' || targets.length > 1)) widen(this, value, UNKNOWN, UNKNOWN);
-    const kind = found.item?.is === 'never' && (value.type === 'name' || targets.length > 1) ? { ...found, item: UNKNOWN, key: found.key && UNKNOWN } : found;
+    if (found.item?.is === 'never' && (value.type === 'name' || targets.length > 1))
+      widen(this, value, UNKNOWN, UNKNOWN);
+    const kind =
+      found.item?.is === 'never' && (value.type === 'name' || targets.length > 1)
+        ? { ...found, item: UNKNOWN, key: found.key && UNKNOWN }
+        : found;
     const claim = kind.is === 'unknown' ? this.knowledge.annotations.claim(annotation, this.scope) : kind;
     for (const target of targets) this.assign(target, claim);
   }
@@ -154,10 +177,14 @@ export class Pass implements Flow {
     const { target, operator, value } = node;
     const [before, operand] = [this.kindOf(target), this.kindOf(value)];
     const extended = operator === '+' && (before.is === 'list' || before.name === 'nn.ModuleList');
-    let kind = extended ? { ...required(before), item: container('list', join(before.item ?? UNKNOWN, iterated(operand))).item } : binaryKind(operator, before, operand, target, value);
+    let kind = extended
+      ? { ...required(before), item: container('list', join(before.item ?? UNKNOWN, iterated(operand))).item }
+      : binaryKind(operator, before, operand, target, value);
     // A product that a loop builds up can pass 2^53.
-    if (kind.is === 'int' && this.loops.length > 0 && /^(\*\*?|<<)$/.test(operator) && !this.scope.module.isLibrary) kind = UNKNOWN;
-    if (before.is === 'tuple' && isVague(operand) && operator === '+' && operand.is !== 'never') kind = container('tuple', UNKNOWN);
+    if (kind.is === 'int' && this.loops.length > 0 && /^(\*\*?|<<)$/.test(operator) && !this.scope.module.isLibrary)
+      kind = UNKNOWN;
+    if (before.is === 'tuple' && isVague(operand) && operator === '+' && operand.is !== 'never')
+      kind = container('tuple', UNKNOWN);
     this.knowledge.kinds.set(node, kind);
     this.assign(target, kind);
   }
@@ -199,7 +226,8 @@ export class Pass implements Flow {
 
   private defineFunction(node: FunctionDefinition): void {
     node.decorators.forEach(this.kindOf);
-    for (const parameter of node.parameters) if (parameter.default) this.knowledge.facts.add(parameter, this.kindOf(parameter.default), 'default');
+    for (const parameter of node.parameters)
+      if (parameter.default) this.knowledge.facts.add(parameter, this.kindOf(parameter.default), 'default');
     this.assign(node.target, areTransparent(this, node.decorators) ? { is: 'function', definition: node } : UNKNOWN);
   }
 
@@ -214,9 +242,11 @@ export class Pass implements Flow {
       const value = variable && this.state.get(variable);
       const claim = annotation && knowledge.annotations.claim(annotation, this.scope);
       // A value that a call makes may be a descriptor, or a dataclass's description of the field.
-      const isPlain = value !== undefined && variable?.definition?.type === 'assign' && variable.definition.value?.type !== 'call';
+      const isPlain =
+        value !== undefined && variable?.definition?.type === 'assign' && variable.definition.value?.type !== 'call';
       if (claim) knowledge.setField(instance, name, isPlain ? join(claim, value) : claim);
-      else if (value) knowledge.setField(instance, name, isPlain && !isEnum(instance) && !isArray(value) ? value : UNKNOWN);
+      else if (value)
+        knowledge.setField(instance, name, isPlain && !isEnum(instance) && !isArray(value) ? value : UNKNOWN);
     }
     this.assign(node.target, { is: 'class', of, result: isEnum(instance) ? UNKNOWN : instance });
   }

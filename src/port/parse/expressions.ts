@@ -38,7 +38,12 @@ export function readArguments(list: Syntax): Pick<Call, 'args' | 'keywords'> {
     const { line, type } = part;
     if (type === 'dictionary_splat') keywords.push({ type: 'keyword', line, value: readExpression(part.parts[0]) });
     else if (type === 'keyword_argument') {
-      keywords.push({ type: 'keyword', line, name: part.field('name').text, value: readExpression(part.field('value')) });
+      keywords.push({
+        type: 'keyword',
+        line,
+        name: part.field('name').text,
+        value: readExpression(part.field('value')),
+      });
     } else {
       const arg = readExpression(part);
       if (keywords.length > 0 && arg.type !== 'starred') part.fail('positional argument follows keyword argument');
@@ -110,7 +115,12 @@ function readSlice({ children, line }: Syntax): Expression {
 function readComparison(node: Syntax): Expression {
   const operators = node.fields('operators').map(({ type }) => type);
   if (operators.includes('<>')) node.fail(PYTHON_2);
-  return { type: 'compare', line: node.line, operators: operators as CompareOperator[], operands: node.parts.map(readExpression) };
+  return {
+    type: 'compare',
+    line: node.line,
+    operators: operators as CompareOperator[],
+    operands: node.parts.map(readExpression),
+  };
 }
 
 export function readExpression(node: Syntax): Expression {
@@ -140,7 +150,12 @@ export function readExpression(node: Syntax): Expression {
     case 'member_type':
       return onLeft(parts[0], (object) => ({ type: 'attribute', line, object, name: parts[1].text }));
     case 'subscript':
-      return onLeft(parts[0], (object) => ({ type: 'subscript', line, object, index: readItems(node, parts.slice(1)) }));
+      return onLeft(parts[0], (object) => ({
+        type: 'subscript',
+        line,
+        object,
+        index: readItems(node, parts.slice(1)),
+      }));
     case 'generic_type':
       return { type: 'subscript', line, object: readExpression(parts[0]), index: readItems(parts[1], parts[1].parts) };
     case 'slice':

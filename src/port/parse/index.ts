@@ -20,7 +20,9 @@ export async function loadParser(files?: ParserFiles): Promise<Parse> {
       const script = file.endsWith('.ipynb') ? notebookAsScript(bare) : bare;
       return readFile(readSyntax(script.replace(/\r\n?/g, '\n')));
     } catch (error) {
-      throw error instanceof BadSyntax ? new PortError(describe({ file, line: error.line, message: error.message })) : error;
+      throw error instanceof BadSyntax
+        ? new PortError(describe({ file, line: error.line, message: error.message }))
+        : error;
     }
   };
 }

@@ -10,12 +10,24 @@ export function readNumber(node: Syntax): NumberLiteral {
   const spelled = node.text.toLowerCase();
   if (/^0\d*[1-9]\d*$|l$/.test(spelled)) node.fail(PYTHON_2);
   const kind = spelled.endsWith('j') ? 'imaginary' : node.type === 'float' ? 'float' : 'int';
-  const text = spelled.replace(/_|j$/g, '').replace(/^0+(?=\d)/, '').replace(/\.(?!\d)/, '.0');
+  const text = spelled
+    .replace(/_|j$/g, '')
+    .replace(/^0+(?=\d)/, '')
+    .replace(/\.(?!\d)/, '.0');
   return { type: 'number', line: node.line, text, kind };
 }
 
 const ESCAPE = /\\(\n|[0-7]{1,3}|x[\da-fA-F]{2}|u[\da-fA-F]{4}|U[\da-fA-F]{8}|[\\'"abfnrtv])/g;
-const ESCAPED: Readonly<Record<string, string>> = { '\n': '', a: '\x07', b: '\b', f: '\f', n: '\n', r: '\r', t: '\t', v: '\v' };
+const ESCAPED: Readonly<Record<string, string>> = {
+  '\n': '',
+  a: '\x07',
+  b: '\b',
+  f: '\f',
+  n: '\n',
+  r: '\r',
+  t: '\t',
+  v: '\v',
+};
 
 function unescape(text: string): string {
   return text.replace(ESCAPE, (_, code: string) => {
@@ -25,7 +37,13 @@ function unescape(text: string): string {
 }
 
 /** The text from `start` to `end`, with the fields among a node's children in their places. */
-function partsOf(node: Syntax, start: number, end: number, decode: (text: string) => string, read: ReadExpression): Part[] {
+function partsOf(
+  node: Syntax,
+  start: number,
+  end: number,
+  decode: (text: string) => string,
+  read: ReadExpression,
+): Part[] {
   const parts: Part[] = [];
   let position = start;
   for (const child of node.children.filter(({ type }) => type === 'interpolation' || type === 'format_expression')) {
@@ -48,7 +66,12 @@ function readField(node: Syntax, read: ReadExpression): Part[] {
   const inner = node.field('expression');
   // The grammar reads the `{x:=5}` of a format as an assignment.
   if (inner.type === 'named_expression') {
-    const parts = [source.slice(inner.field('name').end, node.end - 1).trimStart().slice(1)];
+    const parts = [
+      source
+        .slice(inner.field('name').end, node.end - 1)
+        .trimStart()
+        .slice(1),
+    ];
     return [{ type: 'field', line, value: read(inner.field('name')), spec: { type: 'fstring', line, parts } }];
   }
   return [label, { type: 'field', line, value: read(inner), conversion, spec }];

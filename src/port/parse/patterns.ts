@@ -43,12 +43,17 @@ class Tests {
 
   dotted({ parts: [first, ...rest] }: Syntax): Expression {
     const { line } = this;
-    return rest.reduce<Expression>((object, { text }) => ({ type: 'attribute', line, object, name: text }), readName(first));
+    return rest.reduce<Expression>(
+      (object, { text }) => ({ type: 'attribute', line, object, name: text }),
+      readName(first),
+    );
   }
 
   literal(node: Syntax): Expression {
     const value = node.type === 'dotted_name' ? this.dotted(node) : readExpression(node);
-    return node.prefix.trimEnd().endsWith('-') ? { type: 'unary', line: this.line, operator: '-', operand: value } : value;
+    return node.prefix.trimEnd().endsWith('-')
+      ? { type: 'unary', line: this.line, operator: '-', operand: value }
+      : value;
   }
 
   sequence(items: readonly Syntax[], subject: Subject): Expression[] {
@@ -111,9 +116,18 @@ class Tests {
       case 'as_pattern':
         return [...this.of(node.parts[0], subject), ...this.capture(node.parts[1], subject())];
       case 'union_pattern':
-        return node.find('_') ? [] : [this.join('or', node.parts.map((one) => this.join('and', this.of(one, subject))))];
+        return node.find('_')
+          ? []
+          : [
+              this.join(
+                'or',
+                node.parts.map((one) => this.join('and', this.of(one, subject))),
+              ),
+            ];
       case 'tuple_pattern':
-        return node.parts.length === 1 && !node.find(',') ? this.of(node.parts[0], subject) : this.sequence(node.parts, subject);
+        return node.parts.length === 1 && !node.find(',')
+          ? this.of(node.parts[0], subject)
+          : this.sequence(node.parts, subject);
       case 'list_pattern':
         return this.sequence(node.parts, subject);
       case 'dict_pattern':
@@ -140,7 +154,12 @@ export function readMatch(node: Syntax, subject: Expression, readBlock: (block: 
     const all = clause.find(',') ? tests.sequence(patterns, name) : tests.of(patterns[0], name);
     const guard = clause.optional('guard');
     if (guard) all.push(readExpression(guard.parts[0]));
-    return { line: clause.line, test: tests.join('and', all), isDefault: all.length === 0, body: readBlock(clause.field('consequence')) };
+    return {
+      line: clause.line,
+      test: tests.join('and', all),
+      isDefault: all.length === 0,
+      body: readBlock(clause.field('consequence')),
+    };
   });
   const chain = cases.reduceRight<Statement[]>(
     (otherwise, { isDefault, ...one }) => (isDefault ? one.body : [{ type: 'if', ...one, otherwise }]),

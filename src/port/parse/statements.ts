@@ -1,4 +1,12 @@
-import { asynchronous, readArguments, readExpression, readItems, readName, readOptional, readParameters } from './expressions.js';
+import {
+  asynchronous,
+  readArguments,
+  readExpression,
+  readItems,
+  readName,
+  readOptional,
+  readParameters,
+} from './expressions.js';
 import { PYTHON_2, cleanDoc } from './literals.js';
 import { readMatch } from './patterns.js';
 import type { Syntax, SyntaxTree } from './syntax.js';
@@ -16,7 +24,13 @@ function readSimple(node: Syntax): Statement {
   let [first] = parts;
   if (first.type === 'augmented_assignment') {
     const operator = first.field('operator').type.slice(0, -1) as BinaryOperator;
-    return { type: 'update', line, target: readTarget(first.field('left')), operator, value: readExpression(first.field('right')) };
+    return {
+      type: 'update',
+      line,
+      target: readTarget(first.field('left')),
+      operator,
+      value: readExpression(first.field('right')),
+    };
   }
   if (first.type !== 'assignment') return { type: 'expression', line, value: readItems(node, parts) };
   const annotation = readOptional(first.optional('type'));
@@ -33,7 +47,13 @@ function readTypeAlias(node: Syntax): Statement {
   const { line } = node;
   const target = readExpression(node.field('left'));
   if (target.type !== 'attribute') return { type: 'pass', line };
-  target.object = { type: 'call', line, callee: { type: 'name', line, id: 'type' }, args: [target.object], keywords: [] };
+  target.object = {
+    type: 'call',
+    line,
+    callee: { type: 'name', line, id: 'type' },
+    args: [target.object],
+    keywords: [],
+  };
   return { type: 'assign', line, value: readExpression(node.field('right')), targets: [target] };
 }
 
@@ -64,7 +84,9 @@ function withDoc(statements: Statement[]): { doc?: string; body: Statement[] } {
   const [first] = statements;
   const text = first?.type === 'expression' ? stringIn(first.value) : undefined;
   if (text === undefined) return { body: statements };
-  const kept: Statement[] = first.comments?.length ? [{ type: 'pass', line: first.line, comments: first.comments }] : [];
+  const kept: Statement[] = first.comments?.length
+    ? [{ type: 'pass', line: first.line, comments: first.comments }]
+    : [];
   return { doc: cleanDoc(text), body: [...kept, ...statements.slice(1)] };
 }
 
@@ -127,8 +149,18 @@ class Reader {
     if (values.length > 1) clause.fail(PYTHON_2);
     const [exception, target] = values.length === 0 ? [] : splitAlias(values[0]);
     const { line } = clause;
-    const group: Expression | undefined = clause.find('*') && { type: 'unsupported', line, cause: 'except* is not translated' };
-    return { type: 'handler', line, exception: group ?? exception, target: target as Name | undefined, body: this.otherwise(clause) };
+    const group: Expression | undefined = clause.find('*') && {
+      type: 'unsupported',
+      line,
+      cause: 'except* is not translated',
+    };
+    return {
+      type: 'handler',
+      line,
+      exception: group ?? exception,
+      target: target as Name | undefined,
+      body: this.otherwise(clause),
+    };
   }
 
   private definition(node: Syntax, decorators: Expression[]): Statement {
@@ -141,7 +173,10 @@ class Reader {
       return { type: 'class', line, decorators, target, bases, keywords, ...contents };
     }
     if (node.find('async')) contents.body = [{ type: 'expression', line, value: asynchronous(node) }];
-    const [parameters, returns] = [readParameters(node.field('parameters')), readOptional(node.optional('return_type'))];
+    const [parameters, returns] = [
+      readParameters(node.field('parameters')),
+      readOptional(node.optional('return_type')),
+    ];
     return { type: 'def', line, decorators, target, parameters, returns, ...contents };
   }
 
@@ -149,7 +184,8 @@ class Reader {
     const { line, parts } = node;
     const body = (): Statement[] => this.block(node.field('body'));
     const otherwise = (): Statement[] => this.otherwise(node.find('else_clause'));
-    if (node.find('async') && node.type !== 'function_definition') return [{ type: 'expression', line, value: asynchronous(node) }];
+    if (node.find('async') && node.type !== 'function_definition')
+      return [{ type: 'expression', line, value: asynchronous(node) }];
     switch (node.type) {
       case 'expression_statement':
         return [readSimple(node)];
@@ -173,14 +209,22 @@ class Reader {
         return [{ type: 'delete', line, targets: placesIn(readTarget(parts[0])) }];
       case 'global_statement':
       case 'nonlocal_statement':
-        return [{ type: node.type === 'global_statement' ? 'global' : 'nonlocal', line, names: parts.map(({ text }) => text) }];
+        return [
+          {
+            type: node.type === 'global_statement' ? 'global' : 'nonlocal',
+            line,
+            names: parts.map(({ text }) => text),
+          },
+        ];
       case 'import_statement':
       case 'import_from_statement':
         return readImports(node);
       case 'if_statement':
         return this.conditional(node, node.fields('alternative'));
       case 'while_statement':
-        return [{ type: 'while', line, test: readExpression(node.field('condition')), body: body(), otherwise: otherwise() }];
+        return [
+          { type: 'while', line, test: readExpression(node.field('condition')), body: body(), otherwise: otherwise() },
+        ];
       case 'for_statement': {
         const [iterable, target] = [readExpression(node.field('right')), readTarget(node.field('left'))];
         return [{ type: 'for', line, iterable, target, body: body(), otherwise: otherwise() }];
@@ -188,7 +232,16 @@ class Reader {
       case 'try_statement': {
         const attempt = body();
         const handlers = parts.filter(({ type }) => type === 'except_clause').map((clause) => this.handler(clause));
-        return [{ type: 'try', line, body: attempt, handlers, otherwise: otherwise(), cleanup: this.otherwise(node.find('finally_clause')) }];
+        return [
+          {
+            type: 'try',
+            line,
+            body: attempt,
+            handlers,
+            otherwise: otherwise(),
+            cleanup: this.otherwise(node.find('finally_clause')),
+          },
+        ];
       }
       case 'with_statement':
         return parts[0].parts.reduceRight((inner, item): Statement[] => {
@@ -198,7 +251,12 @@ class Reader {
       case 'match_statement':
         return readMatch(node, readItems(node, node.fields('subject')), this.block);
       case 'decorated_definition':
-        return [this.definition(node.field('definition'), parts.slice(0, -1).map((one) => readExpression(one.parts[0])))];
+        return [
+          this.definition(
+            node.field('definition'),
+            parts.slice(0, -1).map((one) => readExpression(one.parts[0])),
+          ),
+        ];
       case 'function_definition':
       case 'class_definition':
         return [this.definition(node, [])];

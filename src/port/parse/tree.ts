@@ -91,7 +91,12 @@ export type If = Line<'if'> & { test: Expression; body: Statement[]; otherwise: 
 export type While = Line<'while'> & { test: Expression; body: Statement[]; otherwise: Statement[] };
 export type For = Line<'for'> & { iterable: Expression; target: Expression; body: Statement[]; otherwise: Statement[] };
 export type Handler = At<'handler'> & { exception?: Expression; target?: Name; body: Statement[] };
-export type Try = Line<'try'> & { body: Statement[]; handlers: Handler[]; otherwise: Statement[]; cleanup: Statement[] };
+export type Try = Line<'try'> & {
+  body: Statement[];
+  handlers: Handler[];
+  otherwise: Statement[];
+  cleanup: Statement[];
+};
 /** Several managers become nested statements. */
 export type With = Line<'with'> & { manager: Expression; target?: Expression; body: Statement[] };
 export type FunctionDefinition = Line<'def'> & {

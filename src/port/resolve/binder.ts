@@ -83,21 +83,24 @@ export class Binder {
       }
       return this.bind(child, scope, HOLDERS.has(parent.type) || (parent.type === 'call' && parent.callee !== child));
     };
-    if (node.type !== 'assign' || node.value || node.targets[0].type !== 'name') replaceChildren(node, (child) => bindChild(child, node));
+    if (node.type !== 'assign' || node.value || node.targets[0].type !== 'name')
+      replaceChildren(node, (child) => bindChild(child, node));
   }
 
   private bindTarget(target: Expression & { type: 'name' }, scope: Scope): Node {
     const variable = scope.find(target.id) ?? scope.declare(target.id);
     variable.isCaptured ||= variable.scope.frame !== scope.frame;
     this.bindings.meanings.set(target, { is: 'variable', variable });
-    if (variable.scope.parent === undefined && scope.parent) this.note(target, { is: 'variable', variable }, scope, true);
+    if (variable.scope.parent === undefined && scope.parent)
+      this.note(target, { is: 'variable', variable }, scope, true);
     if (scope.node?.type === 'class') target.id = mangled(target.id, scope);
     return target;
   }
 
   private meaningOf(node: Node, scope: Scope): Meaning | undefined {
     if (node.type === 'name' || node.type === 'attribute') return this.names.meaningOf(node, scope);
-    const isAssignment = node.type === 'import' && node.target && scope.find(node.target.id)?.writes.some(({ type }) => type !== 'import');
+    const isAssignment =
+      node.type === 'import' && node.target && scope.find(node.target.id)?.writes.some(({ type }) => type !== 'import');
     return isAssignment ? this.names.imported(node, scope.module) : undefined;
   }
 
@@ -119,7 +122,9 @@ export class Binder {
       case 'expression':
         return this.isErased(node.value, scope) ? { type: 'pass', line } : undefined;
       case 'assign':
-        return node.targets.some((one) => one.type === 'attribute' && one.name === '__doc__') ? { type: 'pass', line } : undefined;
+        return node.targets.some((one) => one.type === 'attribute' && one.name === '__doc__')
+          ? { type: 'pass', line }
+          : undefined;
       case 'conditional': {
         const test = this.branches.known(node.test, scope);
         return test && (test.value ? node.body : node.otherwise);
@@ -163,10 +168,12 @@ export class Binder {
   private bindBody(body: readonly Statement[], scope: Scope): Statement[] {
     const nodes = ownNodes(body);
     for (const node of nodes) {
-      if (node.type === 'global' || node.type === 'nonlocal') for (const name of node.names) scope.outer.set(name, node.type);
+      if (node.type === 'global' || node.type === 'nonlocal')
+        for (const name of node.names) scope.outer.set(name, node.type);
     }
     if (scope.node?.type === 'class') return body.flatMap((one) => this.bindMember(one, scope));
-    for (const target of nodes.filter(({ type }) => type !== 'clause').flatMap(targetsOf)) if (target.type === 'name') scope.declare(target.id);
+    for (const target of nodes.filter(({ type }) => type !== 'clause').flatMap(targetsOf))
+      if (target.type === 'name') scope.declare(target.id);
     return this.bindAll(this.branches.settle(body, scope), scope);
   }
 
@@ -200,7 +207,10 @@ export class Binder {
   private bindClass(node: ClassDefinition, outer: Scope): void {
     node.decorators = this.withoutErased(node.decorators, outer);
     // `Base[T]` is `Base` at run time.
-    node.bases = this.withoutErased(node.bases.map((base) => (base.type === 'subscript' ? base.object : base)), outer);
+    node.bases = this.withoutErased(
+      node.bases.map((base) => (base.type === 'subscript' ? base.object : base)),
+      outer,
+    );
     node.keywords = node.keywords.filter(({ value }) => pathOf(this.names.meaningOf(value, outer)) !== 'abc.ABCMeta');
     this.bindTarget(node.target, outer);
     node.body = this.bindBody(node.body, this.open(node, outer));

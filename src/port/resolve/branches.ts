@@ -62,7 +62,8 @@ export class Branches {
     if (known || test.type !== 'logical') return known && Boolean(known.value);
     const decisive = test.operator === 'or';
     const hasEffects = descendants(test.left).some(({ type }) => type === 'walrus');
-    const isDecided = this.truthOf(test.left, scope) === decisive || (!hasEffects && this.truthOf(test.right, scope) === decisive);
+    const isDecided =
+      this.truthOf(test.left, scope) === decisive || (!hasEffects && this.truthOf(test.right, scope) === decisive);
     return isDecided ? decisive : undefined;
   }
 
@@ -77,7 +78,11 @@ export class Branches {
     const isSimple = definition?.type === 'assign' && definition.targets[0].type === 'name';
     const value = isSimple && scope.parent === undefined ? definition.value : undefined;
     if (value === undefined || !scope.module.isLibrary || this.unfolding.has(value)) return undefined;
-    if (value.type === 'constant' ? !isChosen || typeof value.value === 'string' : value.type === 'name' || value.type === 'attribute') {
+    if (
+      value.type === 'constant'
+        ? !isChosen || typeof value.value === 'string'
+        : value.type === 'name' || value.type === 'attribute'
+    ) {
       return undefined;
     }
     this.unfolding.add(value);
@@ -90,7 +95,8 @@ export class Branches {
   private ofCall({ callee, args }: Call, scope: Scope): Known | undefined {
     const meaning = this.names.meaningOf(callee, scope);
     if (meaning?.is === 'constant') return meaning;
-    const [owner, name] = pathOf(meaning) === 'hasattr' ? [this.names.meaningOf(args[0], scope), stringIn(args[1])] : [];
+    const [owner, name] =
+      pathOf(meaning) === 'hasattr' ? [this.names.meaningOf(args[0], scope), stringIn(args[1])] : [];
     const isNamespace = owner?.is === 'module' || (owner?.is === 'external' && owner.exported.form === 'namespace');
     return isNamespace && name ? { value: this.names.isAvailable(this.names.member(owner.path, name)) } : undefined;
   }
@@ -99,7 +105,10 @@ export class Branches {
   private isForTypeCheckers(test: Expression, body: readonly Statement[], scope: Scope): boolean {
     const flag = test.type === 'logical' && test.operator === 'or' ? test.left : test;
     const defines = (node: Node): boolean => opensScope(node) || node.type === 'assign';
-    return pathOf(this.names.meaningOf(flag, scope)).endsWith('.TYPE_CHECKING') && !(scope.module.file.endsWith('__init__.py') ? [] : ownNodes(body)).some(defines);
+    return (
+      pathOf(this.names.meaningOf(flag, scope)).endsWith('.TYPE_CHECKING') &&
+      !(scope.module.file.endsWith('__init__.py') ? [] : ownNodes(body)).some(defines)
+    );
   }
 
   /** For a `try` that only looks for packages, the statements that would run. */
@@ -107,7 +116,8 @@ export class Branches {
     const probes = ownNodes(body).filter((node) => node.type === 'import' || node.type === 'raise');
     const isProbe = body.every(({ type }) => type === 'import' || type === 'if' || type === 'pass');
     const catchesImports = handlers.find(
-      ({ exception }) => !exception || descendants(exception).some((one) => one.type === 'name' && IMPORT_FAILURE.test(one.id)),
+      ({ exception }) =>
+        !exception || descendants(exception).some((one) => one.type === 'name' && IMPORT_FAILURE.test(one.id)),
     );
     if (probes.length === 0 || handlers.length === 0) return undefined;
     if (isProbe && probes.every(({ type }) => type === 'raise') && body.every((one) => one.type === 'if')) {
@@ -137,8 +147,11 @@ export class Branches {
       case 'with':
         return meaningOfCallee(statement.manager)?.is === 'erased' ? statement.body : undefined;
       case 'def': {
-        const mayOverload = (one: Expression): boolean => /overload/.test(one.type === 'name' ? one.id : one.type === 'attribute' ? one.name : '');
-        return statement.decorators.some((one) => mayOverload(one) && OVERLOAD.test(pathOf(meaningOfCallee(one)))) ? [] : undefined;
+        const mayOverload = (one: Expression): boolean =>
+          /overload/.test(one.type === 'name' ? one.id : one.type === 'attribute' ? one.name : '');
+        return statement.decorators.some((one) => mayOverload(one) && OVERLOAD.test(pathOf(meaningOfCallee(one))))
+          ? []
+          : undefined;
       }
       default:
         return undefined;
@@ -150,7 +163,8 @@ export class Branches {
     return statements.flatMap((statement) => {
       const chosen = this.chosenIn(statement, scope);
       if (chosen) return this.settle(chosen, scope, true);
-      if (statement.type === 'import' && statement.member === '*') scope.module.stars.push(scope.module.absolute(statement.module));
+      if (statement.type === 'import' && statement.member === '*')
+        scope.module.stars.push(scope.module.absolute(statement.module));
       const blocks = blocksOf(statement);
       const inner = new Set<Node>(blocks.flat());
       const header = opensScope(statement) ? [] : childrenOf(statement).filter((child) => !inner.has(child));

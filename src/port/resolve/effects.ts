@@ -1,10 +1,19 @@
-import { type Node, type Statement, descendants, isName, ownNodes, rootOf, targetsOf } from '../parse/index.js';
+import {
+  type Expression,
+  type Node,
+  type Statement,
+  descendants,
+  isName,
+  ownNodes,
+  rootOf,
+  targetsOf,
+} from '../parse/index.js';
 import type { Module } from './model.js';
 
 /** The names whose values a node changes: `table[key] = …`, `table.update(…)`, `setattr(table, …)`. */
 function changedBy(node: Node): string[] {
   if (node.type === 'global') return node.names;
-  const places = targetsOf(node).filter((target) => !isName(target));
+  const places: Expression[] = targetsOf(node).filter((target) => !isName(target));
   const call = node.type === 'expression' && node.value.type === 'call' ? node.value : undefined;
   if (call?.callee.type === 'attribute') places.push(call.callee);
   if (isName(call?.callee) && call.callee.id === 'setattr') places.push(...call.args.slice(0, 1));
@@ -14,8 +23,11 @@ function changedBy(node: Node): string[] {
 /** The functions that a top-level statement calls by name, its decorators among them. */
 function calledBy(statement: Statement): string[] {
   const callees = 'decorators' in statement ? statement.decorators : [];
-  const calls = statement.type === 'expression' || callees.length > 0 ? ownNodes(callees.length > 0 ? callees : statement) : [];
-  return [...callees, ...calls.flatMap((node) => (node.type === 'call' ? node.callee : []))].flatMap((one) => (isName(one) ? one.id : []));
+  const calls =
+    statement.type === 'expression' || callees.length > 0 ? ownNodes(callees.length > 0 ? callees : statement) : [];
+  return [...callees, ...calls.flatMap((node) => (node.type === 'call' ? node.callee : []))].flatMap((one) =>
+    isName(one) ? one.id : [],
+  );
 }
 
 /** For each variable of a module, the top-level statements that make its value, directly or by filling a registry. */
@@ -24,7 +36,8 @@ export function makersIn(module: Module): Map<string, Statement[]> {
   const effects = new Map<string, string[]>();
   const effectsOf = (name: string): string[] => {
     const definition = module.scope.variables.get(name)?.definition;
-    if (!effects.has(name)) effects.set(name, definition?.type === 'def' ? descendants(definition.body).flatMap(changedBy) : []);
+    if (!effects.has(name))
+      effects.set(name, definition?.type === 'def' ? descendants(definition.body).flatMap(changedBy) : []);
     return effects.get(name) as string[];
   };
   for (const statement of module.body) {

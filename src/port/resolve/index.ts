@@ -68,7 +68,11 @@ export class Program implements Bindings {
   /** The reached statements of each module that has any, in the order of the source. */
   modules(): Map<Module, Unit[]> {
     if (this.reachedByModule) return this.reachedByModule;
-    const modules = new Set([this.entry, ...Array.from(this.reached, ({ module }) => module), ...this.reexports.keys()]);
+    const modules = new Set([
+      this.entry,
+      ...Array.from(this.reached, ({ module }) => module),
+      ...this.reexports.keys(),
+    ]);
     const unitsOf = ({ body }: Module): Unit[] =>
       body.flatMap((statement) => this.units.get(statement) ?? []).filter((unit) => this.reached.has(unit));
     return (this.reachedByModule = new Map(Array.from(modules, (module) => [module, unitsOf(module)])));
@@ -108,9 +112,11 @@ export class Program implements Bindings {
     }
     // A file of imports stands for the names that it imports, in the places where it finds them.
     for (const statement of entry.isLibrary ? [] : entry.body) {
-      const owner = statement.type === 'import' && statement.member && this.names.module(entry.absolute(statement.module));
+      const owner =
+        statement.type === 'import' && statement.member && this.names.module(entry.absolute(statement.module));
       const variable = owner ? owner.scope.variables.get(statement.member as string) : undefined;
-      if (owner && variable && importOf(variable) && !owner.file.endsWith('__init__.py')) this.passOn(owner, variable.name);
+      if (owner && variable && importOf(variable) && !owner.file.endsWith('__init__.py'))
+        this.passOn(owner, variable.name);
     }
   }
 
@@ -140,7 +146,9 @@ export class Program implements Bindings {
       if (node?.type === 'binary') return node.operator === '|' && (isType(node.left) || isType(node.right));
       const head = node?.type === 'subscript' ? node.object : node?.type === 'call' ? node.callee : undefined;
       const path = pathOf(head && this.names.meaningOf(head, scope));
-      return node?.type === 'call' ? /^typing\w*\.(TypeVar|ParamSpec)$/.test(path) : /^(typing|collections\.abc\.|(list|tuple|dict|type)$)/.test(path);
+      return node?.type === 'call'
+        ? /^typing\w*\.(TypeVar|ParamSpec)$/.test(path)
+        : /^(typing|collections\.abc\.|(list|tuple|dict|type)$)/.test(path);
     };
     return statement.targets[0].id === '__all__' || isType(statement.value);
   }

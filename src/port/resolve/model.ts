@@ -79,7 +79,8 @@ export class Scope {
   declare(name: string): Variable {
     const reach = this.outer.get(name);
     if (reach === 'global' && this.parent) return this.module.scope.declare(name);
-    const found = (reach === 'nonlocal' ? this.parent?.find(name, false) : this.variables.get(name)) ?? new Variable(name, this);
+    const found =
+      (reach === 'nonlocal' ? this.parent?.find(name, false) : this.variables.get(name)) ?? new Variable(name, this);
     found.scope.variables.set(name, found);
     return found;
   }

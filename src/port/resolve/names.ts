@@ -14,8 +14,14 @@ function builtIn(path: string): Meaning {
   const name = path === 'IOError' || path === 'EnvironmentError' ? 'OSError' : path;
   const isBuiltIn = BUILT_INS.has(name) || /(Error|Exception|Warning|Interrupt|Exit|Iteration)$/.test(name);
   if (SYNTAX.has(name) || (isBuiltIn && ENTRIES[RUNTIME_ENTRY].members?.[name])) return { is: 'builtin', path: name };
-  const remedy = Object.hasOwn(REFUSED_BUILT_INS, name) ? REFUSED_BUILT_INS[name] : isBuiltIn && 'write this part in TypeScript';
-  return { is: 'missing', path, cause: remedy ? `${name} is not translated: ${remedy}` : `name '${name}' is not defined` };
+  const remedy = Object.hasOwn(REFUSED_BUILT_INS, name)
+    ? REFUSED_BUILT_INS[name]
+    : isBuiltIn && 'write this part in TypeScript';
+  return {
+    is: 'missing',
+    path,
+    cause: remedy ? `${name} is not translated: ${remedy}` : `name '${name}' is not defined`,
+  };
 }
 
 /** The import that is all there is to a variable. */
@@ -25,7 +31,8 @@ export function importOf({ writes }: Variable): Import | undefined {
 
 function isOffered({ scope }: Module, name: string): boolean {
   const list = scope.variables.get('__all__')?.definition;
-  const items = list?.type === 'assign' && list.value && 'items' in list.value ? list.value.items.map(stringIn) : [undefined];
+  const items =
+    list?.type === 'assign' && list.value && 'items' in list.value ? list.value.items.map(stringIn) : [undefined];
   return items.includes(undefined) ? !name.startsWith('_') : items.includes(name);
 }
 
@@ -51,7 +58,8 @@ export class Names {
     }
     if (node.type !== 'attribute') return undefined;
     const owner = this.meaningOf(node.object, scope);
-    if (owner?.is === 'missing') return this.standIns.lookUp(`${owner.path}.${node.name}`) ?? { ...owner, path: `${owner.path}.${node.name}` };
+    if (owner?.is === 'missing')
+      return this.standIns.lookUp(`${owner.path}.${node.name}`) ?? { ...owner, path: `${owner.path}.${node.name}` };
     const isNamespace = owner?.is === 'module' || (owner?.is === 'external' && owner.exported.form === 'namespace');
     return isNamespace && node.name !== '__dict__' ? this.member(owner.path, node.name) : undefined;
   }
@@ -61,7 +69,9 @@ export class Names {
     const statement = importOf(variable);
     if (statement) return this.imported(statement, scope.module);
     const isReplaceable = scope.parent === undefined && scope.module.isLibrary;
-    return (isReplaceable ? this.standIns.lookUp(`${scope.module.name}.${name}`) : undefined) ?? { is: 'variable', variable };
+    return (
+      (isReplaceable ? this.standIns.lookUp(`${scope.module.name}.${name}`) : undefined) ?? { is: 'variable', variable }
+    );
   }
 
   imported({ module, member }: Import, importer: Module): Meaning {
@@ -87,7 +97,11 @@ export class Names {
     const module = this.module(owner) as Module;
     const variable = module.scope.variables.get(name);
     this.following.add(path);
-    const found = variable ? this.ofVariable(variable) : this.sources.find(path) ? undefined : this.starred(module, name);
+    const found = variable
+      ? this.ofVariable(variable)
+      : this.sources.find(path)
+        ? undefined
+        : this.starred(module, name);
     this.following.delete(path);
     return found;
   }
@@ -121,7 +135,14 @@ export class Names {
     const [root] = path.split('.');
     const standIn = this.standIns.matching(path).find(({ from }) => from !== undefined);
     if (standIn?.from && !this.sources.find(path) && this.exists(path)) {
-      return { is: 'external', path, from: standIn.from, access: standIn.namespace ?? '', exported: { form: 'namespace' }, standIn };
+      return {
+        is: 'external',
+        path,
+        from: standIn.from,
+        access: standIn.namespace ?? '',
+        exported: { form: 'namespace' },
+        standIn,
+      };
     }
     const remedy = this.sources.find(path)
       ? 'is a module, and cannot be used as a value. Name its members one by one'

@@ -66,7 +66,9 @@ export class StandInTable {
       if (standIn.constant !== undefined) return { is: 'constant', path, value: standIn.constant };
       if (standIn.refused) return { is: 'missing', path, cause: `${path}: ${standIn.refused}` };
       const isListed = standIn.as !== undefined && standIn.from !== undefined && !ENTRIES[standIn.from];
-      const found = path.includes('.') && this.exportOf(path, isListed ? { names: standIn.as, ...standIn } : standIn, [standIn.as ?? name]);
+      const found =
+        path.includes('.') &&
+        this.exportOf(path, isListed ? { names: standIn.as, ...standIn } : standIn, [standIn.as ?? name]);
       if (found) return found;
     }
     return undefined;

@@ -105,5 +105,7 @@ export const GRAD_MODES: Readonly<Record<string, boolean | 'argument' | 'negated
 
 /** Turns a table of names by annotation around. */
 export function byName(table: Readonly<Record<string, string>> = {}): Map<string, string> {
-  return new Map(Object.entries(table).flatMap(([annotation, names]) => names.split(/\s+/).map((name) => [name, annotation])));
+  return new Map(
+    Object.entries(table).flatMap(([annotation, names]) => names.split(/\s+/).map((name) => [name, annotation])),
+  );
 }
