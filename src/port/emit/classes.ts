@@ -13,19 +13,7 @@ import type { Writer } from './context.js';
 import { constants, partsOf, signatureOf, storeDefaults, takesKeywords, temporariesOf } from './functions.js';
 import { keepsInit } from './inheritance.js';
 import { isSpecial } from './names.js';
-import {
-  array,
-  braced,
-  docComment,
-  grouped,
-  keyed,
-  lineMark,
-  lines,
-  listed,
-  quoted,
-  record,
-  withTrivia,
-} from './text.js';
+import { array, braced, docComment, grouped, keyed, lineMark, lines, quoted, record, withTrivia } from './text.js';
 import { typeOf } from './types.js';
 
 /** The JavaScript classes that stand for built-in types as bases. */

@@ -36,7 +36,6 @@ export class File {
   private readonly imports = new Map<string, Map<string, Imported>>();
   private readonly renamed = new Map<string, string>();
   private readonly counts = new Map<string, number>();
-  private functional?: string;
 
   /** `taken` starts as the names of all of the module's variables. */
   constructor(
@@ -97,10 +96,9 @@ export class File {
   }
 
   torch(access: string, isValue = true): string {
-    if (isValue && /^nn\.functional\b/.test(access)) {
-      this.torch('nn');
-      return (this.functional ??= this.fresh('F')) + access.slice('nn.functional'.length);
-    }
+    const [functional] = /^nn\.functional\b/.exec(access) ?? [];
+    if (functional)
+      return this.imported(`${TORCH_ENTRY}/nn/functional`, '*', true, 'F') + access.slice(functional.length);
     const [short] = SHORT_NAMES.exec(access) ?? [];
     if (short) return this.imported(TORCH_ENTRY, short, isValue) + access.slice(short.length);
     return this.imported(TORCH_ENTRY, '*', true, 'torch') + (access && `.${access}`);
@@ -150,6 +148,6 @@ export class File {
           members.length > 0 && `import ${clause} from ${quoted(specifier)};`,
         ];
       });
-    return lines([...statements, this.functional && `\nconst ${this.functional} = ${this.torch('nn')}.functional;`]);
+    return lines(statements);
   }
 }

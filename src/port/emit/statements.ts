@@ -8,7 +8,7 @@ import type { Writer } from './context.js';
 import { isPattern } from './declarations.js';
 import { definition } from './functions.js';
 import { named } from './names.js';
-import { braced, comment, docComment, lineMark, lines, withTrivia } from './text.js';
+import { braced, docComment, lineMark, lines, withTrivia } from './text.js';
 import { typeOf } from './types.js';
 
 function conditional(writer: Writer, { test, body, otherwise }: If): string {

@@ -61,7 +61,7 @@ export function split(flow: Flow, test: Expression): [State, State] {
   const { state } = flow;
   if (
     test.type === 'compare' &&
-    /^is/.test(test.operators[0]) &&
+    test.operators[0].startsWith('is') &&
     test.operands.length === 2 &&
     isNoneLiteral(test.operands[1])
   ) {

@@ -9,7 +9,7 @@ const isEvaluated = (field: string): boolean => field !== 'annotation' && field 
 export function childrenOf(node: Node): Node[] {
   const children: Node[] = [];
   for (const [field, value] of Object.entries(node)) {
-    if (Array.isArray(value)) for (const item of value) isNode(item) && children.push(item);
+    if (Array.isArray(value)) for (const item of value.filter(isNode)) children.push(item);
     else if (isNode(value) && isEvaluated(field)) children.push(value);
   }
   return children;
