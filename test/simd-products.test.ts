@@ -2,7 +2,8 @@
 import { describe, expect, test } from 'vitest';
 import { host } from '../src/adapters/host/index.js';
 import { withSimd } from '../src/adapters/host/simd/index.js';
-import { homeOf, moveHome } from '../src/adapters/host/simd/weights.js';
+import { FINITE_F16 } from '../src/adapters/host/simd/wasm/halves.js';
+import { formatOfWeight, homeOf, moveHome } from '../src/adapters/host/simd/weights.js';
 import { bfloat16, float16, float32, float64, int64 } from '../src/at/core/dtype.js';
 import { writeElement } from '../src/at/core/elements.js';
 import { installPrimitives } from '../src/at/core/primitives/index.js';
@@ -109,6 +110,37 @@ describe('matmul', () => {
     for (const b of layouts) {
       const a = tensor([1, b.sizes[0]], () => 2 ** -3);
       expectAsPlain([tensor([1, b.sizes[1]])], (prims, out) => prims.matmul(out, a, b));
+    }
+  });
+
+  property('a float16 weight that is used often gives the same bits, also once it is not finite', 20, (random) => {
+    const { int, pick, tensor } = inDType(random, float16);
+    const [rows, depth, columns] = [pick([1, int(2, 8), 21]), int(90, 140), int(100, 140)];
+    // Any bits but those of an infinity or a NaN, whose exponent is all ones.
+    const finite = () => int(0, 0x7bff) | pick([0, 0x8000]);
+    const storage = Storage.of(Uint16Array.from(range(depth * columns), finite), float16);
+    moveHome(storage);
+    const b = new Tensor(
+      storage,
+      float16,
+      [depth, columns],
+      pick([
+        [columns, 1],
+        [1, depth],
+      ]),
+      0,
+    );
+    const a = tensor([rows, depth], () => (int(0, 40) ? 0 : pick([2 ** -10, 1, 65_504])));
+    const product = () => {
+      const out = newTensor([rows, columns], float16);
+      simd.matmul(out, a, b);
+      return contents(out);
+    };
+    for (const bits of [1, 0x7c00, 0xfe00]) {
+      storage.write(float16)[int(0, storage.length - 1)] = bits;
+      const [first, ...later] = range(7).map(product);
+      for (const got of later) expectSame(got, first, 0, 0);
+      expect(formatOfWeight(b) === FINITE_F16).toBe(bits === 1);
     }
   });
 

@@ -1,6 +1,7 @@
 /**
- * A quantized matrix is one uint8 tensor. Each row holds its integer codes, in blocks of 32, then a float32 scale for
- * each group, then for int4 a float32 offset for each group. A weight is `code * scale + offset`.
+ * A quantized matrix is one uint8 tensor. Each row starts with a float32 scale for each group, in int4 with a float32
+ * offset after each scale. The integer codes follow, in blocks of 32. A weight is `code * scale + offset`.
+ * The codes come last so that a product reads forwards, which lets the processor fetch ahead.
  */
 import { CODES_PER_BLOCK as BLOCK, type Quantization } from '../adapters/host/simd/quantized.js';
 import { settle } from '../at/core/index.js';
@@ -67,9 +68,9 @@ export function quantize(weight: Tensor, format: Quantization): Tensor {
   if (weight.is_meta) return packed;
   settle(packed);
   return convertRows(packed, weight.detach(), (rows) => {
-    const [codes, ...numbers] = encode(inGroups(rows.float(), format), format.bits).map((part) => part.flatten(1));
-    const bytes = packCodes(codes.narrow(1, 0, blocksIn(format) * BLOCK), format.bits);
-    return cat([bytes, cat(numbers, 1).view(uint8)], 1);
+    const [codes, ...numbers] = encode(inGroups(rows.float(), format), format.bits);
+    const bytes = packCodes(codes.flatten(1).narrow(1, 0, blocksIn(format) * BLOCK), format.bits);
+    return cat([cat(numbers, 2).flatten(1).view(uint8), bytes], 1);
   });
 }
 
@@ -77,9 +78,9 @@ export function quantize(weight: Tensor, format: Quantization): Tensor {
 export function dequantize(packed: Tensor, format: Quantization, dtype: DType): Tensor {
   const [codeBytes, [count]] = [codeBytesOf(format), groupsOf(format)];
   return convertRows(empty([packed.size(0), format.features], { dtype }), packed, (rows) => {
-    const [bytes, numbers] = rows.contiguous().tensor_split([codeBytes], 1);
+    const [numbers, bytes] = rows.contiguous().tensor_split([-codeBytes], 1);
     const codes = inGroups(unpackCodes(bytes, format.bits).narrow(1, 0, format.features), format);
-    const [scales, offsets] = numbers.view(float32).unsqueeze(2).split(count, 1);
+    const [scales, offsets] = numbers.view(float32).unflatten(1, [count, -1]).split(1, 2);
     const weights = offsets ? codes.mul(scales).add_(offsets) : codes.mul(scales);
     return weights.flatten(1).narrow(1, 0, format.features);
   });

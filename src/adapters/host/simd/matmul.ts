@@ -9,7 +9,8 @@ import { BLOCK, FIRST, RESULT, SECOND, THIRD, inHeap, roundUp, wordsOf } from '.
 import { threadCount } from './threads.js';
 import { load, store } from './transfer.js';
 import { CHUNK, type View, boxOf, forEachBox, reading, restrided, tileOf, writing } from './view.js';
-import { homeOf } from './weights.js';
+import type { Format } from './wasm/lanes.js';
+import { formatOfWeight, homeOf } from './weights.js';
 
 const MAX_DEPTH = 4096;
 const MAX_ROWS = 512;
@@ -49,12 +50,12 @@ export function loadRight(at: number, b: View): RightOperand {
 }
 
 /** Right operands that lie in the current heap, along the batch's last dimension. */
-function inPlace(b: View): RightOperand {
+function inPlace(b: View, format: Format): RightOperand {
   const { data, dtype, strides, offset } = b;
   const layout = isColumnMajor(b) ? 'columns' : 'rows';
   const pitch = strides[strides.length - (layout === 'rows' ? 2 : 1)];
   const at = (data.byteOffset + offset * dtype.itemsize) / 4;
-  return { at, pitch, step: strides.at(-3) ?? 0, layout, format: formatOf(dtype) };
+  return { at, pitch, step: strides.at(-3) ?? 0, layout, format };
 }
 
 /** The rows, columns and depth of a block, of which each operand has at most `room` elements. */
@@ -81,7 +82,9 @@ interface Operands {
   readonly beta: number;
 }
 
-function multiplyByBlocks({ out, a, b, addend, alpha, beta }: Operands, isInPlace: boolean): void {
+/** With `stored`, `b` lies in the current heap in that format. */
+function multiplyByBlocks({ out, a, b, addend, alpha, beta }: Operands, stored: Format | undefined): void {
+  const isInPlace = stored !== undefined;
   const [batch, [height, depth]] = [out.sizes.slice(0, -2), a.sizes.slice(-2)];
   const words = wordsOf(out.dtype);
   // Each heap of weights has scratch regions of its own, so few of their pages should ever be touched.
@@ -124,7 +127,7 @@ function multiplyByBlocks({ out, a, b, addend, alpha, beta }: Operands, isInPlac
           depth: part,
           columns: across,
           a: matricesAt(FIRST, rows, part),
-          b: isInPlace ? inPlace(right) : loadRight(SECOND, right),
+          b: isInPlace ? inPlace(right, stored) : loadRight(SECOND, right),
           c,
           alpha,
           beta: k === 0 ? beta : 1,
@@ -154,5 +157,5 @@ export function matmul(out: Tensor, a: Tensor, b: Tensor, epilogue?: Epilogue): 
     beta: added ? (epilogue as Epilogue).beta : 0,
   };
   const home = right.strides.includes(1, -2) ? homeOf(operands.b.data) : undefined;
-  inHeap(home, () => multiplyByBlocks(operands, home !== undefined));
+  inHeap(home, () => multiplyByBlocks(operands, home && formatOfWeight(right)));
 }

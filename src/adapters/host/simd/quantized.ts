@@ -6,8 +6,7 @@
 import type { Tensor } from '../../../at/core/tensor.js';
 import { FOLDS, pairwise } from './fold.js';
 import { NO_ADDEND, PANEL, matricesAt } from './gemm/index.js';
-import { type DotLoader, dotKernel } from './gemm/lines.js';
-import { launch } from './gemm/product.js';
+import { type DotLoader, dotKernel, launchDots } from './gemm/lines.js';
 import { BLOCK, FIRST, RESULT, SECOND, THIRD, heap, inHeap, roundUp } from './heap.js';
 import { fill } from './rearrange.js';
 import { hasSimd } from './support.js';
@@ -15,7 +14,7 @@ import { load, store } from './transfer.js';
 import { boxOf, forEachBox, reading, writing } from './view.js';
 import { loop, unrolled } from './wasm/control.js';
 import { Kernel, variants } from './wasm/kernel.js';
-import { F32, I8, I16, I32, U16 } from './wasm/lanes.js';
+import { F32, I16, I32, U16 } from './wasm/lanes.js';
 import { Int, type Pointer, type Vec, pointerTo, vec } from './wasm/values.js';
 import { homeOf, moveHome } from './weights.js';
 
@@ -59,13 +58,7 @@ const scaleInputs = new Kernel([Int], (count) => {
 
 /** A block's codes, as four vectors of 16-bit integers. */
 const UNPACKERS = {
-  8: (block: Pointer): Vec[] =>
-    unrolled(4, (i) =>
-      block
-        .as(I8)
-        .load(8 * i, 8)
-        .to(I16),
-    ),
+  8: (block: Pointer): Vec[] => unrolled(4, (i) => block.loadSignedBytes(8 * i)),
   4(block: Pointer): Vec[] {
     const words = block.as(U16).load();
     return [words.and(15), words.shiftRight(4).and(15), words.shiftRight(8).and(15), words.shiftRight(12)];
@@ -81,9 +74,10 @@ function codeLoader(bits: 4 | 8, groupSize: number): DotLoader {
     heldRows: 1,
     left: (row, { k }) => unrolled(bits === 4 ? 6 : 5, (i) => row.plus(k).load(4 * i)),
     right(line, { k, depth }) {
-      const scale = line.plusBytes(bytesOf(depth)).plus(groupOf(k));
-      const offsets = bits === 4 ? [scale.plus(groupOf(depth.sub(1)).add(1)).loadSplat()] : [];
-      return [...UNPACKERS[bits](line.plusBytes(bytesOf(k))), scale.loadSplat(), ...offsets];
+      // `line` points to the codes, which follow the last group's numbers.
+      const groupsBack = groupOf(k).sub(groupOf(depth.sub(1)).add(1));
+      const numbers = line.plus(groupsBack.mul(8 / bits));
+      return [...UNPACKERS[bits](line.plusBytes(bytesOf(k))), ...unrolled(8 / bits, (i) => numbers.loadSplat(i))];
     },
     times(left, right) {
       const products = unrolled(4, (i) => right[i].as(I32).apply(DOT_PAIRS, left[i]));
@@ -121,10 +115,10 @@ export function multiplyQuantized(out: Tensor, input: Tensor, packed: Tensor, fo
       if (!isFinite) return;
       const first = codes.offset + column * rowBytes;
       if (!home) load(CODES, boxOf(codes, [column, 0], [columns, rowBytes]));
-      const at = home ? (codes.data.byteOffset + first) / 4 : CODES;
+      const at = (home ? (codes.data.byteOffset + first) / 4 : CODES) + (rowBytes - (depth * format.bits) / 8) / 4;
       const b = { ...matricesAt(at, columns, rowBytes / 4), layout: 'columns', format: F32 } as const;
       const [a, c] = [matricesAt(INPUTS, rows, depth), matricesAt(RESULT, rows, roundUp(columns, PANEL))];
-      launch(kernel, { count: 1, rows, depth, columns, a, b, c, alpha: 1, beta: 0, addend: NO_ADDEND });
+      launchDots(kernel, { count: 1, rows, depth, columns, a, b, c, alpha: 1, beta: 0, addend: NO_ADDEND });
       store(boxOf(results, [row, column], [rows, columns]), RESULT, [c.pitch, 1]);
     }),
   );

@@ -3,10 +3,14 @@
  * They keep their dtype and their layout, and to everything else they are ordinary typed arrays. Nothing here is ever
  * freed or moved: the garbage collector takes a whole heap when the last array in it has gone.
  */
-import type { DType } from '../../../at/core/dtype.js';
+import { type DType, float16 } from '../../../at/core/dtype.js';
 import type { Storage } from '../../../at/core/storage.js';
+import type { Tensor } from '../../../at/core/tensor.js';
+import { formatOf } from './convert.js';
 import { Heap, SCRATCH_BYTES, currentHeap, roundUp } from './heap.js';
 import { hasSimd } from './support.js';
+import { FINITE_F16 } from './wasm/halves.js';
+import type { Format } from './wasm/lanes.js';
 
 /** A smaller weight is copied in for each product, and so is a larger one, which would pass the kernels' addresses. */
 const [MIN_BYTES, MAX_BYTES] = [2 ** 14, 2 ** 31 - 2 ** 26];
@@ -54,4 +58,26 @@ export function moveHome(storage: Storage): void {
   place.used += roundUp(nbytes, 64);
   if (storage.isOnHost) array.set(storage.read(dtype) as never);
   storage.adopt(array);
+}
+
+/** What is known of float16 weights, for as long as nothing writes to them. */
+const inspected = new WeakMap<Storage, { writes: number; uses: number; isFinite?: boolean }>();
+/** More than a training step makes between two writes. */
+const USES_BEFORE_INSPECTION = 4;
+
+function areFinite(halves: Uint16Array): boolean {
+  for (let i = 0; i < halves.length; i++) if ((halves[i] & 0x7c00) === 0x7c00) return false;
+  return true;
+}
+
+/** The format in which a product reads `weight` where it lies. */
+export function formatOfWeight(weight: Tensor): Format {
+  const { storage, dtype } = weight;
+  if (dtype === float16 && weight.numel() >= storage.length) {
+    const known = inspected.get(storage);
+    if (known?.writes !== storage.writes) inspected.set(storage, { writes: storage.writes, uses: 1 });
+    else if (++known.uses > USES_BEFORE_INSPECTION) known.isFinite ??= areFinite(storage.read(dtype) as Uint16Array);
+    if (inspected.get(storage)?.isFinite) return FINITE_F16;
+  }
+  return formatOf(dtype);
 }

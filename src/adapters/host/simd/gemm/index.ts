@@ -1,7 +1,7 @@
 /** The matrix product within the heap. Each kernel is written once, for any format of `b`. */
 import { roundUp } from '../heap.js';
 import { threadCount } from '../threads.js';
-import { multiplyByDots, multiplyByStreams } from './lines.js';
+import { launchDots, multiplyByDots, multiplyByStreams } from './lines.js';
 import { NO_ADDEND, PANEL, type Product, type RightOperand, launch } from './product.js';
 import { multiplyByTiles, packPanels } from './tiles.js';
 
@@ -14,7 +14,7 @@ export function multiply(product: Product): void {
   const { layout, format } = product.b;
   if (product.rows > FEW_ROWS || layout === 'tables' || layout === 'packed')
     launch(multiplyByTiles(format)(layout), product);
-  else if (layout === 'columns') launch(multiplyByDots(format), product);
+  else if (layout === 'columns') launchDots(multiplyByDots(format), product);
   // Narrow tasks would read each row in runs too short for the processor to fetch ahead.
   else launch(multiplyByStreams(format), product, product.columns / threadCount());
 }

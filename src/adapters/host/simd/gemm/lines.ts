@@ -1,9 +1,11 @@
 /** The products of a few rows, which wait on memory. They read `b` once, where it lies, and widen it on the way. */
+import { threadCount } from '../threads.js';
 import { loop, loopWithTail, unrolled, when } from '../wasm/control.js';
+import { F16_SHORTFALL, FINITE_F16, shrunkenHalves } from '../wasm/halves.js';
 import { type AnyKernel, variants } from '../wasm/kernel.js';
 import { type Format, I32 } from '../wasm/lanes.js';
 import { type Int, type Pointer, type Vec, constant, int, vec } from '../wasm/values.js';
-import { lineOf, productKernel } from './product.js';
+import { type Product, launch, lineOf, productKernel } from './product.js';
 
 /** Main memory serves several streams faster than one. */
 const STREAMS = 4;
@@ -43,6 +45,10 @@ function loadWhole(from: Pointer, at = 0): Vec[] {
 }
 
 function floatLoader(format: Format): DotLoader {
+  // A step of `a` serves several lines, so it is cheaper to scale. It came from float16 too, and cannot overflow.
+  const isShrunken = format === FINITE_F16;
+  const scaled = (x: Vec): Vec => (isShrunken ? x.mul(F16_SHORTFALL) : x);
+  const stored = isShrunken ? { ...format, widenAll: shrunkenHalves } : format;
   const { count } = format.lanes;
   const [span, whole] = [4 * count, 16 / format.bytes];
   const laneOfWord = unrolled(4, (word) => Math.floor((word * count) / 4));
@@ -62,10 +68,11 @@ function floatLoader(format: Format): DotLoader {
     heldRows: 2,
     left: (row, step) =>
       kept(
-        unrolled(4, (i) => row.plus(step.k).load(i * count)),
+        unrolled(4, (i) => scaled(row.plus(step.k).load(i * count))),
         step,
       ),
-    right: (line, step) => kept(unrolled(span / whole, (i) => loadWhole(line.plus(step.k), i * whole)).flat(), step),
+    right: (line, step) =>
+      kept(unrolled(span / whole, (i) => loadWhole(line.as(stored).plus(step.k), i * whole)).flat(), step),
     times: (left, [first, ...others]) => others.reduce((sum, x, i) => x.mulAdd(left[i + 1], sum), first.mul(left[0])),
   };
 }
@@ -78,7 +85,7 @@ function totalOf(sum: Vec): Vec {
 
 /**
  * For the layout `columns`. The columns of one pass lie far apart, so that each starts a long stream.
- * The sums stay in the workspace: V8 would otherwise put all of a step's loads first, and run out of registers.
+ * Each sum is stored at every step: V8 would otherwise put all of a step's loads first, and run out of registers.
  */
 export function dotKernel({ format, span, heldRows, left, right, times }: DotLoader): AnyKernel {
   return productKernel(format, ({ workspace, first, end, rows, depth, a, b, c, addend, alpha, beta }) => {
@@ -96,13 +103,16 @@ export function dotKernel({ format, span, heldRows, left, right, times }: DotLoa
         const lefts = unrolled(height, (i) => lineOf(a, top.add(i)));
         const sums = lines.map((_, j) => lefts.map((_row, i) => (j * height + i) * format.lanes.count));
         for (const sum of sums.flat()) workspace.store(vec(0, format.lanes), sum);
+        const inRegisters = height === 1 ? lines.map(() => vec(0, format.lanes)) : [];
         const accumulate = (step: Step): void => {
           const held = height <= heldRows ? lefts.map((row) => left(row, step)) : [];
           lines.forEach((line, j) => {
             const values = right(line, step);
-            sums[j].forEach((sum, i) =>
-              workspace.store(times(held[i] ?? left(lefts[i], step), values).add(workspace.load(sum)), sum),
-            );
+            sums[j].forEach((sum, i) => {
+              const total = times(held[i] ?? left(lefts[i], step), values).add(inRegisters[j] ?? workspace.load(sum));
+              inRegisters[j]?.set(total);
+              workspace.store(total, sum);
+            });
           });
         };
         loop(0, whole, span, (k) => accumulate({ k, depth, isShort: false }));
@@ -118,6 +128,11 @@ export function dotKernel({ format, span, heldRows, left, right, times }: DotLoa
       });
     });
   });
+}
+
+/** Every new stream starts slowly, so there are only as many tasks as the threads need to finish together. */
+export function launchDots(kernel: AnyKernel, product: Product): void {
+  launch(kernel, product, (product.count * product.columns) / threadCount() ** 2);
 }
 
 export const multiplyByDots = variants((format: Format) => dotKernel(floatLoader(format)));

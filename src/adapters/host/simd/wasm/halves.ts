@@ -46,13 +46,27 @@ export const BF16 = halfFormat(
 /** What the exponent's bias differs by, in its place in a float32. */
 const REBIAS = (127 - 15) << 23;
 
+/** A float16's fields, read as a float32, are too small by this factor, since the exponents' biases differ. */
+export const F16_SHORTFALL = 2 ** 112;
+
+/** Eight finite float16 values, each divided by `F16_SHORTFALL`. */
+export const shrunkenHalves = (packed: Vec): Vec[] =>
+  joined(packed.as(I16).shiftLeft(13), packed.as(I16).shiftRight(3).and(0x8fff));
+
+/** Float16 values that are known to be finite. They are quicker to widen. */
+export const FINITE_F16: Format = {
+  bytes: 2,
+  lanes: F32,
+  widen: (packed) => shrunkenHalves(packed)[0].mul(F16_SHORTFALL),
+  widenAll: (packed) => shrunkenHalves(packed).map((x) => x.mul(F16_SHORTFALL)),
+};
+
 export const F16 = halfFormat(
   (packed) => {
     const bits = packed.as(I16);
-    const notFinite = bits.and(0x7c00).eq(0x7c00);
-    const high = bits.shiftRight(3).and(0x8fff).or(notFinite.and(0x7000));
-    // Read as a float32, the same fields are too small by the difference between the exponents' biases.
-    return joined(bits.shiftLeft(13), high).map((x) => x.mul(2 ** 112));
+    // The exponent's three new bits start as ones. They stay so only where all its others are, and a carry gets through.
+    const high = bits.shiftRight(3).or(0x7000);
+    return joined(bits.shiftLeft(13), high.xor(high.add(0x80).and(0x7000))).map((x) => x.mul(F16_SHORTFALL));
   },
   (x) => {
     const size = x.abs();

@@ -2,7 +2,7 @@
  * The values that kernels are written with. Each call appends one instruction to the function being written and puts
  * its result in a new local, so a kernel runs in the order in which it reads. The engine allocates the registers.
  */
-import { F32, F64, type Format, I32, I64, type Lanes, integersOf } from './lanes.js';
+import { F32, F64, type Format, I16, I32, I64, type Lanes, integersOf } from './lanes.js';
 import { type FunctionWriter, ValueType, varint } from './module.js';
 
 const LOCAL_GET = 0x20;
@@ -102,6 +102,8 @@ export class Pointer extends Value {
   /** `into`, with one lane replaced by an element as it is stored. */
   loadLane = (into: Vec, lane: number, at = 0): Vec =>
     vector(into.lanes, [...this.access(84 + Math.log2(this.format.bytes), at), lane], this, into);
+  /** Eight signed bytes as 16-bit lanes, from `offset` bytes on. */
+  loadSignedBytes = (offset: number): Vec => vector(I16, simd(1, 0, ...varint(offset)), this);
   /** The four bytes at an element. */
   loadInt = (at = 0): Int => integer([0x28, 0, ...varint(this.format.bytes * at)], this);
   /** Every lane, or only the first `count`, a power of two. */
