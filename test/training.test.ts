@@ -84,3 +84,17 @@ test('5,000 steps in one synchronous loop keep no more memory than 500, within 2
   const [early, late] = stdout.split('\n').map(Number);
   expect(late / early).toBeLessThan(1.2);
 });
+
+test.each([
+  (out) => at.add(out, 1, { out }),
+  (out) => at.mm(at.eye(2), at.eye(2), { out }),
+  (out) => at.cat([at.ones(1, 2), at.ones(1, 2)], { out }),
+  (out) => at.sort(at.eye(2), { out: [out, at.zeros(2, 2, { dtype: at.int64 })] }),
+  (out) => at.zeros([2], { out: out.index(0) }),
+])('%s counts as a change to a saved tensor', (write) => {
+  const saved = at.ones(2, 2);
+  const loss = at.ones(2, 2, { requires_grad: true }).mul(saved).sum();
+  write(saved);
+  expect(saved._version).toBeGreaterThan(0);
+  expect(() => loss.backward()).toThrow('modified by an inplace operation');
+});

@@ -41,6 +41,7 @@ export function pythonSignaturesFile(): [string, string[]] {
     "import type { Constraint, Constraints } from '../distributions/constraint.js';",
     "import type { Distribution } from '../distributions/distribution.js';",
     "import type { OneOrMoreTransforms, Transform, Transforms } from '../distributions/transforms/transform.js';",
+    "import type { AuxRequest, BlockMask, MaskMod, ScoreMod } from '../nn/attention/flex/index.js';",
     "import type { Layer, Module } from '../nn/module.js';",
     "import type { PackedSequence } from '../nn/utils/rnn.js';",
     "import type { Schedule } from '../optim/schedulers/composite.js';",

@@ -111,6 +111,13 @@ describe('at.export.load', () => {
     else expect(() => module(at.ones(8), 3)).toThrow('Guard failed');
   });
 
+  it.each(['length', 'call', 'constructor'])('runs a child named %s', async (name) => {
+    const rename = (text: string) => text.replaceAll('"first.', `"${name}.`);
+    const module = await moduleOf(edited(edited(named('modes'), rename), rename, 'weights_config.json'));
+    replay(module, named('modes'));
+    expect(Object.keys(module.state_dict())).toContain(`${name}.weight`);
+  });
+
   it.each(['__proto__.weight', 'first.__proto__', 'forward.weight'])('refuses the name %s', async (name) => {
     const rename = (text: string) => text.replaceAll('"first.weight"', `"${name}"`);
     const program = edited(edited(named('modes'), rename), rename, 'weights_config.json');

@@ -1,6 +1,7 @@
 import type { PythonSignatures } from '../generated/python-signatures.js';
+import { coerced } from './python-values.js';
 import { type Parameter, parseSchema } from './schema.js';
-import { Signature, isKeywords, mismatchError } from './signature.js';
+import { type Arguments, Signature, isKeywords, mismatchError } from './signature.js';
 
 export type SignatureName = keyof PythonSignatures;
 /** Each way to pass a signature's arguments: by position, then with keywords from each position on. */
@@ -16,15 +17,30 @@ export function parseParameters(text: string): readonly Parameter[] {
   return parseSchema(`f(${text.replace(/\s+/g, ' ').trim()}) -> ()`).parameters;
 }
 
+function bindCoerced(
+  parsed: Signature,
+  parameters: readonly Parameter[],
+  values: readonly unknown[],
+  keywords: Arguments | null,
+): Arguments | null {
+  const fitted = (value: unknown, parameter?: Parameter): unknown =>
+    parameter && !(parameter.isOptional && value === null) ? coerced(value, parameter.type) : value;
+  const named = Object.entries(keywords ?? {}).map(([key, value]) => [key, fitted(value, parameters.find(({ name }) => name === key))]);
+  return parsed.bind(values.map((value, i) => fitted(value, parameters[i])), values.length, Object.fromEntries(named), true);
+}
+
 /** `signature` for a parameter list that has no generated type. */
 export function binderOf(name: string, text: string): Binder<Record<string, unknown>> {
+  let parameters: Parameter[] | undefined;
   let parsed: Signature | undefined;
   return (values, caller = name) => {
-    parsed ??= new Signature(parseParameters(text).map((one) => ({ ...one, type: one.type.replace(/<.*>/, '') })));
+    parameters ??= parseParameters(text).map((one) => ({ ...one, type: one.type.replace(/<.*>/, '') }));
+    parsed ??= new Signature(parameters);
     const last = values[values.length - 1];
     const keywords = isKeywords(last) ? last : null;
     const count = values.length - (keywords === null ? 0 : 1);
-    const bound = parsed.bind(values, count, keywords, true);
+    const bound = 
+ parsed.bind(values, count, keywords, true) ?? bindCoerced(parsed, parameters, values.slice(0, count), keywords);
     if (bound === null) throw mismatchError(caller, [parsed], values.slice(0, count), keywords ?? {});
     return bound;
   };

@@ -116,9 +116,9 @@ export function keyError(text: string): KeyError {
 const OURS_ALONE = /^(at|bind|call|entries|length|map|slice)$/;
 
 export function isTaken(module: Module, name: string): boolean {
+  if (name === '__proto__') return true;
   // A declared class field exists before anything is assigned to it.
   if (Object.hasOwn(module, name)) return (fieldsOf(module)[name] ?? null) !== null;
-  if (name === '__proto__') return true;
   return name in module && !(name in Object.prototype) && !OURS_ALONE.test(name);
 }
 

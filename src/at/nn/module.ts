@@ -14,12 +14,14 @@ import {
   float32,
   float64,
   isFloatingOrComplex,
+  isPlainObject,
   keepNames,
   settle,
   typeName,
 } from '../core/index.js';
 import { hold } from '../memory/index.js';
 import { type Values, signature } from '../dispatch/python-signature.js';
+import { inOrder } from '../dispatch/python-values.js';
 import { empty_like } from '../generated/namespaces/torch.js';
 import { CALL } from './callable.js';
 import { Hookable } from './hookable.js';
@@ -78,6 +80,7 @@ const bindState = signature(
   '*, Any<Record<string,Tensor>>? destination=None, str prefix="", bool keep_vars=False',
 );
 const bindLoad = signature('load_state_dict', 'bool strict=True, bool assign=False');
+const LOAD_KEYWORD = /^(state_dict|strict|assign)$/;
 const bindStrict = signature('set_submodule', 'bool strict=False');
 const bindEmpty = signature('to_empty', '*, Device? device, bool recurse=True');
 const bindTo = signature(
@@ -126,7 +129,7 @@ export class Module extends Hookable {
 
   /** Adds a child under a name that is computed. Assigning to a field does the same. */
   add_module(name: string, module: Module | null): void {
-    addChildren(this, [[name, module]]);
+    addChildren(this, [inOrder('name module', name, module)]);
   }
 
   /** Another name for `add_module`. */
@@ -136,6 +139,7 @@ export class Module extends Hookable {
 
   /** Adds a parameter under a name that is computed. Assigning to a field does the same. */
   register_parameter(name: string, param: Parameter | null): void {
+    [name, param] = inOrder('name param', name, param);
     checkName(this, 'parameter', name);
     checkType(
       param === null || param instanceof Parameter,
@@ -146,6 +150,7 @@ export class Module extends Hookable {
 
   /** Adds a tensor that is kept but not trained. Assigning an `nn.Buffer` to a field does the same. */
   register_buffer(name: string, tensor: Tensor | null, ...values: Values<'register_buffer'>): void {
+    [name, tensor, ...values] = inOrder('name tensor', name, tensor, ...values);
     const { persistent } = bindPersistent(values);
     checkName(this, 'buffer', name);
     checkType(
@@ -224,7 +229,9 @@ export class Module extends Hookable {
   /** The parameters and persistent buffers by dotted name. They share the module's memory. */
   state_dict(...values: Values<'state_dict'>): StateDict {
     const { destination, prefix, keep_vars } = bindState(values);
-    return saveState(this, destination ?? {}, prefix, keep_vars);
+    if (!(destination instanceof Map)) return saveState(this, destination ?? {}, prefix, keep_vars);
+    for (const entry of Object.entries(saveState(this, {}, prefix, keep_vars))) destination.set(...entry);
+    return destination;
   }
 
   /** Writes this module's own part of a `state_dict`. A subclass may override it. */
@@ -252,6 +259,9 @@ export class Module extends Hookable {
     state_dict: Readonly<Record<string, unknown>> | ReadonlyMap<string, unknown>,
     ...values: Values<'load_state_dict'>
   ): IncompatibleKeys {
+    // A whole checkpoint may have that key too, beside others.
+    const isByKeyword = isPlainObject(state_dict) && Object.keys(state_dict).every((key) => LOAD_KEYWORD.test(key));
+    if (isByKeyword) [state_dict, ...values] = inOrder('state_dict', state_dict, ...values);
     const { strict, assign } = bindLoad(values);
     return loadState(this, state_dict, strict, assign);
   }

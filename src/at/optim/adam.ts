@@ -1,5 +1,6 @@
 import { type Tensor, check, keepNames } from '../core/index.js';
 import { type Bound, type Values, signature } from '../dispatch/python-signature.js';
+import { inOrder } from '../dispatch/python-values.js';
 import type { Params } from './optimizer.js';
 import { PerParameterOptimizer, type Update, checkOptions } from './per-parameter.js';
 
@@ -13,6 +14,7 @@ const bindAdam = signature(
 /** Steps along the running mean of the gradient, scaled by the root of the running mean of its square. */
 export class Adam extends PerParameterOptimizer<Bound<'Adam'>> {
   constructor(params: Params<Bound<'Adam'>>, ...values: Values<'Adam'>) {
+    [params, ...values] = inOrder('params', params, ...values);
     super(params, checkOptions(bindAdam(values), 'lr', 'eps', 'betas', 'weight_decay'));
   }
 
@@ -51,6 +53,7 @@ const bindAdamW = signature(
 /** `Adam` whose weight decay shrinks the parameters directly, and not through the gradient. */
 export class AdamW extends Adam {
   constructor(params: Params<Bound<'Adam'>>, ...values: Values<'AdamW'>) {
+    [params, ...values] = inOrder('params', params, ...values);
     super(params, { ...bindAdamW(values), decoupled_weight_decay: true });
   }
 
@@ -69,6 +72,7 @@ const bindAdamax = signature(
 /** `Adam` with a decaying maximum of the gradient's size as its scale. */
 export class Adamax extends PerParameterOptimizer<Bound<'Adamax'>> {
   constructor(params: Params<Bound<'Adamax'>>, ...values: Values<'Adamax'>) {
+    [params, ...values] = inOrder('params', params, ...values);
     super(params, checkOptions(bindAdamax(values), 'lr', 'eps', 'betas', 'weight_decay'));
   }
 
@@ -97,6 +101,7 @@ const bindNAdam = signature(
 /** `Adam` with Nesterov momentum. */
 export class NAdam extends PerParameterOptimizer<Bound<'NAdam'>> {
   constructor(params: Params<Bound<'NAdam'>>, ...values: Values<'NAdam'>) {
+    [params, ...values] = inOrder('params', params, ...values);
     super(params, checkOptions(bindNAdam(values), 'lr', 'eps', 'betas', 'weight_decay', 'momentum_decay'));
   }
 
@@ -132,6 +137,7 @@ const bindRAdam = signature(
 /** `Adam` that uses its scale only as far as enough steps have made it reliable. */
 export class RAdam extends PerParameterOptimizer<Bound<'RAdam'>> {
   constructor(params: Params<Bound<'RAdam'>>, ...values: Values<'RAdam'>) {
+    [params, ...values] = inOrder('params', params, ...values);
     super(params, checkOptions(bindRAdam(values), 'lr', 'eps', 'betas', 'weight_decay'));
   }
 

@@ -1,5 +1,6 @@
 import { type Tensor, check, checkValue, formatNumber, keepNames } from '../core/index.js';
 import { type Bound, type Values, signature } from '../dispatch/python-signature.js';
+import { inOrder } from '../dispatch/python-values.js';
 import { finfo } from '../ops/creation/limits.js';
 import type { Params } from './optimizer.js';
 import { PerParameterOptimizer, Update, checkOptions, checkPair } from './per-parameter.js';
@@ -13,6 +14,7 @@ const bindAdagrad = signature(
 /** Scales each step by the root of the sum of all squared gradients so far. */
 export class Adagrad extends PerParameterOptimizer<Bound<'Adagrad'>> {
   constructor(params: Params<Bound<'Adagrad'>>, ...values: Values<'Adagrad'>) {
+    [params, ...values] = inOrder('params', params, ...values);
     super(
       params,
       checkOptions(bindAdagrad(values), 'lr', 'lr_decay', 'weight_decay', 'initial_accumulator_value', 'eps'),
@@ -50,6 +52,7 @@ const bindAdadelta = signature(
 /** Scales the gradient by the ratio of the recent steps' size to the recent gradients'. */
 export class Adadelta extends PerParameterOptimizer<Bound<'Adadelta'>> {
   constructor(params: Params<Bound<'Adadelta'>>, ...values: Values<'Adadelta'>) {
+    [params, ...values] = inOrder('params', params, ...values);
     const options = checkOptions(bindAdadelta(values), 'lr', 'rho');
     checkValue(options.rho <= 1, `Invalid rho value: ${formatNumber(options.rho)}`);
     super(params, checkOptions(options, 'eps', 'weight_decay'));
@@ -76,6 +79,7 @@ const bindRMSprop = signature(
 /** Scales each step by the root of the running mean of the squared gradient, or with `centered` of its variance. */
 export class RMSprop extends PerParameterOptimizer<Bound<'RMSprop'>> {
   constructor(params: Params<Bound<'RMSprop'>>, ...values: Values<'RMSprop'>) {
+    [params, ...values] = inOrder('params', params, ...values);
     super(params, checkOptions(bindRMSprop(values), 'lr', 'eps', 'momentum', 'weight_decay', 'alpha'));
   }
 
@@ -104,6 +108,7 @@ const rootMeanSquare = (tensor: Tensor): Tensor => tensor.square().mean().sqrt_(
 /** Like `RMSprop`, but keeps only the row and column means of a matrix's squared gradient. */
 export class Adafactor extends PerParameterOptimizer<Bound<'Adafactor'>> {
   constructor(params: Params<Bound<'Adafactor'>>, ...values: Values<'Adafactor'>) {
+    [params, ...values] = inOrder('params', params, ...values);
     const options = bindAdafactor(values);
     const { lr, beta2_decay, eps, d, weight_decay } = options;
     const atLeast = (name: string, value: number, least: number): void =>

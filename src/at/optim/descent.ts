@@ -1,5 +1,6 @@
 import { checkValue, formatNumber, keepNames } from '../core/index.js';
 import { type Bound, type Values, signature } from '../dispatch/python-signature.js';
+import { inOrder } from '../dispatch/python-values.js';
 import type { Params } from './optimizer.js';
 import { PerParameterOptimizer, type Update, checkOptions, checkPair } from './per-parameter.js';
 
@@ -12,6 +13,7 @@ const bindSGD = signature(
 /** Stochastic gradient descent, with optional momentum. */
 export class SGD extends PerParameterOptimizer<Bound<'SGD'>> {
   constructor(params: Params<Bound<'SGD'>>, ...values: Values<'SGD'>) {
+    [params, ...values] = inOrder('params', params, ...values);
     const options = checkOptions(bindSGD(values), 'lr', 'momentum', 'weight_decay');
     checkValue(
       !options.nesterov || (options.momentum > 0 && options.dampening === 0),
@@ -46,6 +48,7 @@ const bindASGD = signature(
 /** Gradient descent with a decaying rate, which keeps the average of the parameters from step `t0` on as `ax`. */
 export class ASGD extends PerParameterOptimizer<Bound<'ASGD'>> {
   constructor(params: Params<Bound<'ASGD'>>, ...values: Values<'ASGD'>) {
+    [params, ...values] = inOrder('params', params, ...values);
     super(params, checkOptions(bindASGD(values), 'lr', 'weight_decay'));
   }
 
@@ -71,6 +74,7 @@ const bindRprop = signature(
 /** Steps by the gradient's sign, with a size for each element that grows while the sign holds. */
 export class Rprop extends PerParameterOptimizer<Bound<'Rprop'>> {
   constructor(params: Params<Bound<'Rprop'>>, ...values: Values<'Rprop'>) {
+    [params, ...values] = inOrder('params', params, ...values);
     const options = checkOptions(bindRprop(values), 'lr');
     const { etas, step_sizes } = options;
     checkPair('etas', etas);

@@ -2,6 +2,7 @@ import { withGradMode } from '../autograd/grad-mode.js';
 import { Tensor, check, checkType, checkValue, keepNames } from '../core/index.js';
 import { hold, letGo } from '../memory/index.js';
 import { type Bound, type Values, signature } from '../dispatch/python-signature.js';
+import { inOrder } from '../dispatch/python-values.js';
 import { cat } from '../generated/namespaces/torch.js';
 import { type Probe, strongWolfe } from './line-search.js';
 import { Optimizer, type Params } from './optimizer.js';
@@ -65,6 +66,7 @@ function descentDirection({ old_dirs, old_stps, ro, H_diag }: Memory, grad: Tens
 /** Limited-memory BFGS. One `step` runs several iterations, and evaluates its closure for each. */
 export class LBFGS extends Optimizer<Bound<'LBFGS'>> {
   constructor(params: Params<Bound<'LBFGS'>>, ...values: Values<'LBFGS'>) {
+    [params, ...values] = inOrder('params', params, ...values);
     const options = checkOptions(bind(values), 'lr');
     super(params, { ...options, max_eval: options.max_eval ?? Math.floor((options.max_iter * 5) / 4) });
     checkValue(this.param_groups.length === 1, "LBFGS doesn't support per-parameter options (parameter groups)");
@@ -72,6 +74,7 @@ export class LBFGS extends Optimizer<Bound<'LBFGS'>> {
 
   /** `closure` clears the gradients, computes the loss, calls `backward` and returns it. Returns the first loss. */
   override step(closure?: () => Tensor): Tensor {
+    [closure] = inOrder('closure', closure);
     checkType(typeof closure === 'function', "LBFGS.step() missing 1 required positional argument: 'closure'");
     const { line_search_fn } = this.param_groups[0];
     check(line_search_fn === null || line_search_fn === 'strong_wolfe', "only 'strong_wolfe' is supported");

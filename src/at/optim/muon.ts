@@ -1,5 +1,6 @@
 import { type Tensor, check, checkValue, formatNumber, formatSize, keepNames } from '../core/index.js';
 import { type Bound, type Values, signature } from '../dispatch/python-signature.js';
+import { inOrder } from '../dispatch/python-values.js';
 import type { Params } from './optimizer.js';
 import { PerParameterOptimizer, type Update } from './per-parameter.js';
 
@@ -34,6 +35,7 @@ const bindMuon = signature(
 /** Momentum whose step is made orthogonal. It takes only matrices: give the other parameters to `AdamW`. */
 export class Muon extends PerParameterOptimizer<Bound<'Muon'>> {
   constructor(params: Params<Bound<'Muon'>>, ...values: Values<'Muon'>) {
+    [params, ...values] = inOrder('params', params, ...values);
     const options = bindMuon(values);
     const { lr, momentum, weight_decay, adjust_lr_fn } = options;
     for (const [label, value] of Object.entries({ 'Learning rate': lr, momentum, 'weight decay': weight_decay }))

@@ -3,7 +3,6 @@ import {
   type Dynamic,
   INSPECT,
   NotImplementedError,
-  Scalar,
   Tensor,
   checkType,
   checkValue,
@@ -16,10 +15,12 @@ import {
 } from '../core/index.js';
 import { hold, letGo } from '../memory/index.js';
 import { signature } from '../dispatch/python-signature.js';
+import { inOrder, plain } from '../dispatch/python-values.js';
 import { pythonType } from '../nn/registry.js';
 import { formatSetting } from '../nn/repr.js';
 import { Hookable, runHooks } from './hookable.js';
 
+type Dict = ReadonlyMap<string, unknown>;
 type NamedTensor = readonly [string, Tensor];
 
 /** A group as it is given: its parameters, and the options in which it differs from the optimizer's defaults. */
@@ -29,7 +30,7 @@ export type ParamGroupInput<Options> = Partial<Options> & {
 };
 
 /** What to optimize: tensors, named tensors, or groups of either. */
-export type Params<Options> = Iterable<Tensor> | Iterable<NamedTensor> | Iterable<ParamGroupInput<Options>>;
+export type Params<Options> = Iterable<Tensor> | Iterable<NamedTensor> | Iterable<ParamGroupInput<Options> | Dict>;
 
 /** Parameters with their options, which may be changed between steps. */
 export type ParamGroup<Options> = { -readonly [Name in keyof Options]: Options[Name] } & {
@@ -77,14 +78,15 @@ export class Optimizer<Options extends object = { lr: number; [option: string]: 
   param_groups: ParamGroup<Options>[] = [];
   readonly state: StateMap = new StateMap();
 
-  constructor(params: Params<Options>, defaults: Options) {
+  constructor(params: Params<Options>, defaults: Options | Dict) {
+    [params, defaults] = inOrder('params defaults', params, defaults);
     super();
     checkType(
       !(params instanceof Tensor) && Symbol.iterator in Object(params),
       () =>
         `params argument given to the optimizer should be an iterable of Tensors or dicts, but got ${pythonType(params)}`,
     );
-    this.defaults = plain(defaults);
+    this.defaults = plain<Options>(defaults);
     const items: unknown[] = [...params];
     checkValue(items.length > 0, 'optimizer got an empty parameter list');
     for (const group of isPlainObject(items[0]) || items[0] instanceof Map ? items : [{ params: items }]) {
@@ -93,8 +95,8 @@ export class Optimizer<Options extends object = { lr: number; [option: string]: 
   }
 
   /** Adds parameters, with options of their own. */
-  add_param_group(given_group: ParamGroupInput<Options>): void {
-    const param_group = plain(given_group);
+  add_param_group(given_group: ParamGroupInput<Options> | Dict): void {
+    const param_group = plain<ParamGroupInput<Options>>(given_group);
     checkType(isPlainObject(param_group), () => `param_group must be a dict, but got ${typeName(param_group)}`);
     const { params: given, ...options } = param_group;
     checkType(Symbol.iterator in Object(given), () => `a group's params must be iterable, but got ${typeName(given)}`);
@@ -164,9 +166,10 @@ export class Optimizer<Options extends object = { lr: number; [option: string]: 
   }
 
   /** Takes the options and a copy of the state from `state_dict()`, ours or PyTorch's. */
-  load_state_dict(state_dict: OptimizerStateDict): void {
-    const { state, param_groups: groups } = plain(runHooks(this, 'loadPre', { ...plain(state_dict) }));
-    const saved = groups?.map?.(plain);
+  load_state_dict(state_dict: OptimizerStateDict | Dict): void {
+    const given = plain<OptimizerStateDict>(inOrder('state_dict', state_dict)[0]);
+    const { state, param_groups: groups } = plain<OptimizerStateDict>(runHooks(this, 'loadPre', { ...given }));
+    const saved = groups?.map?.((group) => plain<typeof group>(group));
     checkType(
       Array.isArray(saved) && typeof state === 'object',
       "load_state_dict() expects an optimizer's state_dict, with 'state' and 'param_groups'",
@@ -210,17 +213,6 @@ export class Optimizer<Options extends object = { lr: number; [option: string]: 
   [INSPECT](): string {
     return this.toString();
   }
-}
-
-const numeric = (value: unknown): unknown => (value instanceof Scalar ? value.real : value);
-
-/** Translated Python has a `Map` for each dict and a `Scalar` for each whole float. */
-export function plain<Fields extends object>(given: Fields): Fields {
-  if (!isPlainObject(given) && !(given instanceof Map)) return given;
-  const entries = given instanceof Map ? [...given] : Object.entries(given);
-  return Object.fromEntries(
-    entries.map(([key, value]) => [key, Array.isArray(value) ? value.map(numeric) : numeric(value)]),
-  );
 }
 
 /** Reading a rate makes a scheduler take a first step that it put off, which must come before the groups change. */

@@ -15,8 +15,9 @@ import {
   scalarTensor,
   writeElement,
 } from '../core/index.js';
+import { inOrder, plain } from '../dispatch/python-values.js';
 import { view_as_real } from '../ops/views/complex.js';
-import { Optimizer, type ParamState, type Params, plain } from './optimizer.js';
+import { Optimizer, type ParamState, type Params } from './optimizer.js';
 
 /** Updates treat a complex number as two real ones. */
 export const asReal = (tensor: Tensor): Tensor => (tensor.dtype.is_complex ? view_as_real(tensor) : tensor);
@@ -114,8 +115,9 @@ export abstract class PerParameterOptimizer<Options extends CommonOptions> exten
   }
 
   override step(closure?: () => Tensor): Dynamic {
+    [closure] = inOrder('closure', closure);
     const loss = closure ? withGradMode(true, closure) : null;
-    const groups = this.param_groups.map(plain);
+    const groups = this.param_groups.map((group) => plain<typeof group>(group));
     for (const group of groups) {
       check(typeof group.lr === 'number', () => `a group's lr must be a number, but got ${group.lr}`);
       for (const { grad } of group.params) if (grad !== null) this.checkGradient(grad, group as unknown as Options);

@@ -1,5 +1,6 @@
 import { type Tensor, check, checkValue, formatNumber, keepNames } from '../core/index.js';
 import { type Bound, type Values, signature } from '../dispatch/python-signature.js';
+import { inOrder } from '../dispatch/python-values.js';
 import type { Params } from './optimizer.js';
 import { PerParameterOptimizer, type Update, checkOptions } from './per-parameter.js';
 
@@ -8,6 +9,7 @@ const bind = signature('SparseAdam', 'float lr=0.001, float[] betas=[0.9,0.999],
 /** `Adam` for sparse gradients. It changes only the elements that a gradient has, in the parameter and in the means. */
 export class SparseAdam extends PerParameterOptimizer<Bound<'SparseAdam'>> {
   constructor(params: Params<Bound<'SparseAdam'>>, ...values: Values<'SparseAdam'>) {
+    [params, ...values] = inOrder('params', params, ...values);
     const options = bind(values);
     checkValue(options.lr > 0, `Invalid learning rate: ${formatNumber(options.lr)}`);
     checkValue(options.eps > 0, `Invalid epsilon value: ${formatNumber(options.eps)}`);

@@ -12,6 +12,7 @@ import {
   keepNames,
 } from '../core/index.js';
 import { type Values, signature, withSignature } from '../dispatch/python-signature.js';
+import { inOrder } from '../dispatch/python-values.js';
 import { zeros } from '../generated/namespaces/torch.js';
 import { deepcopy } from '../nn/deepcopy.js';
 import { BatchNorm } from '../nn/layers/normalization.js';
@@ -67,6 +68,7 @@ export class AveragedModel<Model extends Module = Module> extends Module {
   declare n_averaged: Tensor;
 
   constructor(model: Model, ...values: Values<'AveragedModel'>) {
+    [model, ...values] = inOrder('model', model, ...values);
     super();
     const { device, avg_fn, multi_avg_fn, use_buffers } = bindAveraged(values, 'new AveragedModel');
     checkAssertion(!avg_fn || !multi_avg_fn, 'Only one of avg_fn and multi_avg_fn should be provided');

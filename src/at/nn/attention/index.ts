@@ -1,2 +1,3 @@
 export * as bias from './bias.js';
 export { SDPBackend, sdpa_kernel } from './kernels.js';
+export * as flex_attention from './flex/index.js';

@@ -1,4 +1,5 @@
 import { RuntimeError, type Tensor, isPlainObject, keepNames } from '../../core/index.js';
+import { inOrder } from '../../dispatch/python-values.js';
 import { type Named, itemsOf, keyError, removeField, slotsOf } from '../members.js';
 import { Module } from '../module.js';
 import type { Parameter } from '../parameter.js';
@@ -10,7 +11,7 @@ import type { Child } from './lists.js';
 abstract class Dict<Item, Given = Item> extends Module {
   constructor(items: Entries<Given> | null = null) {
     super();
-    this.update(items ?? {});
+    this.update(inOrder(`${this[KIND]}s`, items)[0] ?? {});
   }
 
   /** @internal */
@@ -73,7 +74,8 @@ class Parameters extends Dict<Parameter, Tensor> {
 
   /** Adds or replaces parameters. As with a Python dict, a plain object's keys are sorted; pairs keep their order. */
   override update(parameters: Entries<Tensor>): void {
-    if (!isPlainObject(parameters)) super.update(parameters);
+    const isPythonDict = parameters instanceof Map && 'setdefault' in parameters && !('move_to_end' in parameters);
+    if (!isPlainObject(parameters) && !isPythonDict) super.update(parameters);
     else super.update(entriesOf<Tensor>('', parameters).sort(([a], [b]) => (a < b ? -1 : 1)));
   }
 

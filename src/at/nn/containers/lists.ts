@@ -1,4 +1,5 @@
 import { type Dynamic, RuntimeError, type Tensor, checkIndex, keepNames } from '../../core/index.js';
+import { inOrder } from '../../dispatch/python-values.js';
 import { type Named, itemsOf, removeField, slotsOf } from '../members.js';
 import { type AnyModule, Module } from '../module.js';
 import type { Parameter } from '../parameter.js';
@@ -108,7 +109,7 @@ export class ModuleList<Item extends Module | null = Child> extends List<
 > {
   constructor(modules: Iterable<Item> | null = null) {
     super();
-    this.extend(modules ?? []);
+    this.extend(inOrder('modules', modules)[0] ?? []);
   }
 
   /** Python's `[start:end]`. */
@@ -132,7 +133,7 @@ export class ModuleList<Item extends Module | null = Child> extends List<
 export class ParameterList extends List<Parameter, Tensor> {
   constructor(values: Iterable<Tensor> | null = null) {
     super();
-    this.extend(values ?? []);
+    this.extend(inOrder('values', values)[0] ?? []);
   }
 
   /** @internal */

@@ -1,4 +1,4 @@
-import {
+import { RuntimeError, wholeFloatHint,
   type DType,
   type Shape,
   type Tensor,
@@ -63,11 +63,11 @@ export const nansum: Sig.nansum = op(
 );
 
 function checkMeanType(name: string, dtype: DType, origin: 'Input' | 'Optional'): void {
-  check(
-    isFloatingOrComplex(dtype),
-    () =>
+  if (isFloatingOrComplex(dtype)) return;
+  throw new RuntimeError(
       `${name}(): could not infer output dtype. ${origin} dtype must be either a floating point or complex dtype. ` +
       `Got: ${dtype.scalarName}`,
+ wholeFloatHint(dtype),
   );
 }
 

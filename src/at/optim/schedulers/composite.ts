@@ -1,5 +1,6 @@
 import { checkType, checkValue, keepNames } from '../../core/index.js';
 import { type Values, signature } from '../../dispatch/python-signature.js';
+import { inOrder, listed } from '../../dispatch/python-values.js';
 import { ReduceLROnPlateau } from './plateau.js';
 import { LRScheduler, type Scheduled, Scheduler, ratesOf } from './scheduler.js';
 
@@ -29,7 +30,7 @@ function undoFirstStep(scheduler: Schedule): void {
   else scheduler._schedulers.forEach(undoFirstStep);
 }
 
-const bindSequential = signature('SequentialLR', 'Any<Schedule[]> schedulers, int[] milestones, int last_epoch=-1');
+const bindSequential = signature('SequentialLR', 'Any[]<Schedule[]> schedulers, int[] milestones, int last_epoch=-1');
 
 /** Follows each scheduler in turn, and changes to the next at each milestone. */
 export class SequentialLR extends Scheduler {
@@ -39,6 +40,7 @@ export class SequentialLR extends Scheduler {
   readonly _milestones: readonly number[];
 
   constructor(optimizer: Scheduled, ...values: Values<'SequentialLR'>) {
+    [optimizer, ...values] = inOrder('optimizer', optimizer, ...values);
     super(optimizer);
     const { schedulers, milestones, last_epoch } = bindSequential(values);
     checkValue(schedulers?.length > 0, 'SequentialLR expects at least one scheduler, but got no scheduler.');
@@ -87,11 +89,13 @@ export class ChainedScheduler extends Scheduler {
   readonly _schedulers: readonly Schedule[];
 
   constructor(schedulers: readonly Schedule[], optimizer?: Scheduled | { optimizer?: Scheduled | null } | null) {
+    [schedulers, optimizer] = inOrder('schedulers optimizer', schedulers, optimizer);
+    schedulers = listed(schedulers);
     checkValue(
       schedulers?.length > 0,
       'ChainedScheduler expects at least one scheduler to be chained, but got no scheduler.',
     );
-    super((optimizer && 'param_groups' in optimizer ? optimizer : optimizer?.optimizer) ?? schedulers[0].optimizer);
+    super((optimizer as Scheduled | null) ?? schedulers[0].optimizer);
     checkParts('ChainedScheduler', schedulers, this.optimizer);
     this._schedulers = [...schedulers];
     this._last_lr = ratesOf(this.optimizer);

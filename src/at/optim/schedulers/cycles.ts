@@ -1,7 +1,8 @@
 import { checkValue, formatNumber, keepNames } from '../../core/index.js';
 import { type Values, signature } from '../../dispatch/python-signature.js';
+import { inOrder } from '../../dispatch/python-values.js';
 import type { ParamGroup } from '../optimizer.js';
-import { LRScheduler, type Scheduled, type StepFunction, checkOptimizer, perGroup, ratesOf } from './scheduler.js';
+import { LRScheduler, type Scheduled, type StepFunction, checkOptimizer, perGroup, ratesOf, stepArgument } from './scheduler.js';
 
 type Group = ParamGroup<{ lr: number }>;
 
@@ -17,6 +18,7 @@ export class CosineAnnealingLR extends LRScheduler {
   declare eta_min: number;
 
   constructor(optimizer: Scheduled, ...values: Values<'CosineAnnealingLR'>) {
+    [optimizer, ...values] = inOrder('optimizer', optimizer, ...values);
     const settings = bindCosine(values);
     checkValue(settings.T_max !== 0, 'T_max must not be zero');
     super(optimizer, settings.last_epoch, settings);
@@ -56,6 +58,7 @@ export class CosineAnnealingWarmRestarts extends LRScheduler {
   declare T_cur: number;
 
   constructor(optimizer: Scheduled, ...values: Values<'CosineAnnealingWarmRestarts'>) {
+    [optimizer, ...values] = inOrder('optimizer', optimizer, ...values);
     const settings = bindRestarts(values);
     const { T_0, T_mult, last_epoch } = settings;
     checkValue(T_0 > 0, `Expected positive integer T_0, but got ${T_0}`);
@@ -68,7 +71,8 @@ export class CosineAnnealingWarmRestarts extends LRScheduler {
   }
 
   /** Sets the next step's rates, or those at `epoch`, which may have a fraction. */
-  override step(epoch: number | undefined = this.last_epoch < 0 ? 0 : undefined): void {
+  override step(given?: number): void {
+    const epoch = stepArgument('epoch', given) ?? (this.last_epoch < 0 ? 0 : undefined);
     const { T_0, T_mult } = this;
     if (epoch === undefined) {
       const position = this.T_cur + 1;
@@ -147,6 +151,7 @@ export class CyclicLR extends LRScheduler {
   declare _scale_fn_custom: StepFunction | null;
 
   constructor(optimizer: Scheduled, ...values: Values<'CyclicLR'>) {
+    [optimizer, ...values] = inOrder('optimizer', optimizer, ...values);
     const given = bindCyclic(values);
     const { step_size_up, mode, gamma, scale_fn, last_epoch } = given;
     const base_lrs = valuesOf(optimizer, 'base_lr', given.base_lr);
@@ -229,6 +234,7 @@ export class OneCycleLR extends LRScheduler {
   declare _anneal_func_type: string;
 
   constructor(optimizer: Scheduled, ...values: Values<'OneCycleLR'>) {
+    [optimizer, ...values] = inOrder('optimizer', optimizer, ...values);
     const given = bindOneCycle(values);
     const { pct_start, anneal_strategy, last_epoch } = given;
     checkOptimizer(optimizer);

@@ -1,5 +1,6 @@
 import { checkType, checkValue, keepNames, typeName } from '../../core/index.js';
 import { type Values, signature } from '../../dispatch/python-signature.js';
+import { inOrder } from '../../dispatch/python-values.js';
 import { standingFor } from '../../io/pickle/origins.js';
 import { LRScheduler, type Scheduled, type StepFunction, perGroup, ratesOf } from './scheduler.js';
 
@@ -34,6 +35,7 @@ export class StepLR extends FactorScheduler {
   declare gamma: number;
 
   constructor(optimizer: Scheduled, ...values: Values<'StepLR'>) {
+    [optimizer, ...values] = inOrder('optimizer', optimizer, ...values);
     const settings = bindStep(values);
     checkValue(settings.step_size !== 0, 'step_size must not be zero');
     super(optimizer, settings.last_epoch, settings);
@@ -50,7 +52,7 @@ export class StepLR extends FactorScheduler {
   }
 }
 
-const bindMultiStep = signature('MultiStepLR', 'int[] milestones, float gamma=0.1, int last_epoch=-1');
+const bindMultiStep = signature('MultiStepLR', 'float[] milestones, float gamma=0.1, int last_epoch=-1');
 
 /** Multiplies the rate by `gamma` at each milestone. */
 export class MultiStepLR extends FactorScheduler {
@@ -59,6 +61,7 @@ export class MultiStepLR extends FactorScheduler {
   declare gamma: number;
 
   constructor(optimizer: Scheduled, ...values: Values<'MultiStepLR'>) {
+    [optimizer, ...values] = inOrder('optimizer', optimizer, ...values);
     const { milestones: listed, gamma, last_epoch } = bindMultiStep(values);
     const milestones = standingFor('collections.Counter', new Map<number, number>());
     for (const step of listed) milestones.set(step, (milestones.get(step) ?? 0) + 1);
@@ -85,6 +88,7 @@ export class ExponentialLR extends FactorScheduler {
   declare gamma: number;
 
   constructor(optimizer: Scheduled, ...values: Values<'ExponentialLR'>) {
+    [optimizer, ...values] = inOrder('optimizer', optimizer, ...values);
     const settings = bindExponential(values);
     super(optimizer, settings.last_epoch, settings);
   }
@@ -108,6 +112,7 @@ export class ConstantLR extends FactorScheduler {
   declare total_iters: number;
 
   constructor(optimizer: Scheduled, ...values: Values<'ConstantLR'>) {
+    [optimizer, ...values] = inOrder('optimizer', optimizer, ...values);
     const settings = bindConstant(values);
     checkValue(
       settings.factor >= 0 && settings.factor <= 1,
@@ -142,6 +147,7 @@ export class LinearLR extends FactorScheduler {
   declare total_iters: number;
 
   constructor(optimizer: Scheduled, ...values: Values<'LinearLR'>) {
+    [optimizer, ...values] = inOrder('optimizer', optimizer, ...values);
     const settings = bindLinear(values);
     const { start_factor, end_factor } = settings;
     checkValue(
@@ -172,6 +178,7 @@ export class PolynomialLR extends FactorScheduler {
   declare power: number;
 
   constructor(optimizer: Scheduled, ...values: Values<'PolynomialLR'>) {
+    [optimizer, ...values] = inOrder('optimizer', optimizer, ...values);
     const settings = bindPolynomial(values);
     super(optimizer, settings.last_epoch, settings);
   }
@@ -187,7 +194,7 @@ export class PolynomialLR extends FactorScheduler {
   }
 }
 
-const bindLambda = signature('LambdaLR', 'Any<StepFunction|StepFunction[]> lr_lambda, int last_epoch=-1');
+const bindLambda = signature('LambdaLR', 'Callable[]|Callable<StepFunction|StepFunction[]> lr_lambda, int last_epoch=-1');
 
 function lambdaSettings(
   optimizer: Scheduled,
@@ -205,6 +212,7 @@ export class LambdaLR extends LRScheduler {
   declare lr_lambdas: StepFunction[];
 
   constructor(optimizer: Scheduled, ...values: Values<'LambdaLR'>) {
+    [optimizer, ...values] = inOrder('optimizer', optimizer, ...values);
     const settings = lambdaSettings(optimizer, values);
     super(optimizer, settings.last_epoch, settings);
   }

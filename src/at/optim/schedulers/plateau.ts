@@ -1,6 +1,7 @@
 import { Tensor, check, checkType, checkValue, keepNames } from '../../core/index.js';
 import { type Values, signature } from '../../dispatch/python-signature.js';
-import { type Scheduled, Scheduler, perGroup, ratesOf } from './scheduler.js';
+import { inOrder } from '../../dispatch/python-values.js';
+import { type Scheduled, Scheduler, perGroup, ratesOf, stepArgument } from './scheduler.js';
 
 const bind = signature(
   'ReduceLROnPlateau',
@@ -24,6 +25,7 @@ export class ReduceLROnPlateau extends Scheduler {
   cooldown_counter = 0;
 
   constructor(optimizer: Scheduled, ...values: Values<'ReduceLROnPlateau'>) {
+    [optimizer, ...values] = inOrder('optimizer', optimizer, ...values);
     const { min_lr, ...settings } = bind(values);
     checkValue(settings.factor < 1, 'Factor should be < 1.0.');
     super(optimizer);
@@ -46,7 +48,8 @@ export class ReduceLROnPlateau extends Scheduler {
 
   /** Takes the latest value of the metric, and lowers the rates if it has stalled. */
   step(metrics: number | Tensor): void {
-    const current = metrics instanceof Tensor ? metrics.item() : metrics;
+    const given = stepArgument('metrics', metrics);
+    const current = given instanceof Tensor ? given.item() : given;
     checkType(
       typeof current === 'number',
       "ReduceLROnPlateau.step() missing 1 required positional argument: 'metrics'",

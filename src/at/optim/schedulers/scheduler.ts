@@ -1,4 +1,5 @@
 import { KeyError, NotImplementedError, checkType, checkValue, keepNames, typeName } from '../../core/index.js';
+import { inOrder, numeric, plain } from '../../dispatch/python-values.js';
 import { Optimizer, type ParamGroup } from '../optimizer.js';
 
 /** Any optimizer, whatever its options. */
@@ -16,7 +17,10 @@ export function checkOptimizer(optimizer: Scheduled): void {
   checkType(optimizer instanceof Optimizer, () => `${typeName(optimizer)} is not an Optimizer`);
 }
 
-export const ratesOf = ({ param_groups }: Scheduled): number[] => param_groups.map(({ lr }) => lr);
+export const ratesOf = ({ param_groups }: Scheduled): number[] => param_groups.map(({ lr }) => numeric(lr));
+
+/** The argument of a `step`, which may be a keyword, a whole float or `None`. */
+export const stepArgument = <Value>(name: string, given: Value): Value => numeric(inOrder(name, given)[0] ?? undefined);
 
 /** One value for each parameter group, from one for all or a list. */
 export function perGroup<Value>(
@@ -62,7 +66,8 @@ export abstract class Scheduler {
   }
 
   /** Takes the state from `state_dict()`, ours or PyTorch's. The rates themselves come with the optimizer's. */
-  load_state_dict(state_dict: SchedulerStateDict): void {
+  load_state_dict(given: SchedulerStateDict | ReadonlyMap<string, unknown>): void {
+    const state_dict = plain<SchedulerStateDict>(inOrder('state_dict', given)[0]);
     this.begin();
     const restored = (own: unknown, saved: unknown): unknown => {
       if (own instanceof Scheduler) own.load_state_dict(saved as SchedulerStateDict);
@@ -95,11 +100,13 @@ export class LRScheduler extends Scheduler {
   constructor(optimizer: Scheduled, last_epoch?: number);
   /** @internal `settings` are fields that the first step needs. */
   constructor(optimizer: Scheduled, last_epoch: number, settings: object);
-  constructor(optimizer: Scheduled, last_epoch = -1, settings?: object) {
+  constructor(optimizer: Scheduled, given?: number, settings?: object) {
+    const [first, last_epoch = -1] = inOrder('optimizer last_epoch', optimizer, given);
+    optimizer = first;
     super(optimizer);
     this.base_lrs = optimizer.param_groups.map((group, i) => {
-      if (last_epoch === -1) group.initial_lr ??= group.lr;
-      if (group.initial_lr !== undefined) return group.initial_lr as number;
+      if (last_epoch === -1) group.initial_lr ??= numeric(group.lr);
+      if (group.initial_lr !== undefined) return numeric(group.initial_lr) as number;
       throw new KeyError(
         `param 'initial_lr' is not specified in param_groups[${i}] when resuming scheduler with last_epoch >= 0.\n` +
           "This typically happens when:\n1. You're trying to resume training from a checkpoint but haven't properly " +
@@ -160,6 +167,7 @@ export class LRScheduler extends Scheduler {
   /** Sets the next step's rates, or those of step `epoch`. Call it after the optimizer's `step`. */
   step(epoch?: number): void {
     this.begin();
+    epoch = stepArgument('epoch', epoch);
     checkType(epoch === undefined || typeof epoch === 'number', `step(): argument 'epoch' must be a number`);
     this._step_count++;
     this._update_lr(epoch);
@@ -168,7 +176,7 @@ export class LRScheduler extends Scheduler {
   /** @internal */
   _update_lr(epoch?: number): void {
     this.last_epoch = epoch ?? this.last_epoch + 1;
-    const rates = epoch === undefined ? this.get_lr() : this.closedForm();
+    const rates = Array.from(epoch === undefined ? this.get_lr() : this.closedForm(), numeric);
     const groups = this.optimizer.param_groups;
     checkValue(
       rates.length === groups.length,

@@ -1,5 +1,6 @@
 import { checkValue, keepNames } from '../../core/index.js';
 import { type Values, signature } from '../../dispatch/python-signature.js';
+import { inOrder } from '../../dispatch/python-values.js';
 import { LRScheduler, type Scheduled, perGroup } from './scheduler.js';
 
 const bind = signature(
@@ -14,6 +15,7 @@ export class SWALR extends LRScheduler {
   declare _anneal_strategy: string;
 
   constructor(optimizer: Scheduled, ...values: Values<'SWALR'>) {
+    [optimizer, ...values] = inOrder('optimizer', optimizer, ...values);
     const { swa_lr, anneal_epochs, anneal_strategy, last_epoch } = bind(values);
     const rates = perGroup(
       optimizer,

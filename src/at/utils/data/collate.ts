@@ -31,9 +31,17 @@ const isFloat = (value: unknown): boolean =>
 function column(batch: readonly unknown[], key: unknown): unknown[] {
   return batch.map((sample) => {
     const value = sample instanceof Map ? sample.get(key) : Object(sample)[key as string];
-    if (value === undefined) throw new KeyError(`'${key}'`);
+    if (sample instanceof Map ? !sample.has(key) : value === undefined) throw new KeyError(`'${key}'`);
     return value;
   });
+}
+
+/** A named tuple keeps its class, and any other sequence becomes a list. */
+const listLike = (model: Dynamic, items: unknown[]): unknown =>
+  model.constructor._fields ? model.constructor._make(items) : items;
+
+function dictLike(model: Map<unknown, unknown>, entries: [unknown, unknown][]): unknown {
+  return entries.reduce((made, entry) => made.set(...entry), new (model.constructor as MapConstructor)());
 }
 
 function collate(batch: readonly unknown[]): unknown {
@@ -50,10 +58,10 @@ function collate(batch: readonly unknown[]): unknown {
       batch.every((sample) => Object(sample).length === first.length),
       'each element in list of batch should be of equal size',
     );
-    return first.map((_, position) => collate(batch.map((sample) => Object(sample)[position])));
+    return listLike(first, Array.from(first, (_, position) => collate(batch.map((sample) => Object(sample)[position]))));
   }
   const entry = <Key>(key: Key): [Key, unknown] => [key, collate(column(batch, key))];
-  if (first instanceof Map) return new (first.constructor as MapConstructor)([...first.keys()].map(entry));
+  if (first instanceof Map) return dictLike(first, [...first.keys()].map(entry));
   checkType(
     isPlainObject(first),
     `default_collate: batch must contain tensors, numpy arrays, numbers, dicts or lists; found <class '${typeName(first)}'>`,
@@ -69,9 +77,9 @@ export function default_collate<Item>(batch: readonly Item[]): Collated<Item> {
 /** A sample with a tensor in the place of each typed array. */
 export function default_convert(data: unknown): Dynamic {
   if (ArrayBuffer.isView(data)) return as_tensor(data);
-  if (Array.isArray(data)) return data.map(default_convert);
+  if (Array.isArray(data)) return listLike(data, Array.from(data, default_convert));
   const entry = <Key>([key, value]: [Key, unknown]): [Key, unknown] => [key, default_convert(value)];
-  if (data instanceof Map) return new Map([...data].map(entry));
+  if (data instanceof Map) return dictLike(data, [...data].map(entry));
   return isPlainObject(data) && data.constructor === Object
     ? Object.fromEntries(Object.entries(data).map(entry))
     : data;

@@ -10,6 +10,7 @@ import {
   warn,
 } from '../../core/index.js';
 import { type Values, signature } from '../../dispatch/python-signature.js';
+import { inOrder } from '../../dispatch/python-values.js';
 import { randperm } from '../../generated/namespaces/torch.js';
 
 /** What can be read by index: a dataset, an array, or a tensor, whose samples are its rows. */
@@ -27,7 +28,7 @@ const hasMethod = <Name extends string>(
 /** Python's `len`. */
 export function lengthOf(value: unknown): number {
   if (value instanceof Tensor) return value.size(0);
-  const length: unknown = hasMethod(value, '__len__') ? value.__len__() : Object(value).length;
+  const length: unknown = hasMethod(value, '__len__') ? value.__len__() : (Object(value).length ?? Object(value).size);
   checkType(length !== undefined, () => `object of type '${typeName(value)}' has no len()`);
   checkType(Number.isInteger(length), () => `'${typeName(length)}' object cannot be interpreted as an integer`);
   return length as number;
@@ -37,6 +38,7 @@ export function lengthOf(value: unknown): number {
 export function itemAt<Item>(samples: Samples<Item>, index: number): Item {
   if (samples instanceof Tensor) return samples.index([index]) as Item;
   if (hasMethod(samples, '__getitem__')) return samples.__getitem__(index) as Item;
+  if (samples instanceof Map && samples.has(index)) return samples.get(index);
   checkType(
     Array.isArray(samples) || ArrayBuffer.isView(samples),
     () => `'${typeName(samples)}' object is not subscriptable`,
@@ -123,6 +125,7 @@ export class Subset<Item = unknown> extends Dataset<Item> {
     readonly dataset: Samples<Item>,
     indices: Iterable<number> | Tensor,
   ) {
+    [dataset, indices] = inOrder('dataset indices', dataset, indices);
     super();
     this.indices = indicesOf(indices);
   }
@@ -150,7 +153,7 @@ export class ConcatDataset<Item = unknown> extends Dataset<Item> {
 
   constructor(datasets: Iterable<Samples<Item>>) {
     super();
-    this.datasets = [...datasets];
+    this.datasets = [...inOrder('datasets', datasets)[0]];
     checkAssertion(this.datasets.length > 0, 'datasets should not be an empty iterable');
     let end = 0;
     this.cumulative_sizes = this.datasets.map((dataset) => {
@@ -224,6 +227,7 @@ const bindSplit = signature('random_split', 'float[] lengths, Generator? generat
 
 /** Splits a dataset at random into parts with the given lengths, or fractions that add up to 1. */
 export function random_split<Item>(dataset: Samples<Item>, ...values: Values<'random_split'>): Subset<Item>[] {
+    [dataset, ...values] = inOrder('dataset', dataset, ...values);
   const { lengths, generator } = bindSplit(values);
   const total = lengthOf(dataset);
   const counts = sum(lengths) <= 1 && sum(lengths) >= 1 - 1e-9 ? countsFor(lengths, total) : lengths;

@@ -1,5 +1,6 @@
 import { Generator, checkValue, range } from '../../core/index.js';
 import { type Values, signature } from '../../dispatch/python-signature.js';
+import { inOrder } from '../../dispatch/python-values.js';
 import { randperm } from '../../generated/namespaces/torch.js';
 import { indicesOf, lengthOf } from './datasets.js';
 import { Sampler } from './samplers.js';
@@ -24,6 +25,7 @@ export class DistributedSampler extends Sampler {
     readonly dataset: object,
     ...values: Values<'DistributedSampler'>
   ) {
+    [dataset, ...values] = inOrder('dataset', dataset, ...values);
     super();
     const { num_replicas, rank, shuffle, seed, drop_last } = bind(values);
     checkValue(

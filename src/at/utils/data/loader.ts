@@ -9,6 +9,7 @@ import {
   typeName,
 } from '../../core/index.js';
 import { binderOf } from '../../dispatch/python-signature.js';
+import { inOrder } from '../../dispatch/python-values.js';
 import { unmirror } from '../../memory/index.js';
 import { type Collated, default_collate, default_convert, rowsAt } from './collate.js';
 import { IterableDataset, type Samples, Sized, indicesOf, itemAt, itemsAt, lengthOf } from './datasets.js';
@@ -129,6 +130,7 @@ export class DataLoader<Item = unknown, Batch = Collated<Awaited<Item>>> extends
     readonly dataset: Samples<Item>,
     ...values: unknown[]
   ) {
+    [dataset, ...values] = inOrder('dataset', dataset, ...values);
     super();
     const options = bind(values) as Required<DataLoaderOptions<Item, Batch>>;
     checkOptions(dataset, options);

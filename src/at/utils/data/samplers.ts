@@ -1,6 +1,7 @@
 import { Generator, NotImplementedError, type Tensor, checkValue, float64, int64 } from '../../core/index.js';
 import { hold } from '../../memory/index.js';
 import { type Values, signature } from '../../dispatch/python-signature.js';
+import { inOrder } from '../../dispatch/python-values.js';
 import { as_tensor, empty, randint, randperm } from '../../generated/namespaces/torch.js';
 import { Sized, indicesOf, lengthOf } from './datasets.js';
 
@@ -22,6 +23,7 @@ function checkPositive(name: string, value: number): void {
 /** Every index, in order. */
 export class SequentialSampler extends Sampler {
   constructor(readonly data_source: object) {
+    [data_source] = inOrder('data_source', data_source);
     super();
   }
 
@@ -51,6 +53,7 @@ export class RandomSampler extends Sampler {
     readonly data_source: object,
     ...values: Values<'RandomSampler'>
   ) {
+    [data_source, ...values] = inOrder('data_source', data_source, ...values);
     super();
     ({ replacement: this.replacement, num_samples: this.wanted, generator: this.generator } = bindRandom(values));
     checkPositive('num_samples', this.num_samples);
@@ -87,6 +90,7 @@ export class SubsetRandomSampler extends Sampler {
   generator: Generator | null;
 
   constructor(indices: Iterable<number> | Tensor, ...values: Values<'SubsetRandomSampler'>) {
+    [indices, ...values] = inOrder('indices', indices, ...values);
     super();
     this.indices = indicesOf(indices);
     this.generator = bindSubset(values).generator;
@@ -104,7 +108,7 @@ export class SubsetRandomSampler extends Sampler {
 
 const bindWeighted = signature(
   'WeightedRandomSampler',
-  'Data weights, int num_samples, bool replacement=True, Generator? generator=None',
+  'float[]|Data<TensorData> weights, int num_samples, bool replacement=True, Generator? generator=None',
 );
 
 /** Indices drawn in proportion to their weights. */
@@ -146,6 +150,7 @@ export class BatchSampler<Index = number> extends Sampler<Index[]> {
     readonly sampler: Iterable<Index>,
     ...values: Values<'BatchSampler'>
   ) {
+    [sampler, ...values] = inOrder('sampler', sampler, ...values);
     super();
     ({ batch_size: this.batch_size, drop_last: this.drop_last } = bindBatch(values));
     checkPositive('batch_size', this.batch_size);
