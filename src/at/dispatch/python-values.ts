@@ -6,9 +6,9 @@ import { isKeywords } from './signature.js';
 export const numeric = <Value>(value: Value): Value => (value instanceof Scalar ? (value.real as Value) : value);
 
 /** An array of a generator, a set or a range. Anything else is left as it is. */
-export function listed<Value>(value: Value): Value extends Iterable<infer Item> ? Item[] : Value {
+export function listed(value: unknown): Dynamic {
   const isOther = value instanceof Tensor || value instanceof Map || Array.isArray(value);
-  return (typeof value === 'object' && !isOther && Symbol.iterator in Object(value) ? [...(value as [])] : value) as never;
+  return typeof value === 'object' && !isOther && Symbol.iterator in Object(value) ? [...(value as [])] : value;
 }
 
 /** A dict of settings as an object of plain numbers. */

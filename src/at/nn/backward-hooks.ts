@@ -4,6 +4,7 @@ import type { Gradients } from '../autograd/node.js';
 import { isTracked, tapped } from '../autograd/tap.js';
 import { Tensor, check, typeName, warn } from '../core/index.js';
 import { isKeywords } from '../dispatch/signature.js';
+import { zeros_like } from '../generated/namespaces/torch.js';
 import type { Hook } from './hook-lists.js';
 import type { Module } from './module.js';
 
@@ -35,12 +36,15 @@ export function watchGradients(
 ): unknown {
   if (preHooks.length + hooks.length === 0 || !isRecording()) return forward(args);
   const inputs = isKeywords(args.at(-1)) ? args.slice(0, -1) : args;
+  const isNeeded = inputs.some(isTracked);
   let gradOutputs: Gradients | null = null;
   const atInputs = (grads: Gradients): Gradients => {
     const outputs = gradOutputs;
     gradOutputs = null;
     if (outputs === null) return grads;
-    return through(hooks, grads, ({ run }, given) => run(module, given, outputs), 'Backward hook', 'grad_input');
+    // Once one input needs a gradient, PyTorch shows zeros for the others.
+    const filled = inputs.map((input, i) => grads[i] ?? (isNeeded && input instanceof Tensor ? zeros_like(input) : null));
+    return through(hooks, filled, ({ run }, given) => run(module, given, outputs), 'Backward hook', 'grad_input');
   };
   const atOutputs = (grads: Gradients): Gradients => {
     const changed = through(
@@ -51,7 +55,7 @@ export function watchGradients(
       'grad_output',
     );
     gradOutputs = changed;
-    if (hooks.length > 0 && !inputs.some(isTracked)) {
+    if (hooks.length > 0 && !isNeeded) {
       warn(
         'Full backward hook is firing when gradients are computed with respect to module outputs since no inputs require gradients.',
       );

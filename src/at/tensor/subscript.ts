@@ -66,10 +66,10 @@ function dimsTaken(item: unknown): number {
   return item === null || item === undefined || item === Ellipsis || typeof item === 'boolean' ? 0 : 1;
 }
 
-/** Python reads a 0-d index tensor as the number that it holds. */
+/** Python reads a 0-d index tensor as the number that it holds, unless it stands for a `vmap`'s batch of them. */
 function plainItem(item: unknown): unknown {
   if (typeof item === 'bigint') return Number(item);
-  if (!(item instanceof Tensor) || item.ndim > 0 || !isIntegralOrBool(item.dtype)) return item;
+  if (!(item instanceof Tensor) || item.ndim > 0 || !isIntegralOrBool(item.dtype) || 'level' in item) return item;
   return isMask(item) ? Boolean(firstElement(item)) : Number(firstElement(item));
 }
 

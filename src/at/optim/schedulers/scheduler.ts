@@ -1,4 +1,4 @@
-import { KeyError, NotImplementedError, checkType, checkValue, keepNames, typeName } from '../../core/index.js';
+import { KeyError, NotImplementedError, checkType, checkValue, isPlainObject, keepNames, typeName } from '../../core/index.js';
 import { inOrder, numeric, plain } from '../../dispatch/python-values.js';
 import { Optimizer, type ParamGroup } from '../optimizer.js';
 
@@ -72,6 +72,7 @@ export abstract class Scheduler {
     const restored = (own: unknown, saved: unknown): unknown => {
       if (own instanceof Scheduler) own.load_state_dict(saved as SchedulerStateDict);
       if (own instanceof Scheduler || typeof own === 'function') return own;
+      if (isPlainObject(own)) return plain(saved as object);
       return Array.isArray(own) && Array.isArray(saved) ? saved.map((item, i) => restored(own[i], item)) : saved;
     };
     const fields = this as Record<string, unknown>;

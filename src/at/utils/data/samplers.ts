@@ -1,7 +1,7 @@
 import { Generator, NotImplementedError, type Tensor, checkValue, float64, int64 } from '../../core/index.js';
 import { hold } from '../../memory/index.js';
 import { type Values, signature } from '../../dispatch/python-signature.js';
-import { inOrder } from '../../dispatch/python-values.js';
+import { inOrder, listed } from '../../dispatch/python-values.js';
 import { as_tensor, empty, randint, randperm } from '../../generated/namespaces/torch.js';
 import { Sized, indicesOf, lengthOf } from './datasets.js';
 
@@ -108,7 +108,7 @@ export class SubsetRandomSampler extends Sampler {
 
 const bindWeighted = signature(
   'WeightedRandomSampler',
-  'float[]|Data<TensorData> weights, int num_samples, bool replacement=True, Generator? generator=None',
+  'Data weights, int num_samples, bool replacement=True, Generator? generator=None',
 );
 
 /** Indices drawn in proportion to their weights. */
@@ -120,10 +120,10 @@ export class WeightedRandomSampler extends Sampler {
 
   constructor(...values: Values<'WeightedRandomSampler'>) {
     super();
-    const args = bindWeighted(values);
+    const { weights, ...args } = bindWeighted(values);
     ({ num_samples: this.num_samples, replacement: this.replacement, generator: this.generator } = args);
     checkPositive('num_samples', this.num_samples);
-    this.weights = hold(as_tensor(args.weights, float64));
+    this.weights = hold(as_tensor(ArrayBuffer.isView(weights) ? weights : listed(weights), float64));
     checkValue(
       this.weights.ndim === 1,
       `weights should be a 1d sequence but given weights have shape (${this.weights.sizes.join(', ')})`,
