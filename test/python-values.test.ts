@@ -22,18 +22,30 @@ function pythonic(value) {
 const weights = () => [at.ones(2, { requires_grad: true }), at.ones(2, { requires_grad: true })];
 
 test.each([
-  [() => new nn.Conv2d(1, 1, each(1, 2), { stride: tuple(2, 1), bias: 0 }), () => new nn.Conv2d(1, 1, [1, 2], { stride: [2, 1], bias: false })],
+  [
+    () => new nn.Conv2d(1, 1, each(1, 2), { stride: tuple(2, 1), bias: 0 }),
+    () => new nn.Conv2d(1, 1, [1, 2], { stride: [2, 1], bias: false }),
+  ],
   [() => new nn.Linear(2, 2, { bias: null }), () => new nn.Linear(2, 2, false)],
   [() => new nn.LayerNorm(new Set([2, 3]), one), () => new nn.LayerNorm([2, 3], 1)],
-  [() => new nn.Sequential(new OrderedDict([tuple('b', new nn.Tanh())])), () => new nn.Sequential({ b: new nn.Tanh() })],
+  [
+    () => new nn.Sequential(new OrderedDict([tuple('b', new nn.Tanh())])),
+    () => new nn.Sequential({ b: new nn.Tanh() }),
+  ],
   [() => new nn.ModuleDict(dict({ b: new nn.Tanh() })), () => new nn.ModuleDict({ b: new nn.Tanh() })],
   [() => new nn.ModuleList({ modules: each(new nn.Tanh()) }), () => new nn.ModuleList([new nn.Tanh()])],
   [() => new nn.ParameterDict(dict({ b: at.ones(1), a: at.ones(1) })).keys(), () => ['a', 'b']],
   [() => new nn.ParameterDict(new OrderedDict({ b: at.ones(1), a: at.ones(1) })).keys(), () => ['b', 'a']],
   [() => nn.init.constant_(at.empty(2), one), () => at.ones(2)],
-  [() => nn.utils.rnn.pad_sequence(each(at.ones(1), at.ones(2))), () => nn.utils.rnn.pad_sequence([at.ones(1), at.ones(2)])],
+  [
+    () => nn.utils.rnn.pad_sequence(each(at.ones(1), at.ones(2))),
+    () => nn.utils.rnn.pad_sequence([at.ones(1), at.ones(2)]),
+  ],
   [() => [...new nn.PReLU().state_dict({ destination: dict({}) }).keys()], () => ['weight']],
-  [() => new optim.Adam({ params: each(...weights()), lr: one, betas: tuple(0.5, 0.6) }), () => new optim.Adam(weights(), 1, [0.5, 0.6])],
+  [
+    () => new optim.Adam({ params: each(...weights()), lr: one, betas: tuple(0.5, 0.6) }),
+    () => new optim.Adam(weights(), 1, [0.5, 0.6]),
+  ],
   [() => new optim.SGD(each(dict({ params: each(...weights()), lr: one }))), () => new optim.SGD(weights(), 1)],
   [() => [...new data.DataLoader({ dataset: tuple(1, 2, 3), batch_size: 2, drop_last: 1 })], () => at.tensor([1, 2])],
   [() => [...new data.Subset({ dataset: tuple(4, 5, 6), indices: py.range(1, 3) })], () => [5, 6]],
@@ -61,7 +73,10 @@ test.each([
 ])('%s schedules, saves and resumes as it does with plain values', (name, translated, byHand) => {
   const [ours, theirs] = [new optim.SGD(weights(), 1), new optim.SGD(weights(), 1)];
   ours.param_groups[0].lr = one;
-  const [scheduler, twin] = [new lr_scheduler[name]({ optimizer: ours, ...translated }), new lr_scheduler[name](theirs, byHand)];
+  const [scheduler, twin] = [
+    new lr_scheduler[name]({ optimizer: ours, ...translated }),
+    new lr_scheduler[name](theirs, byHand),
+  ];
   for (let step = 0; step < 3; step++) twin.step();
   scheduler.step(null);
   const saved = [ours.state_dict(), scheduler.state_dict()].map(pythonic);

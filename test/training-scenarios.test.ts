@@ -39,12 +39,20 @@ scenario('flex_attention', function* () {
   yield flex.flex_attention(query, key, value, alibi, { scale: 0.5, enable_gqa: true });
   yield flex.create_mask((s, _b, _h, q, kv) => s.where(q.lt(kv), -Infinity), null, null, 2, 3);
   yield flex.flex_attention(key, key, value, { block_mask: mask._adjust(7, 7) }).shape;
-  for (const lengths of [[5, 7], [7, 8]]) {
+  for (const lengths of [
+    [5, 7],
+    [7, 8],
+  ]) {
     const block_mask = flex.create_block_mask(causal, null, null, ...lengths);
     yield errorOf(() => flex.flex_attention(key, key, value, { block_mask }));
   }
   const [first, head] = [key.index(0), key.index`:1`];
-  for (const inputs of [[query, key, value], [key, value, value], [first, first, first], [key, head, head]])
+  for (const inputs of [
+    [query, key, value],
+    [key, value, value],
+    [first, first, first],
+    [key, head, head],
+  ])
     yield errorOf(() => flex.flex_attention(...inputs));
   yield F.scaled_dot_product_attention(query.index`:, :2`, key, value, bias.causal_lower_right(5, 7));
 });
@@ -75,7 +83,13 @@ scenario('grouped_products', function* () {
     const product = F.grouped_mm(a, b, { offs });
     yield [product, at.autograd.grad(product.square().sum(), [a, b])];
   }
-  for (const [left, right, offs] of [[a, b, ends], [a, a], [a, b.index`:1`], [a.index(0), b, ends.long()], [a.double(), b]])
+  for (const [left, right, offs] of [
+    [a, b, ends],
+    [a, a],
+    [a, b.index`:1`],
+    [a.index(0), b, ends.long()],
+    [a.double(), b],
+  ])
     yield errorOf(() => F.grouped_mm(left, right, { offs }));
 });
 
@@ -117,7 +131,10 @@ scenario('averaging', function* () {
       averaged.update_parameters(net);
       yield [scheduler.get_last_lr(), averaged.state_dict()];
     }
-    swa.update_bn([0, 1].map((label) => [at.randn(4, 3), label]), averaged);
+    swa.update_bn(
+      [0, 1].map((label) => [at.randn(4, 3), label]),
+      averaged,
+    );
     yield averaged.state_dict();
   }
 });
@@ -134,13 +151,27 @@ scenario('train_example', function* () {
   onTestFinished(() => rmSync(folder, { recursive: true }));
   for (const [split, count] of Object.entries({ train: 512, t10k: 64 })) {
     const labels = at.randint(10, [count]);
-    const images = at.randint(128, [count, 28, 28]).add(at.arange(28).eq(labels.view(-1, 1, 1).mul(2)).mul(127));
+    const images = at.randint(128, [count, 28, 28]).add(
+      at
+        .arange(28)
+        .eq(labels.view(-1, 1, 1).mul(2))
+        .mul(127),
+    );
     for (const [kind, values] of Object.entries({ 'images-idx3': images, 'labels-idx1': labels })) {
       const header = Buffer.from(Uint32Array.of(0x800 + values.ndim, ...values.shape).buffer).swap32();
       writeFileSync(join(folder, `${split}-${kind}-ubyte`), Buffer.concat([header, values.byte().numpy()]));
     }
   }
-  const printed = execFileSync(process.execPath, ['--import', 'tsx', 'examples/train/train.ts', folder], { encoding: 'utf8' });
+  const printed = execFileSync(process.execPath, ['--import', 'tsx', 'examples/train/train.ts', folder], {
+    encoding: 'utf8',
+  });
   // The losses and the accuracy, to the three digits that the example's README promises. The last number is a time.
-  yield at.tensor(printed.match(/\d+\.\d+/g).slice(0, -1).map(Number)).half();
+  yield at
+    .tensor(
+      printed
+        .match(/\d+\.\d+/g)
+        .slice(0, -1)
+        .map(Number),
+    )
+    .half();
 });

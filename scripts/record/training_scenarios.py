@@ -68,7 +68,13 @@ def grouped_products() -> Iterator[Any]:
         a, b = torch.randn(left, requires_grad=True), torch.randn(right, requires_grad=True)
         product = F.grouped_mm(a, b, offs=offs)
         yield product, torch.autograd.grad(product.square().sum(), (a, b))
-    for left, right, offs in ((a, b, ends), (a, a, None), (a, b[:1], None), (a[0], b, ends.long()), (a.double(), b, None)):
+    for left, right, offs in (
+        (a, b, ends),
+        (a, a, None),
+        (a, b[:1], None),
+        (a[0], b, ends.long()),
+        (a.double(), b, None),
+    ):
         yield error_of(lambda left=left, right=right, offs=offs: F.grouped_mm(left, right, offs=offs))
 
 

@@ -25,8 +25,19 @@ function bindCoerced(
 ): Arguments | null {
   const fitted = (value: unknown, parameter?: Parameter): unknown =>
     parameter && !(parameter.isOptional && value === null) ? coerced(value, parameter.type) : value;
-  const named = Object.entries(keywords ?? {}).map(([key, value]) => [key, fitted(value, parameters.find(({ name }) => name === key))]);
-  return parsed.bind(values.map((value, i) => fitted(value, parameters[i])), values.length, Object.fromEntries(named), true);
+  const named = Object.entries(keywords ?? {}).map(([key, value]) => [
+    key,
+    fitted(
+      value,
+      parameters.find(({ name }) => name === key),
+    ),
+  ]);
+  return parsed.bind(
+    values.map((value, i) => fitted(value, parameters[i])),
+    values.length,
+    Object.fromEntries(named),
+    true,
+  );
 }
 
 /** `signature` for a parameter list that has no generated type. */
@@ -39,8 +50,8 @@ export function binderOf(name: string, text: string): Binder<Record<string, unkn
     const last = values[values.length - 1];
     const keywords = isKeywords(last) ? last : null;
     const count = values.length - (keywords === null ? 0 : 1);
-    const bound = 
- parsed.bind(values, count, keywords, true) ?? bindCoerced(parsed, parameters, values.slice(0, count), keywords);
+    const bound =
+      parsed.bind(values, count, keywords, true) ?? bindCoerced(parsed, parameters, values.slice(0, count), keywords);
     if (bound === null) throw mismatchError(caller, [parsed], values.slice(0, count), keywords ?? {});
     return bound;
   };

@@ -33,7 +33,7 @@ export function coerced(value: unknown, type: string): unknown {
  * A call's values with its first parameters by position, also where they came as keywords.
  * `inOrder('params', { params, lr })` gives `[params, { lr }]`.
  */
-export function inOrder(names: string, ...values: unknown[]): Dynamic {
+export function inOrder<Values extends unknown[]>(names: string, ...values: Values): Values {
   while (values.length > 0 && values.at(-1) === undefined) values.pop();
   for (const name of names.split(' ').slice(Math.max(values.length - 1, 0))) {
     const last = values.at(-1);

@@ -43,7 +43,9 @@ export function watchGradients(
     gradOutputs = null;
     if (outputs === null) return grads;
     // Once one input needs a gradient, PyTorch shows zeros for the others.
-    const filled = inputs.map((input, i) => grads[i] ?? (isNeeded && input instanceof Tensor ? zeros_like(input) : null));
+    const filled = inputs.map(
+      (input, i) => grads[i] ?? (isNeeded && input instanceof Tensor ? zeros_like(input) : null),
+    );
     return through(hooks, filled, ({ run }, given) => run(module, given, outputs), 'Backward hook', 'grad_input');
   };
   const atOutputs = (grads: Gradients): Gradients => {

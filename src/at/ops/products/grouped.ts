@@ -24,7 +24,11 @@ function checkGroups(a: Tensor, b: Tensor, offs: Tensor | null): void {
   check(offs === null || offs.ndim === 1, 'offs has to be 1D');
   check(offs === null || offs.dtype === int32, 'Offsets have to be int32');
   if (offs === null) check(a.size(0) === b.size(0), 'batched dimension has to match');
-  else check([a, b].every((one) => one.ndim === 2 || one.size(0) === offs.size(0)), 'matrix batch sizes have to match');
+  else
+    check(
+      [a, b].every((one) => one.ndim === 2 || one.size(0) === offs.size(0)),
+      'matrix batch sizes have to match',
+    );
 }
 
 /** One product for each group. A batch has a matrix for each, and a matrix is cut at `offs`. What lies past the last cut gives zeros. */

@@ -1,4 +1,6 @@
-import { RuntimeError, wholeFloatHint,
+import {
+  RuntimeError,
+  wholeFloatHint,
   type DType,
   type Shape,
   type Tensor,
@@ -65,9 +67,9 @@ export const nansum: Sig.nansum = op(
 function checkMeanType(name: string, dtype: DType, origin: 'Input' | 'Optional'): void {
   if (isFloatingOrComplex(dtype)) return;
   throw new RuntimeError(
-      `${name}(): could not infer output dtype. ${origin} dtype must be either a floating point or complex dtype. ` +
+    `${name}(): could not infer output dtype. ${origin} dtype must be either a floating point or complex dtype. ` +
       `Got: ${dtype.scalarName}`,
- wholeFloatHint(dtype),
+    wholeFloatHint(dtype),
   );
 }
 

@@ -2,7 +2,15 @@ import { checkValue, formatNumber, keepNames } from '../../core/index.js';
 import { type Values, signature } from '../../dispatch/python-signature.js';
 import { inOrder } from '../../dispatch/python-values.js';
 import type { ParamGroup } from '../optimizer.js';
-import { LRScheduler, type Scheduled, type StepFunction, checkOptimizer, perGroup, ratesOf, stepArgument } from './scheduler.js';
+import {
+  LRScheduler,
+  type Scheduled,
+  type StepFunction,
+  checkOptimizer,
+  perGroup,
+  ratesOf,
+  stepArgument,
+} from './scheduler.js';
 
 type Group = ParamGroup<{ lr: number }>;
 

@@ -194,7 +194,10 @@ export class PolynomialLR extends FactorScheduler {
   }
 }
 
-const bindLambda = signature('LambdaLR', 'Callable[]|Callable<StepFunction|StepFunction[]> lr_lambda, int last_epoch=-1');
+const bindLambda = signature(
+  'LambdaLR',
+  'Callable[]|Callable<StepFunction|StepFunction[]> lr_lambda, int last_epoch=-1',
+);
 
 function lambdaSettings(
   optimizer: Scheduled,

@@ -1,4 +1,12 @@
-import { KeyError, NotImplementedError, checkType, checkValue, isPlainObject, keepNames, typeName } from '../../core/index.js';
+import {
+  KeyError,
+  NotImplementedError,
+  checkType,
+  checkValue,
+  isPlainObject,
+  keepNames,
+  typeName,
+} from '../../core/index.js';
 import { inOrder, numeric, plain } from '../../dispatch/python-values.js';
 import { Optimizer, type ParamGroup } from '../optimizer.js';
 
@@ -20,7 +28,8 @@ export function checkOptimizer(optimizer: Scheduled): void {
 export const ratesOf = ({ param_groups }: Scheduled): number[] => param_groups.map(({ lr }) => numeric(lr));
 
 /** The argument of a `step`, which may be a keyword, a whole float or `None`. */
-export const stepArgument = <Value>(name: string, given: Value): Value => numeric(inOrder(name, given)[0] ?? undefined);
+export const stepArgument = <Value>(name: string, given: Value): Value | undefined =>
+  numeric(inOrder(name, given)[0] ?? undefined);
 
 /** One value for each parameter group, from one for all or a list. */
 export function perGroup<Value>(

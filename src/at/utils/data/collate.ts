@@ -58,7 +58,10 @@ function collate(batch: readonly unknown[]): unknown {
       batch.every((sample) => Object(sample).length === first.length),
       'each element in list of batch should be of equal size',
     );
-    return listLike(first, Array.from(first, (_, position) => collate(batch.map((sample) => Object(sample)[position]))));
+    return listLike(
+      first,
+      Array.from(first, (_, position) => collate(batch.map((sample) => Object(sample)[position]))),
+    );
   }
   const entry = <Key>(key: Key): [Key, unknown] => [key, collate(column(batch, key))];
   if (first instanceof Map) return dictLike(first, [...first.keys()].map(entry));

@@ -227,7 +227,7 @@ const bindSplit = signature('random_split', 'float[] lengths, Generator? generat
 
 /** Splits a dataset at random into parts with the given lengths, or fractions that add up to 1. */
 export function random_split<Item>(dataset: Samples<Item>, ...values: Values<'random_split'>): Subset<Item>[] {
-    [dataset, ...values] = inOrder('dataset', dataset, ...values);
+  [dataset, ...values] = inOrder('dataset', dataset, ...values);
   const { lengths, generator } = bindSplit(values);
   const total = lengthOf(dataset);
   const counts = sum(lengths) <= 1 && sum(lengths) >= 1 - 1e-9 ? countsFor(lengths, total) : lengths;

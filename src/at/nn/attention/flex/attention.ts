@@ -1,4 +1,13 @@
-import { type Tensor, check, checkImplemented, checkType, checkValue, float32, float64, typeName } from '../../../core/index.js';
+import {
+  type Tensor,
+  check,
+  checkImplemented,
+  checkType,
+  checkValue,
+  float32,
+  float64,
+  typeName,
+} from '../../../core/index.js';
 import { namedTuple } from '../../../dispatch/index.js';
 import { type Bound, type Values, signature } from '../../../dispatch/python-signature.js';
 import { BlockMask } from './block-mask.js';
@@ -17,7 +26,10 @@ export class AuxRequest {
 }
 
 /** The statistics of each row of scores. One that was not asked for is null. */
-export type AuxOutput = [Tensor | null, Tensor | null] & { readonly lse: Tensor | null; readonly max_scores: Tensor | null };
+export type AuxOutput = [Tensor | null, Tensor | null] & {
+  readonly lse: Tensor | null;
+  readonly max_scores: Tensor | null;
+};
 
 const bind = signature(
   'flex_attention',
@@ -31,13 +43,19 @@ function checkSizes({ query, key, value, block_mask, enable_gqa }: Bound<'flex_a
     query.size(-1) === key.size(-1),
     `Expect query and key/value to have the same embedding dimension but got E=${query.size(-1)} and E=${key.size(-1)}.`,
   );
-  checkImplemented([query, key, value].every(({ ndim }) => ndim === 4), 'NYI: query, key, and value must be 4D tensors');
+  checkImplemented(
+    [query, key, value].every(({ ndim }) => ndim === 4),
+    'NYI: query, key, and value must be 4D tensors',
+  );
   const [[Bq, Hq], [Bkv, Hkv]] = [query.sizes, key.sizes];
   checkValue(
     enable_gqa || Hq === Hkv,
     `Expect query and key/value to have the same number of heads but got Hq=${Hq} and Hkv=${Hkv}. Try setting enable_gqa=True for GQA.`,
   );
-  checkValue(Hq % Hkv === 0, `Expect number of query heads to be a multiple of kv heads for GQA but got Hq=${Hq} and Hkv=${Hkv}.`);
+  checkValue(
+    Hq % Hkv === 0,
+    `Expect number of query heads to be a multiple of kv heads for GQA but got Hq=${Hq} and Hkv=${Hkv}.`,
+  );
   checkValue(
     Bq === Bkv || block_mask !== null,
     `Expect query and key/value to have the same batch size, or non-none block_mask, but got block_mask=None, Bq=${Bq}, and Bkv=${Bkv}.`,
@@ -46,7 +64,10 @@ function checkSizes({ query, key, value, block_mask, enable_gqa }: Bound<'flex_a
 }
 
 function checkMask(mask: BlockMask, queries: number, keys: number): void {
-  checkType(mask instanceof BlockMask, () => `flex_attention(): argument 'block_mask' must be BlockMask, not ${typeName(mask)}`);
+  checkType(
+    mask instanceof BlockMask,
+    () => `flex_attention(): argument 'block_mask' must be BlockMask, not ${typeName(mask)}`,
+  );
   const [rows, columns] = mask.seq_lengths;
   check(
     queries <= rows && keys <= columns,
@@ -86,14 +107,18 @@ export function flex_attention(...values: unknown[]): unknown {
   );
   const [key, value] = [args.key, args.value].map((one) => one.repeat_interleave(query.size(1) / one.size(1), 1));
   const precise = query.dtype === float64 ? float64 : float32;
-  let scores = query.to(precise).matmul(key.to(precise).mT).mul(scale ?? 1 / Math.sqrt(query.size(-1)));
+  let scores = query
+    .to(precise)
+    .matmul(key.to(precise).mT)
+    .mul(scale ?? 1 / Math.sqrt(query.size(-1)));
   if (score_mod) scores = everywhere(score_mod, scores.sizes, scores).to(precise);
   if (block_mask) scores = scores.where(everywhere(block_mask.mask_mod, scores.sizes), -Infinity);
   // A query that sees no key gives zeros, with no NaN on the way back either.
   const isBlind = scores.isneginf().all(-1, true);
   const finite = scores.masked_fill(isBlind, 0);
   const output = finite.softmax(-1).masked_fill(isBlind, 0).to(query.dtype).matmul(value.to(query.dtype));
-  const lse = return_lse || return_aux?.lse ? finite.logsumexp(-1, true).masked_fill(isBlind, -Infinity).squeeze(-1) : null;
+  const lse =
+    return_lse || return_aux?.lse ? finite.logsumexp(-1, true).masked_fill(isBlind, -Infinity).squeeze(-1) : null;
   if (!return_aux) return return_lse ? [output, lse] : output;
   return [output, namedTuple(['lse', 'max_scores'], [lse, return_aux.max_scores ? scores.amax(-1) : null])];
 }

@@ -1,4 +1,14 @@
-import { type DeviceLike, INSPECT, type Tensor, bool, checkAssertion, formatTuple, int32, keepNames, numelOf } from '../../../core/index.js';
+import {
+  type DeviceLike,
+  INSPECT,
+  type Tensor,
+  bool,
+  checkAssertion,
+  formatTuple,
+  int32,
+  keepNames,
+  numelOf,
+} from '../../../core/index.js';
 import { withSignature } from '../../../dispatch/python-signature.js';
 import { pad } from '../../../generated/namespaces/nn.js';
 import { hold } from '../../../memory/index.js';
@@ -9,7 +19,9 @@ type Pair = readonly [queries: number, keys: number];
 /** For each row of blocks, how many are chosen, and the columns with the chosen ones first. */
 function listed(chosen: Tensor): Tensor[] {
   const flags = chosen.to(int32);
-  return [flags.sum(-1), flags.argsort({ dim: -1, descending: true, stable: true })].map((part) => hold(part.to(int32)));
+  return [flags.sum(-1), flags.argsort({ dim: -1, descending: true, stable: true })].map((part) =>
+    hold(part.to(int32)),
+  );
 }
 
 /** A mask function, with the blocks of the scores that it leaves partly or fully visible. `create_block_mask` makes one. */

@@ -12,7 +12,8 @@ export type ScoreMod = (score: Tensor, batch: Tensor, head: Tensor, q_idx: Tenso
 /** `mod` at every position of `sizes`. The `leading` tensors have those sizes, and it gets one element of each. */
 export function everywhere(mod: (...args: Tensor[]) => Tensor, sizes: Shape, ...leading: Tensor[]): Tensor {
   const mapped = sizes.reduceRight(
-    (inner, _, dim) => vmap(inner, [...leading.map(() => 0), ...sizes.map((_size, other) => (other === dim ? 0 : null))]),
+    (inner, _, dim) =>
+      vmap(inner, [...leading.map(() => 0), ...sizes.map((_size, other) => (other === dim ? 0 : null))]),
     mod,
   );
   return mapped(...leading, ...sizes.map((size) => arange(size)));
@@ -43,6 +44,8 @@ export const create_mask = withSignature(
   ({ mod_fn, B, H, Q_LEN, KV_LEN }) => {
     const sizes = [B ?? 1, H ?? 1, Q_LEN, KV_LEN];
     checkAssertion(mod_fn.length <= 5, `Expected 4 or 5 positional args, got ${mod_fn.length}`);
-    return mod_fn.length < 5 ? everywhere(mod_fn, sizes) : everywhere(mod_fn, sizes, zeros(sizes)).isneginf().logical_not();
+    return mod_fn.length < 5
+      ? everywhere(mod_fn, sizes)
+      : everywhere(mod_fn, sizes, zeros(sizes)).isneginf().logical_not();
   },
 );
