@@ -22,7 +22,7 @@ export const LIBRARIES: StandIns = {
     'transformers',
     `cache_utils configuration_utils core_model_loading file_utils generation generation.configuration_utils
     generation.utils integrations.sdpa_attention masking_utils modeling_layers modeling_outputs modeling_utils models.auto
-    models.auto.configuration_auto models.auto.modeling_auto pytorch_utils utils utils.generic utils.import_utils
+    models.auto.configuration_auto models.auto.modeling_auto pytorch_utils utils utils.deprecation utils.generic utils.import_utils
     utils.logging utils.output_capturing utils.type_validators`,
     transformers,
   ),
@@ -47,7 +47,7 @@ export const LIBRARIES: StandIns = {
   ...each('transformers', '*Tokenizer *TokenizerFast', {
     refused: 'tokenizers are not translated. Use the package @huggingface/tokenizers',
   }),
-  ...each('transformers', 'pipeline Trainer *Processor *FeatureExtractor', {
+  ...each('transformers', 'pipeline Trainer AutoProcessor *ImageProcessor *.processing_*Processor *FeatureExtractor', {
     refused: 'only the models of transformers are translated',
   }),
 

@@ -46,9 +46,17 @@ export class AutoConfig {
   }
 }
 
+/** The class that the library's own table gives. The translator lists, in each model, the rows that it may need. */
+function listedClass(auto: string, type: string): Class | undefined {
+  const rows: [string, string, Class][] = modelClasses.flatMap((Kind) => Kind._inner_models?.() ?? []);
+  return rows.find((row) => row[0] === auto && row[1] === type)?.[2];
+}
+
 /** The library names a model's classes by one stem and their task, and its config by the same stem. */
 function autoClass(name: string, ...endings: string[]) {
   const classFor = (config: PreTrainedConfig): Class => {
+    const listed = listedClass(name, config.model_type);
+    if (listed) return listed;
     const fitting = modelClasses.filter(
       (Kind) => Kind.config_class === config.constructor && !/PreTrainedModel$/i.test(Kind.name),
     );
@@ -92,3 +100,6 @@ export const AutoModelForSequenceClassification = autoClass(
 export const AutoModelForTokenClassification = autoClass('AutoModelForTokenClassification', 'ForTokenClassification');
 export const AutoModelForQuestionAnswering = autoClass('AutoModelForQuestionAnswering', 'ForQuestionAnswering');
 export const AutoModelForImageClassification = autoClass('AutoModelForImageClassification', 'ForImageClassification');
+export const AutoModelForImageTextToText = autoClass('AutoModelForImageTextToText', 'ForConditionalGeneration');
+export const AutoModelForKeypointDetection = autoClass('AutoModelForKeypointDetection', 'ForKeypointDetection');
+export const AutoModelForTextEncoding = autoClass('AutoModelForTextEncoding', 'EncoderModel', 'Model');

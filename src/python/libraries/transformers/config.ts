@@ -6,6 +6,7 @@ import {
   type Keywords,
   Dict,
   PyObject,
+  PySet,
   TypeError,
   ValueError,
   call,
@@ -49,6 +50,7 @@ export class PreTrainedConfig extends PyObject {
   static base_config_key = '';
   static default_theta = 10000;
   static has_no_defaults_at_init = false;
+  static ignore_keys_at_rope_validation = new PySet();
   /** Other names for attributes. */
   static attribute_map = new Dict<string, string>();
   /** The attributes that hold configs. */
@@ -146,6 +148,14 @@ export class PreTrainedConfig extends PyObject {
     const labels = Array.from({ length: count }, (_, id) => `LABEL_${id}`);
     this.id2label = new Dict(labels.map((label, id) => [id, label]));
     this.label2id = new Dict(labels.map((label, id) => [label, id]));
+  }
+
+  get _name_or_path(): string {
+    return this.name_or_path;
+  }
+
+  set _name_or_path(name) {
+    this.name_or_path = name;
   }
 
   get use_return_dict(): boolean {

@@ -4,7 +4,8 @@
  */
 import * as at from '../../../index.js';
 import { type Tensor } from '../../../index.js';
-import { def } from '../../core/index.js';
+import { type Dict, type Dynamic, def } from '../../core/index.js';
+import { copy } from '../../stdlib/copy.js';
 import type { Weights } from '../common/repository.js';
 
 type Patterns = string | readonly string[];
@@ -44,6 +45,11 @@ class Rule {
       const body = source.replace('\\1', () => group ?? '\\1').replaceAll('.*.', '\\..*\\.');
       return new RegExp(`${twin.startsWith('^') ? '^' : ''}${body}${twin.endsWith('$') ? '$' : ''}`);
     });
+  }
+
+  /** Only the scope ever changes. */
+  __deepcopy__(): Rule {
+    return copy(this);
   }
 
   /** Which source pattern fits `key`, and the key's new name for each target. */
@@ -116,6 +122,21 @@ export const Transpose = def(
 export const UnsupportedOperation = (): Operation => () => {
   throw new at.NotImplementedError("this checkpoint's tensors need a conversion that is not supported");
 };
+
+/** Names from older releases, which any checkpoint may have. */
+const OLDER_NAMES = [
+  new Rule('LayerNorm.gamma', 'LayerNorm.weight'),
+  new Rule('LayerNorm.beta', 'LayerNorm.bias'),
+  new Rule('.weight_g$', '.parametrizations.weight.original0'),
+  new Rule('.weight_v$', '.parametrizations.weight.original1'),
+];
+
+/** The caller's renamings, and then the library's for this model. The translator gives a model those that it needs. */
+export function rulesFor(model: Dynamic, renamings: Dict<string, string>): Rule[] {
+  const owner = model.modules().find((module: Dynamic) => module._checkpoint_rules);
+  const asked = renamings.items().map(([source, target]) => new Rule(source, target));
+  return [...asked, ...(owner?._checkpoint_rules(model) ?? []), ...OLDER_NAMES];
+}
 
 const inNumericOrder = new Intl.Collator('en', { numeric: true }).compare;
 

@@ -18,7 +18,7 @@ import { logger } from '../common/logging.js';
 import { Repository, type RepositoryOptions, checkpointFiles, splitOptions } from '../common/repository.js';
 import { Fit, dtypeOf, refuse, withDefaultDtype, withoutRandomFills } from '../common/weights.js';
 import type { PreTrainedConfig } from './config.js';
-import { convert } from './conversion.js';
+import { convert, rulesFor } from './conversion.js';
 import { GENERATION_ONLY, GenerationConfig } from './generation/config.js';
 
 /** Any other keyword replaces the config's setting of that name. */
@@ -149,7 +149,7 @@ export async function loadPretrained(
     if (one) one.dtype = dtype;
 
   const model = withDefaultDtype(dtype, () => buildEmpty(Kind, joinArguments([config], pick(true))));
-  const rules = Kind._checkpoint_rules(model, key_mapping ? new Dict(key_mapping) : null);
+  const rules = rulesFor(model, new Dict(key_mapping ?? []));
   const fit = new Fit(model, convert(checkpoint, rules, model.state_dict(), model.base_model_prefix));
   if (!ignore_mismatched_sizes) fit.checkShapes(' To give them new values, pass ignore_mismatched_sizes.');
   if (!model.parameters().some((parameter: Tensor) => fit.fills(parameter))) {

@@ -1,7 +1,8 @@
 /** Attention masks, `[batch, 1, queries, keys]`, in the form that the config's attention function takes. */
 import * as at from '../../../index.js';
 import { type Tensor, nn } from '../../../index.js';
-import { type Dynamic, type Keywords, ValueError, def, isNone } from '../../core/index.js';
+import { type Dynamic, type Keywords, Dict, ValueError, def, isNone } from '../../core/index.js';
+import { getitem } from '../../operators/index.js';
 import type { Cache } from './cache.js';
 import type { PreTrainedConfig } from './config.js';
 
@@ -147,4 +148,22 @@ export const create_bidirectional_sliding_window_mask = maskMaker(
   'create_bidirectional_sliding_window_mask',
   TWO_WAY,
   WINDOW,
+);
+
+const MAKERS: Record<string, typeof create_causal_mask> = {
+  full_attention: create_causal_mask,
+  sliding_attention: create_sliding_window_causal_mask,
+  chunked_attention: create_chunked_causal_mask,
+};
+
+/** The mask that a config calls for. Where it lists its layers' types, a dict with a mask for each. */
+export const create_masks_for_generate = def(
+  `create_masks_for_generate(${CAUSAL}, **kwargs)`,
+  (whole: PreTrainedConfig, ...others: unknown[]): Dynamic => {
+    const config = whole.get_text_config();
+    const maskFor = (type: string) => getitem(MAKERS, type)(config, ...others.slice(0, -1));
+    if (config.layer_types)
+      return new Dict(Array.from(new Set<string>(config.layer_types), (type) => [type, maskFor(type)]));
+    return maskFor(`${config.sliding_window ? 'sliding' : config.attention_chunk_size ? 'chunked' : 'full'}_attention`);
+  },
 );

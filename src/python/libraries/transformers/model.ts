@@ -45,6 +45,7 @@ export class PreTrainedModel extends LibraryModel {
   static main_input_name = 'input_ids';
   static _input_embed_layer = 'embed_tokens';
   static _supports_sdpa = false;
+  static supports_gradient_checkpointing = false;
   static _tied_weights_keys: Dict<string, string> | null = null;
   static _can_record_outputs: Dict<string> | null = null;
   static _keys_to_ignore_on_load_missing = null;
@@ -54,8 +55,6 @@ export class PreTrainedModel extends LibraryModel {
 
   static __init_subclass__(): void {
     modelClasses.push(this);
-    const annotated = Object.hasOwn(this, '__annotations__') && (this as Dynamic).__annotations__.get('config');
-    if (annotated && !Object.hasOwn(this, 'config_class')) this.config_class = annotated;
   }
 
   constructor(config: PreTrainedConfig, ..._others: unknown[]) {
