@@ -1,5 +1,6 @@
 import type { Parse } from '../parse/index.js';
 import { PortError } from '../problems.js';
+import { link } from './links.js';
 import { Module } from './model.js';
 
 /** Gives a file's text, or undefined where there is no such file. Paths have forward slashes. */
@@ -63,6 +64,7 @@ export class Sources {
     if (source !== undefined && !this.modules.has(name)) {
       const { file, relativeFile, isLibrary, text } = source;
       const module = new Module(name, file, relativeFile, isLibrary, text, this.parse(text, file));
+      link(module, (other) => this.find(other)?.text, this.parse);
       this.modules.set(name, module);
       open(module);
     }
