@@ -20,7 +20,6 @@ export {
   keywords,
   needsBinding,
   next,
-  superOf as super,
   unpack,
 } from './core/index.js';
 export * from './core/errors.js';
@@ -73,6 +72,7 @@ export {
   xor,
 } from './operators/index.js';
 export * from './builtins/index.js';
+export { inherited as super } from './builtins/inherited.js';
 export { set as frozenset } from './builtins/index.js';
 export { open } from './stdlib/io.js';
 export { exit, exit as quit } from './stdlib/sys.js';

@@ -235,6 +235,10 @@ export function classDefinition(writer: Writer, node: ClassDefinition, finish: (
     ]);
   }
   const defaults = constants(owner.methods.flatMap((method) => storeDefaults(writer, method.definition)));
-  const code = `class ${name}${heritage(writer, owner)} ${braced(classBody(writer, owner, name))}`;
+  const [parent, body] = [heritage(writer, owner), braced(classBody(writer, owner, name))];
+  // In `class A(A)` the base is the earlier A, which JavaScript's `extends` cannot see.
+  const code = descendants(node.bases).some((one) => variable && program.variableOf(one) === variable)
+    ? `((Base: ${file.dynamic}) => class ${name} extends Base ${body})(${parent.replace(' extends ', '')})`
+    : `class ${name}${parent} ${body}`;
   return lines([defaults, finish(keyword === 'const' ? code : bind(code))]);
 }

@@ -132,8 +132,11 @@ export function bases<Parents extends readonly Function[]>(
   return Joined as Dynamic;
 }
 
-/** Python's `super(Kind, self)`: the members of the classes that follow `Kind` in the order of `self`'s class. */
-export function superOf(Kind: Dynamic, self: Dynamic): Dynamic {
+/**
+ * Python's `super(Kind, self)`: the members of the classes that follow `Kind` in the order of `self`'s class, and then
+ * those that `builtIn` gives.
+ */
+export function superOf(Kind: Dynamic, self: Dynamic, builtIn?: (key: string) => unknown): Dynamic {
   const isStatic = Object.hasOwn(self, 'prototype');
   const order = mro(isStatic ? self : self.constructor);
   const following = order.slice(order.indexOf(Kind) + 1);
@@ -144,8 +147,8 @@ export function superOf(Kind: Dynamic, self: Dynamic): Dynamic {
         if (key === '__init__') return (...args: Arguments) => initializeWith(self, following, args);
         const owner = following.map((one) => (isStatic ? one : one.prototype)).find((one) => Object.hasOwn(one, key));
         if (owner === undefined && key === '__init_subclass__') return () => null;
-        if (owner === undefined) throw new AttributeError(`'super' object has no attribute '${String(key)}'`);
-        const member = Reflect.get(owner, key, self);
+        const member = owner ? Reflect.get(owner, key, self) : builtIn?.(String(key));
+        if (!owner && !member) throw new AttributeError(`'super' object has no attribute '${String(key)}'`);
         return typeof member === 'function' ? (member as AnyFunction).bind(self) : member;
       },
     },

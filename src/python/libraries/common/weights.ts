@@ -1,7 +1,7 @@
 /** Building a model for a checkpoint, and moving the checkpoint into it. */
 import * as at from '../../../index.js';
 import { type DType, type Dynamic, type Tensor, nn } from '../../../index.js';
-import { NotImplementedError, RuntimeError, ValueError, define, isNone } from '../../core/index.js';
+import { type Arguments, NotImplementedError, RuntimeError, ValueError, define, isNone } from '../../core/index.js';
 import type { Weights } from './repository.js';
 
 /** Runs `build`, in which random numbers are not drawn for the parameters that `isSkipped` picks. */
@@ -110,6 +110,13 @@ export function setTensor(model: nn.Module, key: string, tensor: Tensor): void {
 
 /** What the models of transformers and of diffusers have in common. */
 export class LibraryModel extends nn.Module {
+  constructor(...args: Arguments) {
+    super();
+    this.__init__(...args);
+  }
+
+  __init__(..._args: Arguments): void {}
+
   /** The dtype of the first floating-point parameter. */
   get dtype(): DType {
     const isFloat = (tensor: Tensor) => tensor.is_floating_point();

@@ -11,7 +11,6 @@ import {
   ValueError,
   define,
   isNone,
-  isRecord,
   joinArguments,
   keywords,
 } from '../../core/index.js';
@@ -57,12 +56,10 @@ export class PreTrainedModel extends LibraryModel {
     modelClasses.push(this);
   }
 
-  constructor(config: PreTrainedConfig, ..._others: unknown[]) {
-    super();
-    // `new Model({ config })` reaches here as it is when a subclass has no constructor.
-    this.config = isRecord(config) ? config.config : config;
+  override __init__(config: PreTrainedConfig): void {
+    this.config = config;
     if (!(this.config instanceof PreTrainedConfig)) {
-      const { name } = new.target;
+      const { name } = this.constructor;
       throw new TypeError(
         `Parameter config in \`${name}(config)\` should be an instance of class \`PreTrainedConfig\`. To load a pretrained model use \`${name}.from_pretrained(name)\``,
       );
@@ -223,6 +220,7 @@ export class PreTrainedModel extends LibraryModel {
 
   static {
     define(this, {
+      __init__: 'config, *inputs, **kwargs',
       get_encoder: 'modality=',
       get_extended_attention_mask: 'attention_mask, input_shape, dtype=',
       _from_config: 'config, **kwargs',
