@@ -126,7 +126,8 @@ class Linker {
     if (!namesIn(bases).includes('PreTrainedModel')) return undefined;
     const table = this.textOf('transformers.conversion_mapping') ?? '';
     const classes = this.module.parsed.body.flatMap((one) => (one.type === 'class' ? one.target.id : []));
-    if (![...classes, ...this.tables.typesIn(this.settings)].some((key) => table.includes(`"${key}"`))) return undefined;
+    if (![...classes, ...this.tables.typesIn(this.settings)].some((key) => table.includes(`"${key}"`)))
+      return undefined;
     return method(
       '_checkpoint_rules(model)',
       "How a checkpoint's keys become this model's.",

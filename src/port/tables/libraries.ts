@@ -50,6 +50,9 @@ export const LIBRARIES: StandIns = {
   ...each('transformers', 'pipeline Trainer AutoProcessor *ImageProcessor *.processing_*Processor *FeatureExtractor', {
     refused: 'only the models of transformers are translated',
   }),
+  ...each('transformers', '*.cached_file *.check_torch_load_is_safe *.get_class_from_dynamic_module', {
+    refused: 'files are fetched by from_pretrained alone. Read others with at.load',
+  }),
 
   diffusers,
   ...each(

@@ -10,4 +10,6 @@ const SPECIAL: Readonly<Record<string, AnyFunction>> = {
 };
 
 export const inherited = (Kind: Dynamic, self: Dynamic): Dynamic =>
-  superOf(Kind, self, (key) => (Object.hasOwn(SPECIAL, key) ? SPECIAL[key].bind(null, self) : builtinMethod(self, key)));
+  superOf(Kind, self, (key) =>
+    Object.hasOwn(SPECIAL, key) ? SPECIAL[key].bind(null, self) : builtinMethod(self, key),
+  );
