@@ -119,6 +119,12 @@ export abstract class Hookable extends Callable {
     return addHook(this[REGISTRY], 'loadPre', hook);
   }
 
+  /** The older form, whose hook gets the module only `with_module`. */
+  _register_load_state_dict_pre_hook(hook: (...args: Dynamic[]) => void, flag?: Dynamic): RemovableHandle {
+    const start = (flag?.with_module ?? flag) ? 0 : 1;
+    return this.register_load_state_dict_pre_hook((...args) => hook(...args.slice(start)));
+  }
+
   /** Calls `hook(module, incompatible_keys)` after this module is loaded. It may change those lists in place. */
   register_load_state_dict_post_hook(
     hook: (module: AnyModule, incompatible_keys: IncompatibleKeys) => void,

@@ -47,6 +47,7 @@ function ofMeaning(flow: Flow, meaning: Meaning): Kind {
 function ofAttribute(flow: Flow, { object, name }: Attribute): Kind {
   const { knowledge } = flow;
   let owner = flow.kindOf(object);
+  if (name === 'saved_tensors') return container('tuple', UNKNOWN);
   if (name === 'shape' && !knowledge.hasNumPy(flow.scope.module) && !knowledge.classes.methodNames.has(name))
     owner = usedAsTensor(flow, object);
   if (owner.is === 'never') return NEVER;

@@ -65,6 +65,10 @@ export class StandInTable {
       if (standIn.erased) return { is: 'erased', path };
       if (standIn.constant !== undefined) return { is: 'constant', path, value: standIn.constant };
       if (standIn.refused) return { is: 'missing', path, cause: `${path}: ${standIn.refused}` };
+      // A pattern that flattens a package's files must not hide its real namespaces.
+      const [root, ...steps] = path.split('.');
+      const direct = standIn.namespace && this.table[root] && this.exportOf(path, this.table[root], steps);
+      if (direct) return direct;
       const isListed = standIn.as !== undefined && standIn.from !== undefined && !ENTRIES[standIn.from];
       const found =
         path.includes('.') &&

@@ -56,6 +56,11 @@ export class PreTrainedConfig extends PyObject {
   /** The attributes that hold configs. */
   static sub_configs = new Dict<string>();
 
+  /** A config may list a mixin first, and then JavaScript does not see this class among its ancestors. */
+  static override [Symbol.hasInstance](value: Dynamic): boolean {
+    return mro(value?.constructor).includes(this);
+  }
+
   static __init_subclass__(): void {
     if (Object.hasOwn(this, 'model_type')) configClasses.set(this.model_type, this);
     for (const [alias, name] of this.attribute_map.items()) {
