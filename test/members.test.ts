@@ -53,8 +53,7 @@ test.each([at.uint8, at.int8, at.int32, at.int64])('iinfo gives the edges of %s'
 });
 
 test('what is not implemented is refused by name', () => {
-  expect(() => at.ones(1).to_sparse()).toThrow(at.NotImplementedError);
-  expect(() => at.sparse_coo_tensor([[0]], [1])).toThrow('sparse tensors');
+  expect(() => at.ones(1).to_sparse_bsr()).toThrow(at.NotImplementedError);
   expect(() => at.quantize_per_tensor(at.ones(1), 0.1, 0)).toThrow('quantized tensors');
   expect(at.autocast({ device_type: 'cpu', enabled: false }, () => 1)).toBe(1);
 });

@@ -58,10 +58,10 @@ export {
   quantized as dequantize,
   quantized as quantize_per_channel,
   quantized as quantize_per_tensor,
-  sparse as sparse_coo_tensor,
-  sparse as sparse_csc_tensor,
-  sparse as sparse_csr_tensor,
 } from './tensor/unsupported.js';
+export * as sparse from './sparse/index.js';
+export { sparse_coo_tensor, sparse_csc_tensor, sparse_csr_tensor } from './sparse/constructors.js';
+export { mm as dsmm, mm as spmm } from './ops/products/matrices.js';
 export * as signal from './namespaces/signal.js';
 export { type FloatInfo, type IntInfo, finfo, iinfo } from './ops/creation/limits.js';
 export {

@@ -14,8 +14,10 @@ export function setGrad(tensor: Tensor, history: History, grad: Tensor | null): 
 export function accumulate(tensor: Tensor, grad: Tensor): void {
   const { history } = tensor;
   if (history === null) return;
-  if (is_grad_enabled()) setGrad(tensor, history, history.grad?.add(grad) ?? grad.clone());
+  if (history.grad?.storage.sparse && !grad.storage.sparse) setGrad(tensor, history, grad.add(history.grad));
+  else if (is_grad_enabled()) setGrad(tensor, history, history.grad?.add(grad) ?? grad.clone());
   else if (history.grad !== null) history.grad.add_(grad);
+  else if (grad.storage.sparse) setGrad(tensor, history, grad.clone());
   else {
     const strides = isDense(tensor) ? tensor.strides : contiguousStrides(tensor.sizes);
     setGrad(tensor, history, copyOf(grad, tensor.dtype, strides));

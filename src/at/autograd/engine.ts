@@ -71,6 +71,9 @@ function fitted(grad: Tensor, input: Described, source: Node, index: number): Te
   return (result.dtype.is_complex && !input.dtype.is_complex ? result.real : result).to(input.dtype);
 }
 
+/** A sparse tensor can be added to a dense one, but not the other way round. */
+const sumOf = (a: Tensor, b: Tensor): Tensor => (a.storage.sparse ? b.add(a) : a.add(b));
+
 function runHooks(node: Node, grads: (Tensor | null)[]): void {
   for (const [index, hooks] of node.hooks ?? []) {
     for (const hook of hooks) {
@@ -110,7 +113,7 @@ function propagate(pass: Pass, memory: PassMemory): (Tensor | null)[] {
     let arrived = pending.get(node);
     if (arrived === undefined) pending.set(node, (arrived = node.outputs.map(() => null)));
     const earlier = arrived[index];
-    arrived[index] = earlier === null ? grad : asScratch(() => earlier.add(grad));
+    arrived[index] = earlier === null ? grad : asScratch(() => sumOf(earlier, grad));
     memory.count([arrived[index]], 1);
     memory.count([earlier], -1);
   };

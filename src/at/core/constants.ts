@@ -14,7 +14,7 @@ export abstract class Constant<Name extends string = string> {
   }
 }
 
-/** How a tensor's elements are stored. Only `strided` is implemented. */
+/** How a tensor's elements are stored. The block layouts, `sparse_bsr` and `sparse_bsc`, are not implemented. */
 export class Layout extends Constant<'strided' | `sparse_${'coo' | 'csr' | 'csc' | 'bsr' | 'bsc'}`> {}
 
 /** The order of a tensor's dimensions in memory. */

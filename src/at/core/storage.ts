@@ -1,6 +1,8 @@
+import type { Layout } from './constants.js';
 import type { DType, ElementArray } from './dtype.js';
 import { NotImplementedError, RuntimeError } from './errors.js';
 import { placement } from './placement.js';
+import type { Tensor } from './tensor.js';
 
 /** A storage's elements, held by a backend that has its own heap. */
 export interface DeviceBuffer {
@@ -14,6 +16,14 @@ export interface DeviceBuffer {
 /** Counts in-place ops, so that autograd can tell that a saved tensor has changed. Aliases share one. */
 export interface VersionCounter {
   version: number;
+}
+
+/** What a sparse tensor's storage has in place of elements. */
+export interface SparseContents {
+  readonly layout: Layout;
+  readonly isCoalesced: boolean;
+  /** The indices and then the values, by PyTorch's names for them. */
+  parts(): Record<string, Tensor>;
 }
 
 const META_HINT = 'give a module memory with to_empty(), or with load_state_dict(state, { assign: true })';
@@ -70,6 +80,7 @@ export class Storage implements VersionCounter {
   readonly isInference = lifetimes.isInference;
   /** Whether it is on the meta device, and so has no elements to read. */
   isMeta: boolean = placement.isMeta;
+  declare sparse?: SparseContents;
   private host: ElementArray | null = null;
   /** Whether a `tf.Tensor` shows `host` too, so that a write must go to a copy. */
   private isShared = false;

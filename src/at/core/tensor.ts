@@ -17,6 +17,8 @@ export const Flag = {
   wrappedNumber: 8,
   /** Inside `vmap`, it stands for every example. */
   batched: 16,
+  /** The storage holds a sparse tensor's indices and values. */
+  sparse: 32,
   /** The storage is on the meta device. */
   meta: 64,
 } as const;
@@ -58,7 +60,7 @@ export class Tensor {
     this.sizes = sizes as Shape;
     this.strides = strides as Shape;
     this.offset = offset as number;
-    this.flags = storage.isMeta ? Flag.meta : 0;
+    this.flags = storage.sparse ? Flag.sparse : storage.isMeta ? Flag.meta : 0;
     this.counter = storage;
     this.history = null;
     this.dtype.encoding?.prepare();

@@ -67,7 +67,7 @@ const CONVERTERS: Readonly<Record<string, Converter>> = {
       : MISMATCH,
   Layout(value) {
     if (!(value instanceof Layout)) return MISMATCH;
-    checkImplemented(value === strided, () => `sparse tensors (${value}) are not implemented in tfjs-aten`);
+    checkImplemented(value === strided, () => `this op cannot make a ${value} tensor in tfjs-aten`);
     return value;
   },
 };

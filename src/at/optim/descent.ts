@@ -33,7 +33,7 @@ export class SGD extends PerParameterOptimizer<Bound<'SGD'>> {
     if (momentum !== 0) {
       const alpha = update.has('momentum_buffer') ? 1 - dampening : 1;
       const velocity = update.buffer('momentum_buffer').mul_(momentum).add_(direction, { alpha });
-      direction = nesterov ? direction.add(velocity, { alpha: momentum }) : velocity;
+      direction = nesterov ? direction.to_dense().add(velocity, { alpha: momentum }) : velocity;
     }
     update.param.add_(direction, { alpha: -lr });
   }

@@ -1,6 +1,7 @@
 import { type Tensor, check, checkValue, formatNumber, keepNames } from '../core/index.js';
 import { type Bound, type Values, signature } from '../dispatch/python-signature.js';
 import { inOrder } from '../dispatch/python-values.js';
+import { enableSparse } from '../sparse/mode.js';
 import type { Params } from './optimizer.js';
 import { PerParameterOptimizer, type Update, checkOptions } from './per-parameter.js';
 
@@ -14,6 +15,7 @@ export class SparseAdam extends PerParameterOptimizer<Bound<'SparseAdam'>> {
     checkValue(options.lr > 0, `Invalid learning rate: ${formatNumber(options.lr)}`);
     checkValue(options.eps > 0, `Invalid epsilon value: ${formatNumber(options.eps)}`);
     super(params, checkOptions(options, 'betas'));
+    enableSparse();
     const placesOf = (isBad: (parameter: Tensor) => boolean): string =>
       this.param_groups
         .flatMap((group, i) => group.params.flatMap((one, k) => (isBad(one) ? `[${i}, ${k}]` : [])))

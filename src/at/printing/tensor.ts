@@ -97,30 +97,43 @@ function layOut(shown: Shown, rank: number, indent: number, style: Column): stri
 
 /** What the values do not tell. */
 function suffixesOf(tensor: Tensor): string[] {
-  const { dtype, sizes } = tensor;
-  const { is_meta } = tensor;
-  const isEmpty = tensor.numel() === 0 || is_meta;
+  const { dtype, sizes, is_meta } = tensor;
+  const { sparse } = tensor.storage;
+  const isEmpty = !sparse && (tensor.numel() === 0 || is_meta);
   const usual = get_default_dtype();
   const implied = isEmpty ? [usual] : [usual, usual.to_complex(), int64, bool];
   const node = gradFnOf(tensor);
   return [
     is_meta && "device='meta'",
-    (is_meta || (isEmpty && sizes.length !== 1)) && `size=${formatTuple(sizes)}`,
+    (is_meta || !!sparse || (isEmpty && sizes.length !== 1)) && `size=${formatTuple(sizes)}`,
+    !!sparse && `nnz=${tensor._nnz()}`,
     !implied.includes(dtype) && `dtype=${dtype}`,
+    !!sparse && `layout=${sparse.layout}`,
     node !== null && `grad_fn=<${node.name().split('::').at(-1)}>`,
     node === null && tensor.requires_grad && 'requires_grad=True',
     (tensor.flags & Flag.named) !== 0 && `names=${formatNamesTuple(namesOf(tensor))}`,
   ].filter((suffix) => suffix !== false);
 }
 
+function elementsText(tensor: Tensor, indent: number): string {
+  if (tensor.is_meta) return '...';
+  const parts = tensor.storage.sparse?.parts();
+  if (parts) {
+    const partText = ([name, part]: [string, Tensor]): string =>
+      `${name}=${PREFIX}${elementsText(part, indent + name.length + 1 + PREFIX.length)}` +
+      `${part.numel() === 0 ? `, size=${formatTuple(part.sizes)}` : ''})`;
+    return Object.entries(parts).map(partText).join(`,\n${' '.repeat(indent)}`);
+  }
+  if (tensor.numel() === 0) return '[]';
+  const shown = shownElements(tensor);
+  return layOut(shown, tensor.ndim, indent, columnFor(tensor.dtype, leavesOf(shown)));
+}
+
 /** Python's `repr` of a tensor. */
 export function formatTensor(tensor: Tensor): string {
-  let text = `${PREFIX}${tensor.is_meta ? '...' : '[]'}`;
-  if (tensor.numel() > 0 && !tensor.is_meta) {
-    const shown = shownElements(tensor);
-    text = PREFIX + layOut(shown, tensor.ndim, PREFIX.length, columnFor(tensor.dtype, leavesOf(shown)));
-  }
-  let lineLength = text.length - text.lastIndexOf('\n') + 1;
+  let text = PREFIX + elementsText(tensor, PREFIX.length);
+  // After the parts of a COO tensor, a new line starts.
+  let lineLength = tensor.is_sparse ? Infinity : text.length - text.lastIndexOf('\n') + 1;
   for (const suffix of suffixesOf(tensor)) {
     const fits = lineLength + suffix.length + 2 <= printOptions.linewidth;
     text += fits ? `, ${suffix}` : `,\n${' '.repeat(PREFIX.length)}${suffix}`;

@@ -36,13 +36,15 @@ declare module '../core/tensor.js' {
   interface Tensor {
     /** The CPU device, or else `meta`: tfjs decides where work runs. */
     readonly device: Device;
-    /** Always `strided`. */
+    /** `strided`, or the layout of a sparse tensor. */
     readonly layout: Layout;
     readonly is_cpu: boolean;
     readonly is_cuda: boolean;
     readonly is_mps: boolean;
     readonly is_meta: boolean;
+    /** Whether the layout is `sparse_coo`. */
     readonly is_sparse: boolean;
+    readonly is_sparse_csr: boolean;
     readonly is_quantized: boolean;
     readonly is_nested: boolean;
     /** Bytes per element. */
@@ -65,8 +67,6 @@ declare module '../core/tensor.js' {
     pin_memory(): Tensor;
     /** The tensor itself, since there are no other processes to share it with. */
     share_memory_(): Tensor;
-    /** The tensor itself, since every tensor is dense. */
-    to_dense(): Tensor;
     /** A made-up address of the first element, for telling whether tensors share memory. */
     data_ptr(): number;
     /** The memory behind the tensor. */
@@ -75,10 +75,8 @@ declare module '../core/tensor.js' {
 }
 
 const FIXED = {
-  layout: strided,
   is_cuda: false,
   is_mps: false,
-  is_sparse: false,
   is_quantized: false,
   is_nested: false,
 };
@@ -88,6 +86,15 @@ extendTensor(Object.freeze(FIXED));
 extendTensor({
   get device(): Device {
     return this.is_meta ? META : CPU;
+  },
+  get layout(): Layout {
+    return this.storage.sparse?.layout ?? strided;
+  },
+  get is_sparse(): boolean {
+    return this.layout.name === 'sparse_coo';
+  },
+  get is_sparse_csr(): boolean {
+    return this.layout.name === 'sparse_csr';
   },
   get is_meta(): boolean {
     return this.storage.isMeta;
@@ -120,9 +127,6 @@ extendTensor({
     return this;
   },
   share_memory_(): Tensor {
-    return this;
-  },
-  to_dense(): Tensor {
     return this;
   },
   data_ptr(): number {

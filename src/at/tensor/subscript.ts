@@ -146,6 +146,7 @@ extendTensor({
       typeof accumulate === 'boolean' && Object.keys(unknown).length === 0,
       "index_put_() takes no argument after the value but a bool, 'accumulate'",
     );
+    checkType(!this.storage.sparse, 'Cannot assign to a sparse tensor');
     const value = assignedValue(this, given);
     const [view, indices] = applyBasicItems(this, itemsOf(subscript, []));
     if (indices.length > 0) putInPlace(view, indices, withoutLeadingOnes(value), accumulate);

@@ -12,8 +12,8 @@ import {
 } from '../../core/index.js';
 import { type Sig, aten, op, python, saving } from '../../dispatch/index.js';
 import { unimplementedDerivative } from '../pointwise/slopes.js';
+import { runSparse } from '../sparse.js';
 import { checkBounds } from './bounds.js';
-import { checkDenseGradient } from './scatter.js';
 import { selectSlices } from './slices.js';
 
 export const INDEX_TYPES: readonly DType[] = [int64, int32];
@@ -61,8 +61,9 @@ export const embedding: Sig.embedding = op(
       },
       backward: {
         weight: saving('indices', (g, { weight, indices, padding_idx, scale_grad_by_freq, sparse }) => {
-          checkDenseGradient(sparse);
-          return embedding_dense_backward(g, indices, weight.sizes[0], padding_idx, scale_grad_by_freq);
+          const [num_weights] = weight.sizes;
+          if (sparse) return runSparse('embedding_sparse_backward', { grad: g, indices, num_weights, padding_idx, scale_grad_by_freq });
+          return embedding_dense_backward(g, indices, num_weights, padding_idx, scale_grad_by_freq);
         }),
       },
     },

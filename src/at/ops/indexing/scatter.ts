@@ -4,7 +4,6 @@ import {
   type Tensor,
   check,
   checkFits,
-  checkImplemented,
   checkKernel,
   checkNoPartialOverlap,
   contiguousStrides,
@@ -19,6 +18,7 @@ import {
 } from '../../core/index.js';
 import { type Sig, aten, op, saving } from '../../dispatch/index.js';
 import { noDerivative } from '../pointwise/slopes.js';
+import { runSparse } from '../sparse.js';
 import { checkApart, destination, gatherAlong, scatterAlong, sizeAlong, withRank } from './access.js';
 import { checkBounds, firstOutside, isIndexType, outOfBounds } from './bounds.js';
 import { combineOf, reduceBackward, reduceInto } from './combine.js';
@@ -82,16 +82,12 @@ export const gather: Sig.gather = op(
     },
     backward: {
       self: saving('index', (g, { self, dim, index, sparse_grad }) => {
-        checkDenseGradient(sparse_grad);
+        if (sparse_grad) return runSparse('_gather_sparse_backward', { sizes: self.sizes, dim, index, grad: g });
         return g.new_zeros(self.sizes).scatter_add_(dim, index, g);
       }),
     },
   }),
 );
-
-export function checkDenseGradient(isSparse: boolean): void {
-  checkImplemented(!isSparse, 'sparse gradients are not implemented in tfjs-aten');
-}
 
 /** The checks of every scatter, short of the index's bounds. Returns `dim` as a position. */
 function checkScatter({ self, dim, index }: Indexed, src: Tensor | null, target: Tensor | undefined): number {
