@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { build } from 'esbuild';
@@ -64,3 +64,9 @@ test.each([
 });
 
 test.each(['modes', 'everything'])('the program %s prints the same when it is bundled', sizeOf);
+
+test('sparse tensors enter a bundle only when it asks for them', async () => {
+  const [without, asking] = [await bundled('test/programs/tensors.ts'), await bundled('test/programs/sparse.ts')];
+  expect(readFileSync(without.path, 'utf8')).not.toContain('uncoalesced');
+  expect(runNode([asking.path])).toBe(runNode(['--import', 'tsx', 'test/programs/sparse.ts']));
+});

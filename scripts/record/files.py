@@ -241,7 +241,7 @@ def refused_cases() -> Iterator[Json]:
         ("legacy_module.pth", saved(linear, legacy=True), "whole pickled nn.Module.*state_dict"),
         ("call.pt", saved(Reduced(print, ("ran",))), "builtins.print.*never runs code"),
         ("script.pt", written(lambda f: torch.jit.save(torch.jit.script(torch.nn.Identity()), f)), "TorchScript"),
-        ("sparse.pt", saved(ones.to_sparse()), "sparse.*to_dense"),
+        ("sparse.pt", saved(ones.view(1, -1).to_sparse_bsr((1, 1))), "sparse_bsr.*to_sparse_coo"),
         ("meta.pt", saved(ones.to("meta")), "meta device"),
         ("float8.pt", saved(ones.to(torch.float8_e5m2fnuz)), "float8_e5m2fnuz.*not supported"),
         ("e8m0.safetensors", safetensors.torch.save({"a": ones.to(torch.float8_e8m0fnu)}), "F8_E8M0.*not supported"),

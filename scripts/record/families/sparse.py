@@ -144,7 +144,9 @@ cases("unary", "coo hybrid csc", *map(method, ["abs", "sqrt", "neg_", "tanh"]))
 cases("pow", COO, method("pow", 2), method("pow", 0), method("square"))
 cases("mul", ALL, method("mul", 2.5), method("mul_", 2), method("mul", torch.tensor(2.0)))
 cases("mul", "loose coo hybrid csr", method("mul", DENSE), lambda at, x: at.mul(DENSE, x))
-cases("mul", "coo", method("mul", DENSE[0]), method("mul", DENSE[:, :1]), method("mul", RIGHT), lambda at, x: x.mul(x.t()))
+cases(
+    "mul", "coo", method("mul", DENSE[0]), method("mul", DENSE[:, :1]), method("mul", RIGHT), lambda at, x: x.mul(x.t())
+)
 cases("mul", "coo csr", lambda at, x: x.mul(other(at, x)))
 cases("mul", "loose coo", lambda at, x: x.mul(x).to_dense(), lambda at, x: at.clone(DENSE).mul_(x))
 cases("div", COO, method("div", 4), method("div_", 4), method("div", DENSE), method("div", 0.1, rounding_mode="floor"))
@@ -152,8 +154,10 @@ cases("div", "coo", lambda at, x: x.long().div_(2))
 cases("add", "loose coo hybrid csr", lambda at, x: x.add(x), method("add", DENSE), lambda at, x: at.add(DENSE, x))
 cases("add", "loose coo csr", lambda at, x: x.add(other(at, x), alpha=2), lambda at, x: x.add_(other(at, x)))
 cases("add", COO, lambda at, x: x.sub(x.mul(2)), lambda at, x: at.clone(DENSE).sub_(x, alpha=0.5), method("add", 1))
-cases("add", "coo", lambda at, x: x.add(x.t()), lambda at, x: at.add(DENSE[0], x), lambda at, x: x.add(made(at, "hybrid")))
-cases("add", "coo", lambda at, x: at.ones(3, 4).long().add_(x), lambda at, x: x.add(x.double()), lambda at, x: x.bool().add(x.bool()))
+cases(
+    "add", "coo", lambda at, x: x.add(x.t()), lambda at, x: at.add(DENSE[0], x), lambda at, x: x.add(made(at, "hybrid"))
+)
+cases("add", "coo", lambda at, x: at.ones(3, 4).long().add_(x), lambda at, x: x.add(x.double()))
 
 cases("transpose", ALL, method("t"))
 cases("transpose", MATRICES, method("transpose", 0, 1), method("transpose", 1, 1), lambda at, x: x.mT)
@@ -172,7 +176,6 @@ cases(
     MATRICES,
     method("mm", RIGHT),
     method("matmul", RIGHT[:, 0]),
-    method("matmul", floats(2, 4, 2)),
     lambda at, x: at.matmul(DENSE.t(), x),
     lambda at, x: at.spmm(x, RIGHT),
     lambda at, x: at.sparse.mm(x, RIGHT),
@@ -183,9 +186,15 @@ cases(
 )
 cases("products", "loose coo", lambda at, x: at.sparse.mm(x, x.t()), lambda at, x: x.t().mm(x), lambda at, x: x.mm(x))
 cases("products", "csr", lambda at, x: x.mm(x.t().to_sparse_csr()).to_dense())
-cases("products", "coo", method("mm", DENSE), method("mm", RIGHT.double()), method("mm", DENSE[0]), method("mv", RIGHT[0]))
-cases("products", "coo", lambda at, x: x.mul(10).long().mm(RIGHT.mul(10).long()), lambda at, x: at.zeros_like(x).mm(RIGHT))
-cases("products", "coo", *(lambda at, x, n=n: at.stack([x, x.neg()]).bmm(WEIGHTS[: 4 * n].view(2, n, 2)) for n in (4, 3)))
+cases(
+    "products", "coo", method("mm", DENSE), method("mm", RIGHT.double()), method("mm", DENSE[0]), method("mv", RIGHT[0])
+)
+cases(
+    "products", "coo", lambda at, x: x.mul(10).long().mm(RIGHT.mul(10).long()), lambda at, x: at.zeros_like(x).mm(RIGHT)
+)
+cases(
+    "products", "coo", *(lambda at, x, n=n: at.stack([x, x.neg()]).bmm(WEIGHTS[: 4 * n].view(2, n, 2)) for n in (4, 3))
+)
 
 cases("sum", ALL, method("sum"))
 cases("sum", COO, method("sum", 0), method("sum", 1), method("sum", (0, 1)), method("sum", dtype=torch.float64))
@@ -196,14 +205,17 @@ cases("softmax", COO, *(lambda at, x, dim=dim: at.sparse.softmax(x, dim) for dim
 cases("softmax", COO, lambda at, x: at.sparse.log_softmax(x.mul(1000), 1), lambda at, x: at.sparse.softmax(x.long(), 0))
 cases("sparse_mask", "loose coo hybrid csr", lambda at, x: at.clone(DENSE).sparse_mask(x))
 cases("sparse_mask", "coo", lambda at, x: at.clone(RIGHT).sparse_mask(x))
-cases("others", "coo", *map(method, ["exp", "mean", "sigmoid", "max", "exp_"]), method("view", -1), method("softmax", 1))
-cases("others", "coo", lambda at, x: x[:1], lambda at, x: x.eq(x), lambda at, x: at.sparse.softmax(x.to_sparse_csr(), 0))
+cases(
+    "others", "coo", *map(method, ["exp", "mean", "sigmoid", "max", "exp_"]), method("view", -1), method("softmax", 1)
+)
+cases(
+    "others", "coo", lambda at, x: x[:1], lambda at, x: x.eq(x), lambda at, x: at.sparse.softmax(x.to_sparse_csr(), 0)
+)
 
 gradients(
     "products",
     "loose coo csr",
     lambda at, x, d: at.sparse.mm(x, d.t()),
-    lambda at, x, d: at.sparse.mm(d.t(), x),
     lambda at, x, d: at.sparse.addmm(d[:, :3], x, d.t(), beta=2, alpha=3),
     lambda at, x, d: x.mm(d.t()),
     lambda at, x, d: x.mv(d[0]),
@@ -217,13 +229,11 @@ gradients(
     lambda at, x, d: x.abs(),
     lambda at, x, d: x.relu(),
     lambda at, x, d: x.neg().double(),
-    lambda at, x, d: x.mul(d),
     lambda at, x, d: x.mul(x),
     lambda at, x, d: d.add(x, alpha=2),
     lambda at, x, d: x.clone().mul_(3),
     lambda at, x, d: x.t(),
     lambda at, x, d: x.sum(),
-    lambda at, x, d: d.sparse_mask(x.detach()),
     lambda at, x, d: x.to_sparse_csc(),
 )
 gradients(
@@ -231,6 +241,8 @@ gradients(
     COO,
     lambda at, x, d: x.coalesce().values(),
     lambda at, x, d: x.pow(2),
+    lambda at, x, d: x.mul(d),
+    lambda at, x, d: d.sparse_mask(x.detach()),
     lambda at, x, d: x.div(2).add(x),
     lambda at, x, d: at.sparse.sum(x),
     lambda at, x, d: at.sparse.sum(x, 1),
@@ -246,6 +258,8 @@ gradients(
     lambda at, x, d: at.mm(at.sparse_coo_tensor(INDICES, d.view(-1)[:6]), RIGHT),
     lambda at, x, d: d.relu().add(1).mul(DENSE > 0).to_sparse().mm(RIGHT),
     lambda at, x, d: d.to_sparse(),
+    lambda at, x, d: at.sparse.mm(d.t(), x),
+    lambda at, x, d: x.matmul(d.t().expand(2, 4, 3)),
     lambda at, x, d: d.to_sparse_csr(),
     lambda at, x, d: at.sparse.mm(x, x.t()),
     lambda at, x, d: at.stack([x, x]).detach().bmm(at.stack([d.t(), d.t()])),

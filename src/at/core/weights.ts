@@ -16,7 +16,8 @@ export function installWeightHome(move: typeof moveHome): void {
 export function settle(tensor: Tensor): void {
   const { ndim, dtype, storage } = tensor;
   // Quantized matrices are bytes.
-  if (ndim === 2 && (dtype.is_floating_point || dtype === uint8) && !storage.isMeta && !storage.sparse) moveHome(storage);
+  if (ndim === 2 && (dtype.is_floating_point || dtype === uint8) && !storage.isMeta && !storage.sparse)
+    moveHome(storage);
 }
 
 /** More products than a training step makes with one activation. */

@@ -7,6 +7,7 @@ import {
   type Contents,
   type Decoding,
   type Stored,
+  type UnfinishedSparse,
   checkReadable,
   checkedView,
   decodedType,
@@ -14,6 +15,7 @@ import {
   unreadOf,
 } from './tensors.js';
 import { OutOfBytes, Unpickler } from './pickle/read.js';
+import { withSparse } from './pickle/sparse-builders.js';
 import type { ZipArchive } from './zip.js';
 
 /** Each storage by its key, with the dtype in which the file holds it. */
@@ -56,14 +58,15 @@ export async function readCheckpoint(archive: ZipArchive, decoding: Decoding): P
   const order = orderBytes ? decodeText(orderBytes) : 'little';
   checkIntact(order === 'little' || order === 'big', 'it has an unknown byte order');
 
-  const { value, storages } = unpickle(pickle, decoding);
+  const unfinished: UnfinishedSparse[] = [];
+  const { value, storages } = unpickle(pickle, { ...decoding, unfinished });
   const places = [...storages].map(([key, { storage, dtype }]): [Storage, Stored] => {
     const [entry, nbytes] = [archive.get(`data/${key}`), storage.length * dtype.itemsize];
     checkIntact(entry, () => `it lacks the storage ${quote(key)}`);
     checkIntact(entry.size >= nbytes, () => `the storage ${quote(key)} has ${entry.size} of its ${nbytes} bytes`);
     return [storage, { from: entry, dtype, isBigEndian: order === 'big' }];
   });
-  return { value, unread: unreadOf(places) };
+  return { value, unread: withSparse(unreadOf(places), unfinished) };
 }
 
 const LEGACY_VERSION = 1001;
@@ -72,12 +75,21 @@ const LEGACY_VERSION = 1001;
 async function readLegacyPickles(
   source: ByteSource,
   decoding: Decoding,
-): Promise<{ values: unknown[]; storages: Storages; end: number }> {
+): Promise<{ values: unknown[]; storages: Storages; unfinished: UnfinishedSparse[]; end: number }> {
   for (let length = 2 ** 18; ; ) {
     const storages: Storages = new Map();
-    const unpickler = new Unpickler(await source.head(length), (id) => findStorage(storages, id, decoding), decoding);
+    const unfinished: UnfinishedSparse[] = [];
+    const unpickler = new Unpickler(await source.head(length), (id) => findStorage(storages, id, decoding), {
+      ...decoding,
+      unfinished,
+    });
     try {
-      return { values: Array.from({ length: 5 }, () => unpickler.load()), storages, end: unpickler.position };
+      return {
+        values: Array.from({ length: 5 }, () => unpickler.load()),
+        storages,
+        unfinished,
+        end: unpickler.position,
+      };
     } catch (error) {
       if (!(error instanceof OutOfBytes)) throw error;
       source.checkReaches(error.needed);
@@ -88,7 +100,7 @@ async function readLegacyPickles(
 }
 
 export async function readLegacyCheckpoint(source: ByteSource, decoding: Decoding): Promise<Contents> {
-  const { values, storages, end } = await readLegacyPickles(source, decoding);
+  const { values, storages, unfinished, end } = await readLegacyPickles(source, decoding);
   const [, version, , value, keys] = values;
   checkIntact(version === LEGACY_VERSION, 'it has an unknown version');
   const mismatch = 'its list of storages does not match its tensors';
@@ -108,5 +120,5 @@ export async function readLegacyCheckpoint(source: ByteSource, decoding: Decodin
     position += 8 + storage.length * dtype.itemsize;
   }
   source.checkReaches(position);
-  return { value, unread };
+  return { value, unread: withSparse(unread, unfinished) };
 }

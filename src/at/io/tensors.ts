@@ -26,6 +26,13 @@ export interface Contents {
   readonly unread: Map<Storage, () => Promise<void>>;
 }
 
+/** A sparse tensor that waits for the elements of its parts. */
+export interface UnfinishedSparse {
+  readonly storage: Storage;
+  readonly parts: readonly Tensor[];
+  finish(): void;
+}
+
 /** How the user wants a file's data. */
 export interface Decoding {
   /** What floating-point tensors become. */
@@ -34,6 +41,8 @@ export interface Decoding {
   readonly allow_unknown_classes?: boolean | null;
   /** Tensors get only their dtypes and shapes, and take no memory. */
   readonly headersOnly?: boolean;
+  /** Collects a pickle's sparse tensors. */
+  readonly unfinished?: UnfinishedSparse[];
 }
 
 export const isConvertible = (dtype: DType): boolean => dtype.is_floating_point && dtype.itemsize > 1;

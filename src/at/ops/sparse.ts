@@ -18,7 +18,7 @@ function method(schema: string, declare = atenOf): Overload {
 
 /** The elements that are not zero, as a COO tensor or in another sparse layout. */
 export const to_sparse: Sig.to_sparse = op(
-  method('to_sparse.sparse_dim(Tensor self, int sparse_dim) -> Tensor'),
+  method('to_sparse(Tensor self, int sparse_dim) -> Tensor', pythonOf),
   method('to_sparse(Tensor self, *, Any layout=None, int? dense_dim=None) -> Tensor', pythonOf),
 );
 
@@ -37,7 +37,8 @@ export const to_dense: Sig.to_dense = op(
     forms: ['method'],
     takesLazyViews: true,
     takesNames: true,
-    forward: (args) => (args.self.storage.sparse ? runSparse('to_dense', args) : args.self.to(args.dtype ?? args.self.dtype)),
+    forward: (args) =>
+      args.self.storage.sparse ? runSparse('to_dense', args) : args.self.to(args.dtype ?? args.self.dtype),
   }),
 );
 

@@ -122,7 +122,9 @@ function elementsText(tensor: Tensor, indent: number): string {
     const partText = ([name, part]: [string, Tensor]): string =>
       `${name}=${PREFIX}${elementsText(part, indent + name.length + 1 + PREFIX.length)}` +
       `${part.numel() === 0 ? `, size=${formatTuple(part.sizes)}` : ''})`;
-    return Object.entries(parts).map(partText).join(`,\n${' '.repeat(indent)}`);
+    return Object.entries(parts)
+      .map(partText)
+      .join(`,\n${' '.repeat(indent)}`);
   }
   if (tensor.numel() === 0) return '[]';
   const shown = shownElements(tensor);

@@ -15,14 +15,26 @@ import * as torch from '../generated/namespaces/torch.js';
 import { type Entries, coordinates, isAscending, keysOf } from './entries.js';
 
 function checkSizes(sizes: Shape): void {
-  check(sizes.every((size) => size >= 0), `Trying to create tensor with negative dimension: ${formatShape(sizes)}`);
+  check(
+    sizes.every((size) => size >= 0),
+    `Trying to create tensor with negative dimension: ${formatShape(sizes)}`,
+  );
 }
 
-export function checkedCoordinates(indices: Tensor, values: Tensor, given: Shape | null, isCoalesced: boolean): Entries {
+export function checkedCoordinates(
+  indices: Tensor,
+  values: Tensor,
+  given: Shape | null,
+  isCoalesced: boolean,
+): Entries {
   check(indices.ndim === 2, `indices must be sparse_dim x nnz, but got: ${formatShape(indices.sizes)}`);
   const [sparse, count] = indices.sizes;
-  const [lowest, highest] = count > 0 ? [indices.amin(1), indices.amax(1)].map((one) => one.tolist<number[]>()) : [[], []];
-  const sizes = given ?? [...Array.from({ length: sparse }, (_, dim) => Number(highest[dim] ?? -1) + 1), ...values.sizes.slice(1)];
+  const [lowest, highest] =
+    count > 0 ? [indices.amin(1), indices.amax(1)].map((one) => one.tolist<number[]>()) : [[], []];
+  const sizes = given ?? [
+    ...Array.from({ length: sparse }, (_, dim) => Number(highest[dim] ?? -1) + 1),
+    ...values.sizes.slice(1),
+  ];
   check(
     sizes.length === sparse + values.ndim - 1,
     `'len(size) == sparse_dim + dense_dim' is not satisfied: len(size) = ${sizes.length}, sparse_dim = ${sparse}, ` +
@@ -30,7 +42,10 @@ export function checkedCoordinates(indices: Tensor, values: Tensor, given: Shape
   );
   highest.forEach((index, dim) => {
     check(lowest[dim] >= 0, `found negative index ${lowest[dim]} for dim ${dim}`);
-    check(index < sizes[dim], `size is inconsistent with indices: for dim ${dim}, size is ${sizes[dim]} but found index ${index}`);
+    check(
+      index < sizes[dim],
+      `size is inconsistent with indices: for dim ${dim}, size is ${sizes[dim]} but found index ${index}`,
+    );
   });
   checkSizes(sizes);
   check(
@@ -69,7 +84,10 @@ export function checkedCompressed(
     indexType === placeType,
     `${outer} and ${inner} must have the same dtype, bot got ${indexType.scalarName} and ${placeType.scalarName}, respectively`,
   );
-  check(indexType === int32 || indexType === int64, `${outer} and ${inner} dtype must be Int or Long, but got ${indexType.scalarName}`);
+  check(
+    indexType === int32 || indexType === int64,
+    `${outer} and ${inner} dtype must be Int or Long, but got ${indexType.scalarName}`,
+  );
   const count = values.size(0);
   const found = [starts.numel() - 1, places.numel() > 0 ? places.max().item() + 1 : 0];
   const sizes = given ?? [...(isByRows ? found : found.toReversed()), ...values.sizes.slice(1)];

@@ -26,7 +26,13 @@ interface Options {
 }
 
 function valuesFrom(data: TensorData, { dtype, requires_grad }: Options): Tensor {
-  if (data instanceof Tensor) return torch.atleast_1d(data.to(dtype ?? data.dtype).resolve_conj().resolve_neg());
+  if (data instanceof Tensor)
+    return torch.atleast_1d(
+      data
+        .to(dtype ?? data.dtype)
+        .resolve_conj()
+        .resolve_neg(),
+    );
   // With `requires_grad`, whole numbers are floats.
   return torch.atleast_1d(torch.tensor(data, { dtype, requires_grad }).detach());
 }
@@ -65,7 +71,12 @@ type Compressed = Omit<Bound<'sparse_csr_tensor'>, 'crow_indices' | 'col_indices
 
 function compressedTensor(layout: Layout, indices: readonly TensorData[], args: Compressed): Tensor {
   const parts = indices.map((data) => (data instanceof Tensor ? data : torch.tensor(data, { dtype: int64 })));
-  const entries = checkedCompressed(layout, [...parts, valuesFrom(args.values, args)], args.size, args.check_invariants ?? false);
+  const entries = checkedCompressed(
+    layout,
+    [...parts, valuesFrom(args.values, args)],
+    args.size,
+    args.check_invariants ?? false,
+  );
   return construct(entries, args, 'SparseCompressedTensorBackward0');
 }
 

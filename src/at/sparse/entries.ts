@@ -39,7 +39,10 @@ export function coordinates(indices: Tensor, values: Tensor, sizes: Shape, isCoa
 export function keysOf({ indices, sizes }: Pick<Entries, 'indices' | 'sizes'>, dims = range(indices.sizes[0])): Tensor {
   const places = dims.reduce((product, dim) => product * sizes[dim], 1);
   check(places < 2 ** 63, 'numel: integer multiplication overflow');
-  return dims.reduce((keys, dim) => keys.mul(sizes[dim]).add_(indices.select(0, dim)), indices.new_zeros(indices.sizes[1]));
+  return dims.reduce(
+    (keys, dim) => keys.mul(sizes[dim]).add_(indices.select(0, dim)),
+    indices.new_zeros(indices.sizes[1]),
+  );
 }
 
 export function isAscending(keys: Tensor): boolean {
@@ -129,7 +132,13 @@ export function denseValuesAt(dense: Tensor, indices: Tensor): Tensor {
 export function search(entries: Entries, indices: Tensor): [positions: Tensor, isFound: Tensor] {
   const [keys, wanted] = [keysOf(entries), keysOf({ indices, sizes: entries.sizes })];
   const positions = torch.searchsorted(keys, wanted);
-  return [positions, torch.cat([keys, keys.new_full([1], -1)]).index_select(0, positions).eq(wanted)];
+  return [
+    positions,
+    torch
+      .cat([keys, keys.new_full([1], -1)])
+      .index_select(0, positions)
+      .eq(wanted),
+  ];
 }
 
 /** What the entries add up to at some indices. */

@@ -17,10 +17,14 @@ function checkedCoo(name: string, input: Tensor, dtype: DType | null): Tensor {
 }
 
 /** The product of a sparse matrix and a dense or sparse one. Unlike `at.mm`, it gives a sparse factor a sparse gradient. */
-export const mm = withSignature('sparse.mm', 'Tensor sparse, Tensor dense, str reduce="sum"', ({ sparse, dense, reduce }): Tensor => {
-  checkImplemented(reduce === 'sum', `sparse.mm(): reduce='${reduce}' is not implemented in tfjs-aten`);
-  return sparseMm(sparse, dense);
-});
+export const mm = withSignature(
+  'sparse.mm',
+  'Tensor sparse, Tensor dense, str reduce="sum"',
+  ({ sparse, dense, reduce }): Tensor => {
+    checkImplemented(reduce === 'sum', `sparse.mm(): reduce='${reduce}' is not implemented in tfjs-aten`);
+    return sparseMm(sparse, dense);
+  },
+);
 
 /** `beta * mat + alpha * (mat1 @ mat2)`, with a sparse gradient for a sparse `mat1`. */
 export const addmm = withSignature(
@@ -44,7 +48,8 @@ export const sum = withSignature(
 export const softmax = withSignature(
   'sparse.softmax',
   'Tensor input, int dim, ScalarType? dtype=None',
-  ({ input, dim, dtype }): Tensor => sparseOf(normalized(checkedCoo('_sparse_softmax', input, dtype), dim, false), 'SparseSoftmaxBackward0'),
+  ({ input, dim, dtype }): Tensor =>
+    sparseOf(normalized(checkedCoo('_sparse_softmax', input, dtype), dim, false), 'SparseSoftmaxBackward0'),
 );
 
 /** The logarithm of `softmax`. */

@@ -85,14 +85,17 @@ interface Conversion extends Unary {
   readonly label: string;
 }
 
-const convert = sparseOp<Conversion>('to_sparse(Tensor self, Any layout, int sparse, Any before, str label) -> Tensor', {
-  node: ({ label }) => label,
-  forward({ self, layout, sparse }) {
-    const entries = isSparse(self) ? entriesOf(self) : nonzeroEntries(self, sparse);
-    return newSparse(inLayout(entries, layout));
+const convert = sparseOp<Conversion>(
+  'to_sparse(Tensor self, Any layout, int sparse, Any before, str label) -> Tensor',
+  {
+    node: ({ label }) => label,
+    forward({ self, layout, sparse }) {
+      const entries = isSparse(self) ? entriesOf(self) : nonzeroEntries(self, sparse);
+      return newSparse(inLayout(entries, layout));
+    },
+    backward: { self: (g, { before, sparse }) => (before === strided ? g.to_dense() : toLayout(g, before, sparse)) },
   },
-  backward: { self: (g, { before, sparse }) => (before === strided ? g.to_dense() : toLayout(g, before, sparse)) },
-});
+);
 
 function toLayout(self: Tensor, layout: Layout, sparse: number, label = 'ToSparseBackward1'): Tensor {
   if (isSparse(self)) {
@@ -116,9 +119,13 @@ interface ToSparse extends Unary {
 function toSparse({ self, layout: given, dense_dim, sparse_dim }: ToSparse, label?: string): Tensor {
   const layout = given ?? sparse_coo;
   checkType(layout instanceof Layout, `to_sparse(): argument 'layout' must be torch.layout, not ${typeName(layout)}`);
-  checkImplemented([sparse_coo, sparse_csr, sparse_csc].includes(layout), `to_sparse(): ${layout} is not implemented in tfjs-aten`);
+  checkImplemented(
+    [sparse_coo, sparse_csr, sparse_csc].includes(layout),
+    `to_sparse(): ${layout} is not implemented in tfjs-aten`,
+  );
   const name = sparse_dim === undefined ? label : 'ToSparseBackward0';
-  if (isSparse(self)) return toLayout(self, layout, sparse_dim ?? (layout === sparse_coo ? self.sparse_dim() : 2), name);
+  if (isSparse(self))
+    return toLayout(self, layout, sparse_dim ?? (layout === sparse_coo ? self.sparse_dim() : 2), name);
   const sparse = sparse_dim ?? self.ndim - (dense_dim ?? 0);
   check(sparse !== 0 || self.ndim === 0, 'dense_to_sparse: sparse_dim argument must be in >0 when self.dim()>0');
   check(
@@ -173,7 +180,11 @@ interface GatherGradient {
 }
 
 function gatherGradient({ sizes, dim, index, grad }: GatherGradient): Tensor {
-  const places = torch.ones(index.sizes).reshape(index.ndim === 0 ? [1] : index.sizes).nonzero().t();
+  const places = torch
+    .ones(index.sizes)
+    .reshape(index.ndim === 0 ? [1] : index.sizes)
+    .nonzero()
+    .t();
   places.select(0, dim).copy_(index.reshape(-1));
   return sparseOf(coordinates(places.narrow(0, 0, sizes.length), grad.reshape(-1), sizes));
 }

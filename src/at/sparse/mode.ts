@@ -50,7 +50,12 @@ function withRule(overload: Overload, rule: Rule): Overload {
   };
   const backward = rule.isComposite ? undefined : /^(copy|zero)$/.test(name) ? OVERWRITING : definition.backward;
   // No result is a view.
-  return new Overload(text.replaceAll('(a)', ''), { ...definition, forward, backward } as Overload['definition'], isAten, name);
+  return new Overload(
+    text.replaceAll('(a)', ''),
+    { ...definition, forward, backward } as Overload['definition'],
+    isAten,
+    name,
+  );
 }
 
 const sparseOverloads = new WeakMap<Overload, Overload>();

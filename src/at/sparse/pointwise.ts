@@ -86,7 +86,10 @@ function add({ self, other, alpha }: Sum, target: Tensor | undefined): Tensor | 
   }
   const dtype = resultType([self, other]);
   const terms = changed(entriesOf(other), (values) => values.to(dtype).mul(dtype === bool ? Boolean(alpha) : alpha));
-  check(terms.values.dtype === dtype, 'For integral input tensors, argument alpha must not be a floating point number.');
+  check(
+    terms.values.dtype === dtype,
+    'For integral input tensors, argument alpha must not be a floating point number.',
+  );
   check(
     canCast(dtype, target?.dtype ?? dtype),
     `Can't convert result type ${dtype.scalarName} to output ${self.dtype.scalarName} in add operation`,
@@ -101,7 +104,10 @@ function add({ self, other, alpha }: Sum, target: Tensor | undefined): Tensor | 
     return addInto(target?.dtype === dtype ? target : self.to(dtype, { copy: true }), terms);
   }
   const first = changed(entriesOf(self), (values) => values.to(dtype));
-  check(sameShape(self.sizes, other.sizes), `add: expected sizes of 'self' and 'other' to match, but ${mine} != ${others}`);
+  check(
+    sameShape(self.sizes, other.sizes),
+    `add: expected sizes of 'self' and 'other' to match, but ${mine} != ${others}`,
+  );
   if (countOf(first) === 0 || countOf(terms) === 0) return inLayout(countOf(first) === 0 ? terms : first, self.layout);
   check(
     sparseDims(first) === sparseDims(terms),
@@ -120,7 +126,9 @@ function mulSparse(a: Entries, given: Entries): Entries {
   const b = coalesced(given);
   const [positions, isFound] = search(b, a.indices);
   const shared = positionsOf(isFound);
-  return changed(picked(a, shared), (values) => values.mul(b.values.index_select(0, positions.index_select(0, shared))));
+  return changed(picked(a, shared), (values) =>
+    values.mul(b.values.index_select(0, positions.index_select(0, shared))),
+  );
 }
 
 function mul({ self, other }: Binary, target: Tensor | undefined): Tensor | Entries {
@@ -128,7 +136,7 @@ function mul({ self, other }: Binary, target: Tensor | undefined): Tensor | Entr
   const entries = entriesOf(sparse);
   if (isSparse(factor)) return mulSparse(entries, entriesOf(factor));
   checkImplemented(
-    sameShape(infer_size(self.sizes, other.sizes), sparse.sizes),
+    sameShape(infer_size(factor.sizes, sparse.sizes), sparse.sizes),
     'mul(): broadcasting a sparse tensor is not implemented in tfjs-aten',
   );
   const factors = factor.ndim === 0 ? factor : denseValuesAt(factor.expand(sparse.sizes), entries.indices);
@@ -175,12 +183,14 @@ type Converting = Unary & { readonly dtype: DType | null };
 
 export const POINTWISE_RULES: Rules = {
   ...each(ZERO_KEEPING, (name) =>
-    composite(({ self, ...rest }) => mapped(self, (values) => Reflect.get(torch, name)(values, rest))),
+    composite<Unary>(({ self, ...rest }) => mapped(self, (values) => Reflect.get(torch, name)(values, rest))),
   ),
   ...each('neg negative', () => kernel(({ self }) => changed(entriesOf(self), torch.neg))),
   ...each('mul multiply', () => kernel(mul)),
   ...each('div divide true_divide', () => kernel(div)),
-  ...each('sub subtract', () => kernel<Sum>((args, target) => add({ ...args, alpha: negateScalar(args.alpha) }, target))),
+  ...each('sub subtract', () =>
+    kernel<Sum>((args, target) => add({ ...args, alpha: negateScalar(args.alpha) }, target)),
+  ),
   ...each('zero zeros_like empty_like', () => kernel<Converting>(({ self, dtype }) => emptied(self, dtype))),
   ...each('clone _to_copy', () =>
     kernel<Converting>(({ self, dtype }) => changed(entriesOf(self), (values) => values.to(dtype ?? self.dtype))),

@@ -1,4 +1,12 @@
-import { type ScalarLike, type Tensor, check, checkImplemented, range, scalarEquals, sparse_coo } from '../core/index.js';
+import {
+  type ScalarLike,
+  type Tensor,
+  check,
+  checkImplemented,
+  range,
+  scalarEquals,
+  sparse_coo,
+} from '../core/index.js';
 import { saving } from '../dispatch/index.js';
 import * as torch from '../generated/namespaces/torch.js';
 import { scaled } from '../ops/pointwise/arithmetic.js';
@@ -28,7 +36,10 @@ function checkFactors(a: Entries, b: Tensor): void {
       ? `addmm: Argument #3 (dense): Expected dim 0 size ${a.sizes[1]}, got ${b.sizes[0]}`
       : `mat1 and mat2 shapes cannot be multiplied (${a.sizes.join('x')} and ${b.sizes.join('x')})`,
   );
-  check(a.values.dtype === b.dtype, `expected scalar type ${a.values.dtype.scalarName} but found ${b.dtype.scalarName}`);
+  check(
+    a.values.dtype === b.dtype,
+    `expected scalar type ${a.values.dtype.scalarName} but found ${b.dtype.scalarName}`,
+  );
 }
 
 function timesDense(a: Entries, b: Tensor): Tensor {
@@ -54,7 +65,9 @@ function timesSparse(a: Entries, b: Entries): Entries {
 function times(a: Tensor, b: Tensor): Tensor | Entries {
   if (!isSparse(a)) {
     check(a.ndim === 2 && b.ndim === 2, `addmm: matrices expected, got ${a.ndim}D and ${b.ndim}D tensors`);
-    return timesDense(transposed(entriesOf(b)), a.t()).t().contiguous();
+    return timesDense(transposed(entriesOf(b)), a.t())
+      .t()
+      .contiguous();
   }
   if (!isSparse(b)) return timesDense(entriesOf(a), b);
   checkFactors(entriesOf(a), b);
@@ -71,7 +84,10 @@ export interface Addmm extends Unary {
 function addmm({ self, mat1, mat2, beta, alpha }: Addmm): Tensor {
   if (isSparse(self) || (isSparse(mat1) && isSparse(mat2))) throw unsupported('addmm', isSparse(self) ? self : mat1);
   const product = mat1.mm(mat2);
-  check(self.dtype === product.dtype, `expected scalar type ${product.dtype.scalarName} but found ${self.dtype.scalarName}`);
+  check(
+    self.dtype === product.dtype,
+    `expected scalar type ${product.dtype.scalarName} but found ${self.dtype.scalarName}`,
+  );
   const addend = self.expand(product.sizes);
   product.mul_(alpha);
   return scalarEquals(beta, 0) ? product : product.add_(addend, { alpha: beta });
@@ -127,7 +143,10 @@ function bmm({ self, mat2 }: Unary & { readonly mat2: Tensor }): Tensor {
 }
 
 function matmul({ self: a, other: b }: Unary & { readonly other: Tensor }): Tensor {
-  check(a.ndim > 0 && b.ndim > 0, `both arguments to matmul need to be at least 1D, but they are ${a.ndim}D and ${b.ndim}D`);
+  check(
+    a.ndim > 0 && b.ndim > 0,
+    `both arguments to matmul need to be at least 1D, but they are ${a.ndim}D and ${b.ndim}D`,
+  );
   if (a.ndim === 2 && b.ndim <= 2) return b.ndim === 1 ? a.mv(b) : a.mm(b);
   if (a.ndim === 3 && b.ndim === 3) return a.bmm(b);
   const [sparse, dense] = isSparse(a) ? [a, b] : [b, a];
@@ -139,7 +158,10 @@ function matmul({ self: a, other: b }: Unary & { readonly other: Tensor }): Tens
 
 function mv({ self, vec }: Unary & { readonly vec: Tensor }): Tensor {
   if (isSparse(vec)) throw unsupported('mv', vec);
-  check(self.ndim === 2 && vec.ndim === 1, `mv: two tensor dim should be 2 and 1, but got SparseTensor Dim: ${self.ndim}Tensor Dim: ${vec.ndim}`);
+  check(
+    self.ndim === 2 && vec.ndim === 1,
+    `mv: two tensor dim should be 2 and 1, but got SparseTensor Dim: ${self.ndim}Tensor Dim: ${vec.ndim}`,
+  );
   check(self.sizes[1] === vec.sizes[0], 'mv: expected self.size(-1) == vec.size(-1)');
   return timesDense(entriesOf(self), vec.unsqueeze(1)).squeeze(1);
 }

@@ -1,4 +1,13 @@
-import { type DType, type Shape, type Tensor, checkImplemented, range, sparse_coo, wrapDim, wrapDims } from '../core/index.js';
+import {
+  type DType,
+  type Shape,
+  type Tensor,
+  checkImplemented,
+  range,
+  sparse_coo,
+  wrapDim,
+  wrapDims,
+} from '../core/index.js';
 import { type Entries, coalesced, coordinates, grouped, inLayout, keysOf, sparseDims, summedInto } from './entries.js';
 import { type Rules, type Unary, composite, kernel } from './rule.js';
 import { entriesOf } from './storage.js';
@@ -28,7 +37,10 @@ interface Sum extends Unary {
 
 function sum({ self, dim, keepdim, dtype }: Sum): Tensor | Entries {
   const entries = entriesOf(self);
-  const values = entries.values.to(dtype ?? self.dtype).unsqueeze(0).sum(0, { dtype });
+  const values = entries.values
+    .to(dtype ?? self.dtype)
+    .unsqueeze(0)
+    .sum(0, { dtype });
   return summed({ ...entries, values }, dim?.length ? wrapDims(dim, self.ndim) : range(self.ndim), keepdim);
 }
 
@@ -36,7 +48,9 @@ function sum({ self, dim, keepdim, dtype }: Sum): Tensor | Entries {
 function sumToSize({ self, size }: Unary & { readonly size: Shape }): Tensor {
   const added = self.ndim - size.length;
   const dims = range(self.ndim).filter((dim) => dim < added || size[dim - added] !== self.sizes[dim]);
-  return sparseOf(summed(tracked(self), dims, true) as Entries).to_dense().view(size);
+  return sparseOf(summed(tracked(self), dims, true) as Entries)
+    .to_dense()
+    .view(size);
 }
 
 /** Softmax or its logarithm, in which an element that is not stored counts as minus infinity. */
@@ -51,7 +65,9 @@ export function normalized(self: Tensor, given: number, isLog: boolean): Entries
   if (dim >= sparse) return { ...entries, values: values[isLog ? 'log_softmax' : 'softmax'](dim - sparse + 1) };
   const [count, pools] = grouped(keysOf(entries, range(sparse).toSpliced(dim, 1)));
   const places = pools.view(values.sizes.map((size, position) => (position === 0 ? size : 1))).expand(values.sizes);
-  const largest = values.new_zeros(values.sizes.with(0, count)).scatter_reduce_(0, places, values.detach(), 'amax', { include_self: false });
+  const largest = values
+    .new_zeros(values.sizes.with(0, count))
+    .scatter_reduce_(0, places, values.detach(), 'amax', { include_self: false });
   const shifted = values.sub(largest.index_select(0, pools));
   const powers = shifted.exp();
   const totals = summedInto(count, pools, powers).index_select(0, pools);

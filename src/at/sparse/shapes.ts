@@ -1,7 +1,25 @@
 // Where a dense tensor gives a view, a sparse one gives a copy.
-import { type Shape, type Tensor, check, checkIndex, formatShape, sameShape, wrapDim, wrapDims } from '../core/index.js';
+import {
+  type Shape,
+  type Tensor,
+  check,
+  checkIndex,
+  formatShape,
+  sameShape,
+  wrapDim,
+  wrapDims,
+} from '../core/index.js';
 import * as torch from '../generated/namespaces/torch.js';
-import { type Entries, coordinates, matches, permuted, picked, positionsOf, sparseDims, transposed } from './entries.js';
+import {
+  type Entries,
+  coordinates,
+  matches,
+  permuted,
+  picked,
+  positionsOf,
+  sparseDims,
+  transposed,
+} from './entries.js';
 import { type Rules, type Unary, each, kernel, unsupported } from './rule.js';
 import { entriesOf, isSparse } from './storage.js';
 
@@ -26,7 +44,10 @@ function t({ self }: Unary): Entries {
 
 function permute({ self, dims }: Unary & { readonly dims: Shape }): Entries {
   // The dense op, on a tensor that takes no memory, has the checks.
-  torch.empty([]).expand(self.sizes.map(() => 1)).permute(dims);
+  torch
+    .empty([])
+    .expand(self.sizes.map(() => 1))
+    .permute(dims);
   return permuted(entriesOf(self), wrapDims(dims, self.ndim));
 }
 
@@ -59,7 +80,10 @@ function select({ self, dim: given, index }: Along & { readonly index: number })
 function indexSelect({ self, dim: given, index }: Along & { readonly index: Tensor }): Entries {
   if (isSparse(index)) throw unsupported('index_select', index);
   const [entries, dim] = [entriesOf(self), wrapDim(given, self.ndim, false)];
-  checkIndex(index.ndim === 1 && index.dtype.name === 'int64', 'index_select() argument index must be 1-D strided (non-sparse) long-tensor.');
+  checkIndex(
+    index.ndim === 1 && index.dtype.name === 'int64',
+    'index_select() argument index must be 1-D strided (non-sparse) long-tensor.',
+  );
   const [sparse, size, sizes] = [sparseDims(entries), self.sizes[dim], self.sizes.with(dim, index.numel())];
   const [outside] = index.masked_select(index.lt(-size).logical_or(index.ge(size))).tolist();
   checkIndex(
@@ -99,7 +123,10 @@ function joined(parts: readonly Entries[], dim: number): Entries {
     const wide = values.new_zeros(values.sizes.with(dim - sparse + 1, total));
     return { indices, values: wide.slice_scatter(values, dim - sparse + 1, start, end) };
   });
-  const indices = torch.cat(moved.map((part) => part.indices), 1);
+  const indices = torch.cat(
+    moved.map((part) => part.indices),
+    1,
+  );
   return coordinates(indices, torch.cat(moved.map((part) => part.values)), first.sizes.with(dim, total));
 }
 
@@ -117,6 +144,9 @@ export const SHAPE_RULES: Rules = {
   ),
   stack: kernel<Joining>(({ tensors, dim: given }) => {
     const dim = wrapDim(given, tensors[0].ndim + 1);
-    return joined(entriesToJoin(tensors).map((entries) => unsqueezed(entries, dim)), dim);
+    return joined(
+      entriesToJoin(tensors).map((entries) => unsqueezed(entries, dim)),
+      dim,
+    );
   }),
 };

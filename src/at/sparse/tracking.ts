@@ -39,7 +39,11 @@ const assemble: (args: Assembly) => Tensor = sparseOp<Assembly>(
 );
 
 /** The sparse tensor of some entries. Where their values have a history, `label` names its `grad_fn`. */
-export function sparseOf(entries: Entries, label = 'SparseCooTensorWithDimsAndTensorsBackward0', sharesValues = false): Tensor {
+export function sparseOf(
+  entries: Entries,
+  label = 'SparseCooTensorWithDimsAndTensorsBackward0',
+  sharesValues = false,
+): Tensor {
   return assemble({ indices: entries.indices, values: entries.values, form: formOf(entries), label, sharesValues });
 }
 
@@ -53,7 +57,9 @@ const lookUp: (args: Lookup) => Tensor = sparseOp<Lookup>('_look_up(Tensor self,
   node: 'ValuesBackward0',
   forward: ({ self, indices }) => sparseValuesAt(entriesOf(self), indices),
   backward: {
-    self: saving('indices', (values, { indices, form }) => sparseOf(inLayout({ ...form, indices, values }, form.layout))),
+    self: saving('indices', (values, { indices, form }) =>
+      sparseOf(inLayout({ ...form, indices, values }, form.layout)),
+    ),
     indices: null,
   },
 });

@@ -10,18 +10,20 @@ import { NUMPY_BUILDERS } from './numpy-builders.js';
 import { origins } from './origins.js';
 import { PYTHON_BUILDERS } from './python-builders.js';
 import { PythonObject } from './python-object.js';
+import { SPARSE_BUILDERS } from './sparse-builders.js';
 import { LISTED_BUILDERS, MEMORY_FORMATS, TORCH_BUILDERS, requiringGrad } from './torch-builders.js';
 import { TORCH_DTYPE, TORCH_VALUE } from './torch-names.js';
 import { Global, Pending } from './values.js';
 
-const BUILDERS = new Map(Object.entries({ ...PYTHON_BUILDERS, ...NUMPY_BUILDERS, ...TORCH_BUILDERS }));
+const BUILDERS = new Map(
+  Object.entries({ ...PYTHON_BUILDERS, ...NUMPY_BUILDERS, ...TORCH_BUILDERS, ...SPARSE_BUILDERS }),
+);
 
 /** Other classes that are named as values, as a `defaultdict` names its factory. */
 const PYTHON_VALUE =
   /^(builtins\.(object|bool|int|long|float|complex|str|unicode|bytes|list|tuple|set|dict)|collections\.(OrderedDict|Counter|deque)|numpy\.(ndarray|(bool|str)_?|(u?int|float|complex)\d+))$/;
 
 const UNSUPPORTED_TENSORS = {
-  sparse: 'it holds a sparse tensor. Save it after .to_dense().',
   qtensor: 'it holds a quantized tensor. Save it after .dequantize().',
   nested: 'it holds a nested tensor. Save it after .to_padded_tensor(0).',
   meta: 'it holds a tensor on the meta device, which has no data. Load the weights in Python, and save them again.',

@@ -5,6 +5,7 @@ import {
   Flag,
   Layout,
   Scalar,
+  type SparseContents,
   type Storage,
   Tensor,
   TypeError,
@@ -213,6 +214,14 @@ class Pickler {
     this.emit([Op.BINPERSID]);
   }
 
+  /** As in PyTorch, only a `Parameter` says whether a sparse tensor requires a gradient. */
+  private sparse(contents: SparseContents, sizes: readonly number[]): void {
+    const shape = new Written(() => this.call('torch.Size', tuple([...sizes])));
+    const flag = contents.layout.name === 'sparse_coo' ? [contents.isCoalesced] : [];
+    const data = new Written(() => this.tuple([...Object.values(contents.parts()), shape, ...flag], false));
+    this.call('torch._utils._rebuild_sparse_tensor', contents.layout, data);
+  }
+
   private tensor(tensor: Tensor): void {
     const { offset, sizes, strides, flags, requires_grad } = tensor;
     check(!(flags & Flag.named), 'save(): a file cannot hold the names of dimensions. Drop them with rename(null)');
@@ -225,17 +234,20 @@ class Pickler {
       : Object.keys(bits).length > 0
         ? [2, bits]
         : [2];
+    const { sparse } = tensor.storage;
     const data = (requiresGrad: boolean): void =>
-      this.call(
-        `torch._utils._rebuild_tensor_v${version}`,
-        storage,
-        offset,
-        shape,
-        steps,
-        requiresGrad,
-        hooks,
-        ...extra,
-      );
+      sparse
+        ? this.sparse(sparse, sizes)
+        : this.call(
+            `torch._utils._rebuild_tensor_v${version}`,
+            storage,
+            offset,
+            shape,
+            steps,
+            requiresGrad,
+            hooks,
+            ...extra,
+          );
     if (!(tensor instanceof Parameter)) return data(requires_grad);
     this.call('torch._utils._rebuild_parameter', new Written(() => data(false)), requires_grad, hooks);
   }

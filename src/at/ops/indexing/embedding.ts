@@ -62,7 +62,14 @@ export const embedding: Sig.embedding = op(
       backward: {
         weight: saving('indices', (g, { weight, indices, padding_idx, scale_grad_by_freq, sparse }) => {
           const [num_weights] = weight.sizes;
-          if (sparse) return runSparse('embedding_sparse_backward', { grad: g, indices, num_weights, padding_idx, scale_grad_by_freq });
+          if (sparse)
+            return runSparse('embedding_sparse_backward', {
+              grad: g,
+              indices,
+              num_weights,
+              padding_idx,
+              scale_grad_by_freq,
+            });
           return embedding_dense_backward(g, indices, num_weights, padding_idx, scale_grad_by_freq);
         }),
       },
