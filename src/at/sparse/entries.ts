@@ -1,7 +1,18 @@
 // The stored elements of a sparse tensor, as dense indices and values. Every layout is a list of coordinates here.
 // All of this is written with ops, so a gradient follows `values` wherever they have a history.
-import { type DType, type Layout, type Shape, type Tensor, check, int64, iota, range } from '../core/index.js';
-import { sparse_coo, sparse_csc, sparse_csr } from '../core/index.js';
+import {
+  type DType,
+  type Layout,
+  type Shape,
+  type Tensor,
+  check,
+  int64,
+  iota,
+  range,
+  sparse_coo,
+  sparse_csc,
+  sparse_csr,
+} from '../core/index.js';
 import * as torch from '../generated/namespaces/torch.js';
 
 /** What a sparse tensor is, apart from its indices and values. */

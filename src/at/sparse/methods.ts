@@ -7,6 +7,7 @@ import {
   aliasOf,
   check,
   checkImplemented,
+  checkIndex,
   checkType,
   formatShape,
   sameShape,
@@ -132,10 +133,8 @@ function toSparse({ self, layout: given, dense_dim, sparse_dim }: ToSparse, labe
     sparse >= 0 && sparse <= self.ndim,
     `dense_to_sparse: sparse_dim argument must be in [0,${self.ndim}] range, but ${sparse} is given`,
   );
-  checkImplemented(
-    layout === sparse_coo || sparse === 2,
-    `to_sparse(): ${layout} with ${sparse} sparse or batch dimensions is not implemented in tfjs-aten`,
-  );
+  checkIndex(layout === sparse_coo || sparse >= 2, `to_sparse(): ${layout} needs a matrix`);
+  checkImplemented(layout === sparse_coo || sparse === 2, `batches of ${layout} are not implemented in tfjs-aten`);
   return toLayout(self, layout, sparse, name);
 }
 

@@ -6,6 +6,7 @@ import { Overload } from '../dispatch/overload.js';
 import type { Arguments } from '../dispatch/signature.js';
 import { sparseBodies } from '../ops/sparse.js';
 import type { Entries } from './entries.js';
+import { unfinished } from './file.js';
 import { METHODS } from './methods.js';
 import { POINTWISE_RULES } from './pointwise.js';
 import { PRODUCT_RULES } from './products.js';
@@ -78,5 +79,5 @@ let mode: Mode | undefined;
 /** Whatever calls this brings sparse tensors into a bundle. */
 export function enableSparse(): void {
   mode ??= new Mode('sparse', Flag.sparse, handle);
-  Object.assign(sparseBodies, METHODS);
+  Object.assign(sparseBodies, METHODS, { unfinished });
 }

@@ -183,7 +183,7 @@ type Converting = Unary & { readonly dtype: DType | null };
 
 export const POINTWISE_RULES: Rules = {
   ...each(ZERO_KEEPING, (name) =>
-    composite<Unary>(({ self, ...rest }) => mapped(self, (values) => Reflect.get(torch, name)(values, rest))),
+    composite<Unary>(({ self, ...rest }) => mapped(self, (values) => Reflect.get(values, name).call(values, rest))),
   ),
   ...each('neg negative', () => kernel(({ self }) => changed(entriesOf(self), torch.neg))),
   ...each('mul multiply', () => kernel(mul)),

@@ -1,9 +1,7 @@
 // A sparse tensor is built empty, and gets its entries once the file's storages have been read.
-import { Layout, PythonError, Tensor, int64, newTensor, sparse_coo, sparse_csc, sparse_csr } from '../../core/index.js';
-import { checkedCompressed, checkedCoordinates } from '../../sparse/checks.js';
-import { type Entries, coordinates } from '../../sparse/entries.js';
-import { enableSparse } from '../../sparse/mode.js';
-import { type SparseStorage, isSparse, newSparse } from '../../sparse/storage.js';
+import { Layout, PythonError, Tensor, sparse_coo, sparse_csc, sparse_csr } from '../../core/index.js';
+import { runSparse } from '../../ops/sparse.js';
+import type { SavedSparse } from '../../sparse/file.js';
 import { Refusal, checkIntact, damaged, isCount } from '../refusal.js';
 import type { Contents, UnfinishedSparse } from '../tensors.js';
 import { type Builders, expect, listOf } from './builder.js';
@@ -16,23 +14,15 @@ export const SPARSE_BUILDERS: Builders = {
     const items = listOf(data);
     const count = layout === sparse_coo ? 2 : 3;
     const [parts, sizes] = [items.slice(0, count), listOf(items[count])];
-    expect(parts.every((part): part is Tensor => part instanceof Tensor && !isSparse(part)) && sizes.every(isCount));
+    expect(
+      parts.every((part): part is Tensor => part instanceof Tensor && !part.storage.sparse) && sizes.every(isCount),
+    );
     const isStored = ({ dtype, storage }: Tensor, i: number): boolean =>
       parts[i].numel() * dtype.itemsize <= storage.nbytes;
     checkIntact(parts.every(isStored), 'a sparse tensor in it repeats its data');
-    const entries = (): Entries => {
-      const plain = parts.map((part) => part.detach().resolve_conj().resolve_neg());
-      if (layout !== sparse_coo) return checkedCompressed(layout, plain, sizes);
-      return checkedCoordinates(plain[0].to(int64), plain[1], sizes, items[3] === true);
-    };
-    enableSparse();
-    const none = coordinates(newTensor([sizes.length, 0], int64), newTensor([0], parts[count - 1].dtype), sizes);
-    const tensor = newSparse({ ...none, layout });
-    unfinished?.push({
-      storage: tensor.storage,
-      parts,
-      finish: () => (tensor.storage as SparseStorage).set(entries(), true),
-    });
+    const saved: SavedSparse = { layout, parts, sizes, isCoalesced: items[3] === true };
+    const [tensor, finish] = runSparse<[Tensor, () => void]>('unfinished', saved);
+    unfinished?.push({ storage: tensor.storage, parts, finish });
     return tensor;
   },
 };
