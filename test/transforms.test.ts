@@ -305,3 +305,24 @@ scenario('replaced_data', function* () {
     yield errorOf(() => at.ones(3).matmul(at.ones(sizes)));
   }
 });
+
+scenario('surroundings', function* () {
+  yield at.random.fork_rng(() => at.rand(2));
+  yield at.rand(2);
+  yield at.cpu.amp.autocast(() => at.ones(2, 2).matmul(at.ones(2, 2)));
+  yield new at.cpu.amp.GradScaler({ init_scale: 4 }).scale(at.ones(1));
+  yield [at.accelerator.is_available(), at.xpu.device_count(), at.cuda.max_memory_allocated()];
+  yield errorOf(at.cuda.get_device_name);
+});
+
+scenario('low_rank', function* () {
+  const matrices = [at.randn(2, 9, 7), at.randn(5, 8)];
+  for (const matrix of matrices) {
+    for (const [u, s, v] of [at.svd_lowrank(matrix, 3, 1, matrix.div(3)), at.pca_lowrank(matrix, 2)]) {
+      yield s;
+      yield u.matmul(s.diag_embed()).matmul(v.mT);
+    }
+  }
+  yield errorOf(() => at.pca_lowrank(matrices[1], 6));
+  yield errorOf(() => at.pca_lowrank(matrices[1], { niter: -1 }));
+});

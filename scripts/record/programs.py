@@ -98,6 +98,14 @@ def modes(self: Any, x: Tensor) -> Tensor:
         return self.second(x) * fixed + self.first(x)
 
 
+def mixed_precision(self: Any, x: Tensor) -> Any:
+    with torch.autocast("cpu"):
+        low = self.first(x).relu()
+        with torch.autocast("cpu", enabled=False):
+            full = self.first(x)
+        return low, full, nn.functional.mse_loss(low, full)
+
+
 def branch(self: Any, x: Tensor) -> Tensor:
     y = torch.cond(x.sum() > 0, lambda v: self.yes(v), lambda v: self.no(v).cos(), (x,))
     low, high = torch.cond(x.size(0) > 2, lambda v: (v - 1, v + 1), lambda v: (v * 2, v * 3), (y,))
@@ -199,6 +207,7 @@ def programs() -> Iterator[Json]:
     yield record("map and scan", Function(rows), [call(randn(4, 3), randn(3))])
     yield record("vmap", Function(vectorized), [call(randn(2, 3), randn(3, 4))])
     yield record("scalars", Function(scalars), [call(randn(3) * 4)])
+    yield record("autocast", Function(mixed_precision, first=nn.Linear(3, 3)), [call(randn(2, 3))])
 
 
 if __name__ == "__main__":

@@ -316,4 +316,27 @@ def replaced_data() -> Iterator[Any]:
         yield error_of(lambda sizes=sizes: torch.ones(3) @ torch.ones(sizes))
 
 
+@scenario
+def surroundings() -> Iterator[Any]:
+    with torch.random.fork_rng():
+        yield torch.rand(2)
+    yield torch.rand(2)
+    with torch.cpu.amp.autocast():
+        product = torch.ones(2, 2) @ torch.ones(2, 2)
+    yield product
+    yield torch.cpu.amp.GradScaler(init_scale=4.0).scale(torch.ones(1))
+    yield [torch.accelerator.is_available(), torch.xpu.device_count(), torch.cuda.max_memory_allocated()]
+    yield error_of(torch.cuda.get_device_name)
+
+
+@scenario
+def low_rank() -> Iterator[Any]:
+    for matrix in (torch.randn(2, 9, 7), torch.randn(5, 8)):
+        for u, s, v in (torch.svd_lowrank(matrix, 3, 1, matrix / 3), torch.pca_lowrank(matrix, 2)):
+            yield s
+            yield u @ s.diag_embed() @ v.mT
+    yield error_of(lambda: torch.pca_lowrank(matrix, 6))
+    yield error_of(lambda: torch.pca_lowrank(matrix, niter=-1))
+
+
 save_scenarios("transforms")

@@ -3,13 +3,20 @@ import { determinism } from '../core/determinism.js';
 
 // What model code asks about its surroundings, answered as PyTorch does in eager mode on a CPU.
 
+export * as accelerator from './accelerator.js';
+export * as mps from './accelerator.js';
+export * as xpu from './accelerator.js';
 export * as backends from './backends.js';
 export * as compiler from './compiler.js';
+export * as cpu from './cpu.js';
 export * as cuda from './cuda.js';
 export * from './device.js';
 export * as distributed from './distributed.js';
 export * as jit from './jit.js';
 export * from './numbers.js';
+export * as profiler from './profiler.js';
+export * as random from './random.js';
+export * as version from './version.js';
 
 export const inf: number = Number.POSITIVE_INFINITY;
 export const nan: number = Number.NaN;

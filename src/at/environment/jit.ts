@@ -8,3 +8,6 @@ export const is_tracing = (): boolean => false;
 export const script = <Code>(code: Code): Code => code;
 
 export { script as export, script as ignore, script as script_if_tracing, script as unused };
+
+/** Returns the value. The type only speaks to TorchScript. */
+export const annotate = <Value>(_type: unknown, value: Value): Value => value;

@@ -7,6 +7,7 @@ import {
   ValueError,
   aliasOf,
   checkType,
+  childrenOf,
   exactDTypeOf,
   formatNumber,
   formatShape,
@@ -72,7 +73,7 @@ function tensorMismatch(actual: Tensor, expected: Tensor, options: CloseOptions)
 }
 
 const quoted = (key: string | number): string => (typeof key === 'string' ? `'${key}'` : String(key));
-const isMapping = (value: unknown): value is Record<string, unknown> => isPlainObject(value) && !isScalar(value);
+const isMapping = (value: unknown): boolean => value instanceof Map || (isPlainObject(value) && !isScalar(value));
 
 const shown = (value: unknown): string =>
   isNone(value) ? 'None' : isScalar(value) ? formatNumber(value) : String(value);
@@ -89,20 +90,21 @@ function compare(actual: unknown, expected: unknown, options: CloseOptions, path
       fail(`The length of the sequences mismatch: ${actual.length} != ${expected.length}`);
     actual.forEach((item, i) => compare(item, expected[i], options, `${path}[${i}]`));
   } else if (isMapping(actual) && isMapping(expected)) {
-    const onlyIn = (one: object, other: object): string[] =>
-      Object.keys(one)
-        .filter((key) => !Object.hasOwn(other, key))
+    const [left, right] = [actual, expected].map(childrenOf) as Map<string, unknown>[];
+    const onlyIn = (one: typeof left, other: typeof left): string[] =>
+      [...one.keys()]
+        .filter((key) => !other.has(key))
         .sort()
         .map(quoted);
-    const [missing, extra] = [onlyIn(expected, actual), onlyIn(actual, expected)];
+    const [missing, extra] = [onlyIn(right, left), onlyIn(left, right)];
     if (missing.length + extra.length > 0) {
       fail(
         `The keys of the mappings do not match:\nMissing keys in the actual mapping: ${formatShape(missing)}\n` +
           `Additional keys in the actual mapping: ${formatShape(extra)}`,
       );
     }
-    for (const key of Object.keys(actual).sort())
-      compare(actual[key], expected[key], options, `${path}[${quoted(key)}]`);
+    for (const key of [...left.keys()].sort())
+      compare(left.get(key), right.get(key), options, `${path}[${quoted(key)}]`);
   } else if (isNone(actual) || isNone(expected)) {
     if (isNone(actual) !== isNone(expected)) fail(`None mismatch: ${shown(actual)} is not ${shown(expected)}`);
   } else if (typeof actual === 'boolean' && typeof expected === 'boolean') {
@@ -136,7 +138,7 @@ function compare(actual: unknown, expected: unknown, options: CloseOptions, path
 
 /**
  * Throws an `AssertionError` with PyTorch's report unless `|actual - expected| <= atol + rtol * |expected|` everywhere.
- * It compares tensors, numbers and typed arrays, and arrays and plain objects of them.
+ * It compares tensors, numbers and typed arrays, and arrays, maps and plain objects of them.
  */
 export function assert_close(actual: unknown, expected: unknown, options: CloseOptions = {}): void {
   checkType(isPlainObject(options as unknown), 'assert_close() takes 2 positional arguments but 3 were given');
