@@ -10,6 +10,7 @@ import {
 } from '../../at/core/dtype.js';
 import { checkImplemented } from '../../at/core/errors.js';
 import type { BinaryOp, ElementwisePrimitives, FusedOp, UnaryOp } from '../../at/core/primitives/elementwise.js';
+import { isPredicate } from '../../at/core/primitives/predicates.js';
 import { type Tensor, newTensor } from '../../at/core/tensor.js';
 import { buffered } from './buffered.js';
 import { formulaLoops, narrowLoops, whereLoops, widenLoops } from './generated/loops.js';
@@ -32,9 +33,8 @@ function convertingLoop(op: Op, result: DType, inputs: readonly Tensor[]): Loop 
   const real = (isIntegralOrBool(dtype) && formulaLoops.integer[op]) || formulaLoops.float64[op];
   const loop = dtype.is_complex ? formulaLoops.complex128[op] : real;
   checkImplemented(loop, () => `"${op}" not implemented for '${dtype.scalarName}'`);
-  const isPredicate = /^(isnan|signbit|eq|ne|[lg][te])$/.test(op);
   const loads = inputs.map((input) => widenLoops[input.dtype.name]);
-  return buffered(loop, loads, isPredicate ? null : narrowLoops[result.name]);
+  return buffered(loop, loads, isPredicate(op) ? null : narrowLoops[result.name]);
 }
 
 export function apply(out: Tensor, op: Op, scale: number, a: Tensor, b?: Tensor, c?: Tensor): void {
