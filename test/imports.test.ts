@@ -57,6 +57,14 @@ describe('import directions', () => {
     expect(leaving('src/adapters', 'src/at/core/')).toEqual([]);
   });
 
+  it.each(['einops', 'vision', 'audio', 'python'])('let %s import the public entries alone', (folder) => {
+    expect(leaving(`src/${folder}`).filter(({ target }) => !/^src\/(\w+\/)?index\.ts$/.test(target))).toEqual([]);
+  });
+
+  it('keep tensor code out of the translator', () => {
+    expect(leaving('src/port')).toEqual([]);
+  });
+
   it('make no cycle', () => {
     const targets = new Map([...sources.keys()].map((file) => [file, []]));
     // Types may name each other, as a module's and its hooks' do. They are gone when the code loads.
