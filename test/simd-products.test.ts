@@ -4,7 +4,18 @@ import { host } from '../src/adapters/host/index.js';
 import { withSimd } from '../src/adapters/host/simd/index.js';
 import { FINITE_F16 } from '../src/adapters/host/simd/wasm/halves.js';
 import { formatOfWeight, homeOf, moveHome } from '../src/adapters/host/simd/weights.js';
-import { bfloat16, float16, float32, float64, int64 } from '../src/at/core/dtype.js';
+import {
+  bfloat16,
+  complex64,
+  complex128,
+  float16,
+  float32,
+  float64,
+  int8,
+  int32,
+  int64,
+  uint8,
+} from '../src/at/core/dtype.js';
 import { writeElement } from '../src/at/core/elements.js';
 import { installPrimitives } from '../src/at/core/primitives/index.js';
 import { range } from '../src/at/core/shape.js';
@@ -142,6 +153,40 @@ describe('matmul', () => {
       for (const got of later) expectSame(got, first, 0, 0);
       expect(formatOfWeight(b) === FINITE_F16).toBe(bits === 1);
     }
+  });
+
+  property('complex numbers of any shape and layout', 40, (random) => {
+    const { int, pick, rarelySpecial, tensor } = random;
+    const [dtype, batch] = [pick([complex64, complex128]), pick([[], [3]])];
+    const [n, k, m] = [int(1, 40), int(1, 40), int(1, 40)];
+    const epilogue = pick([undefined, { alpha: -2, beta: 1, addend: tensor([n, m], undefined, dtype) }]);
+    // The plain loop scales by a complex alpha, whose imaginary 0 turns an infinity into NaN.
+    const value = epilogue ? random.real : rarelySpecial;
+    const [a, b, out] = [
+      [n, k],
+      [k, m],
+      [n, m],
+    ].map((sizes) => tensor([...batch, ...sizes], value, dtype));
+    const want = twin(out);
+    simd.matmul(out, a, b, epilogue);
+    host.matmul(want, a, b, epilogue);
+    const { name } = dtype.to_real();
+    expectSame(contents(out), contents(want), ROUNDING[name], 10 * SUMMING[name]);
+  });
+
+  property('integers stay exact, and wrap around', 60, ({ int, pick, tensor }) => {
+    const [dtype, batch, bits] = [pick([uint8, int8, int32, int64, int64]), pick([[], [3]]), pick([3, 23, 25, 31])];
+    const value = () => (dtype === int64 ? BigInt : Number)(int(1 - 2 ** bits, 2 ** bits - 1));
+    const [n, k, m] = [int(1, 30), int(1, 30), int(1, 30)];
+    const [a, b, out] = [
+      [n, k],
+      [k, m],
+      [n, m],
+    ].map((sizes) => tensor([...batch, ...sizes], value, dtype));
+    const want = twin(out);
+    withSimd(host, 0).matmul(out, a, b);
+    host.matmul(want, a, b);
+    expect(out.storage.read(dtype)).toEqual(want.storage.read(dtype));
   });
 
   test('a beta of NaN is not taken for zero', () => {

@@ -62,6 +62,28 @@ test('a tensor that has become a weight is read by its strides, and stays an ord
   expect(x.mm(w).equal(values.index_fill(0, at.tensor([1]), 7))).toBe(true);
 });
 
+test('a weight that frombuffer made goes on sharing its buffer', () => {
+  const values = new Float32Array(6400);
+  const weight = new at.nn.Parameter(at.frombuffer(values, { dtype: at.float32 }).view(80, 80), false);
+  for (let use = 0; use < 20; use++) {
+    values.fill(use);
+    expect(at.ones([1, 80]).mm(weight).sum().item()).toBe(6400 * use);
+  }
+});
+
+test('multiply-add is fused where the engine can, but never under use_deterministic_algorithms', () => {
+  // The square of 1 + 2^-12 has a last bit of 2^-24, which only a fused sum keeps.
+  const script = `
+    const x = 1 + 2 ** -12;
+    const [a, b] = [at.tensor([[-1, x]]).expand(64, 2), at.tensor([[1], [x]]).float().expand(2, 64)];
+    const lastBit = () => (a.mm(b).amax().item() - 2 ** -11) * 2 ** 24;
+    const bits = [false, true, false].map((isOn) => (at.use_deterministic_algorithms(isOn), lastBit()));
+    console.log(JSON.stringify(bits));`;
+  const [free, deterministic, freeAgain] = inFreshNode(script);
+  expect([deterministic, freeAgain]).toEqual([0, free]);
+  if (parseInt(process.versions.node) >= 22) expect(free).toBe(1);
+});
+
 test('weights are held once, and models that are dropped are collected within one synchronous loop', () => {
   const script = `
     const start = process.memoryUsage().rss;

@@ -20,6 +20,9 @@ export function settle(tensor: Tensor): void {
     moveHome(storage);
 }
 
+/** Storages whose memory is a caller's buffer too, and which therefore never move. */
+export const borrowed: WeakSet<Storage> = new WeakSet();
+
 /** More products than a training step makes with one activation. */
 const USES_OF_A_WEIGHT = 8;
 const uses = new WeakMap<Storage, number>();

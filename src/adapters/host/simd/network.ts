@@ -10,6 +10,7 @@ import { MAX_FEATURES, attention } from './attention.js';
 import { conv, convInputGrad, convWeightGrad, windowOf } from './conv.js';
 import { BLOCK } from './heap.js';
 import { matmul } from './matmul.js';
+import { complexMatmul, integerMatmul } from './other-products.js';
 import { MAX_TAPS, maxPool } from './stencil.js';
 import { hasSimd } from './support.js';
 import { spanOfWindow } from './windows.js';
@@ -40,7 +41,13 @@ export function networkKernels(plain: Primitives, threshold: number): Partial<Pr
       const [rows, depth, columns] = [a.size(-2), a.size(-1), b.size(-1)];
       // The plain loop converts both operands first.
       const steps = out.numel() && out.numel() * depth * (1 + 3 / rows + 3 / columns);
-      (pays(a, steps / 2) ? matmul : plain.matmul)(out, a, b, epilogue);
+      if (pays(a, steps / 2)) return matmul(out, a, b, epilogue);
+      // The other dtypes take several passes.
+      if (steps / 16 > threshold && hasSimd()) {
+        if (a.dtype.is_complex) return complexMatmul(out, a, b, epilogue);
+        if (!epilogue && integerMatmul(out, a, b)) return;
+      }
+      plain.matmul(out, a, b, epilogue);
     },
     attention(out, query, key, value, how) {
       const steps = out.numel() && query.numel() * key.size(-2);

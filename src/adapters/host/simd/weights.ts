@@ -6,6 +6,7 @@
 import { type DType, float16 } from '../../../at/core/dtype.js';
 import type { Storage } from '../../../at/core/storage.js';
 import type { Tensor } from '../../../at/core/tensor.js';
+import { borrowed } from '../../../at/core/weights.js';
 import { formatOf } from './convert.js';
 import { Heap, SCRATCH_BYTES, currentHeap, roundUp } from './heap.js';
 import { hasSimd } from './support.js';
@@ -39,7 +40,7 @@ let isRefused = false;
 /** Moves a storage into a heap. Where it cannot, products go on copying it in. */
 export function moveHome(storage: Storage): void {
   const { dtype, nbytes, length } = storage;
-  const fits = nbytes >= MIN_BYTES && nbytes <= MAX_BYTES && storage.device === null;
+  const fits = nbytes >= MIN_BYTES && nbytes <= MAX_BYTES && storage.device === null && !borrowed.has(storage);
   if (!fits || isRefused || !hasSimd() || !needsHome(storage)) return;
   let place = filling.get(dtype);
   if (place === undefined || place.used + nbytes > place.room || place.home.isShared !== currentHeap.isShared) {

@@ -1,5 +1,5 @@
 import { setRequiresGrad } from '../../autograd/history.js';
-import { Storage, Tensor, checkType, checkValue, typeName } from '../../core/index.js';
+import { Storage, Tensor, borrowed, checkType, checkValue, typeName } from '../../core/index.js';
 import { type Sig, op, python } from '../../dispatch/index.js';
 
 /**
@@ -40,6 +40,7 @@ export const frombuffer: Sig.frombuffer = op(
           bytes.length / ArrayType.BYTES_PER_ELEMENT,
         );
         const tensor = new Tensor(Storage.of(array, dtype), dtype, [length], [1], 0);
+        borrowed.add(tensor.storage);
         setRequiresGrad(tensor, requires_grad);
         return tensor;
       },
