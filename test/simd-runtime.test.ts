@@ -13,7 +13,10 @@ test('threads give the same bits, and do not keep the process alive', () => {
   const script = `
     const [a, x, w] = [at.randn([200, 200]), at.randn([1, 16, 40, 40]), at.randn([16, 16, 3, 3])];
     const [layer, row, heads] = [new at.nn.Linear(999, 777).bfloat16(), at.randn([1, 999]).bfloat16(), at.randn([4, 90, 64])];
-    const products = () => [a.mm(a), a.double().mm(a.double()), layer(row), layer(row).mm(layer.weight)];
+    const { quantize_, Int4WeightOnlyConfig } = await import('tfjs-aten/ao');
+    const small = at.nn.deepcopy(layer);
+    quantize_(small, new Int4WeightOnlyConfig());
+    const products = () => [small(row), a.mm(a), a.double().mm(a.double()), layer(row), layer(row).mm(layer.weight)];
     const attended = () => at.nn.functional.scaled_dot_product_attention(heads, heads, heads, { is_causal: true });
     const compute = () => at.cat([...products(), at.conv2d(x, w), attended()].map((result) => result.flatten()));
     const want = compute();
