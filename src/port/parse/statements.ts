@@ -1,3 +1,4 @@
+import { asFactory } from './factories.js';
 import {
   asynchronous,
   readArguments,
@@ -10,7 +11,7 @@ import {
 import { PYTHON_2, cleanDoc } from './literals.js';
 import { readMatch } from './patterns.js';
 import type { Syntax, SyntaxTree } from './syntax.js';
-import type { BinaryOperator, Expression, Handler, Import, Name, ParsedFile, Statement } from './tree.js';
+import type { ClassDefinition, BinaryOperator, Expression, Handler, Import, Name, ParsedFile, Statement } from './tree.js';
 import { placesIn, stringIn } from './walk.js';
 
 function readTarget(node: Syntax): Expression {
@@ -170,7 +171,8 @@ class Reader {
     if (node.type === 'class_definition') {
       const list = node.optional('superclasses');
       const { args: bases, keywords } = list ? readArguments(list) : { args: [], keywords: [] };
-      return { type: 'class', line, decorators, target, bases, keywords, ...contents };
+      const definition: ClassDefinition = { type: 'class', line, decorators, target, bases, keywords, ...contents };
+      return asFactory(definition) ?? definition;
     }
     if (node.find('async')) contents.body = [{ type: 'expression', line, value: asynchronous(node) }];
     const [parameters, returns] = [
