@@ -8,7 +8,9 @@ export function asFactory(definition: ClassDefinition): FunctionDefinition | und
   const [receiver, ...parameters] = only.parameters;
   const ownNames = [receiver?.target.id, definition.target.id, 'super'];
   const imported = only.body.flatMap((one) => (one.type === 'import' ? (one.target?.id ?? []) : []));
-  const makesItself = descendants(only.body).some((one) => isName(one) && ownNames.includes(one.id) && !imported.includes(one.id));
+  const makesItself = descendants(only.body).some(
+    (one) => isName(one) && ownNames.includes(one.id) && !imported.includes(one.id),
+  );
   const { line, target, decorators, doc, comments, followsBlankLine } = definition;
   if (makesItself || receiver?.kind === 'var_positional' || decorators.length > 0) return undefined;
   return { ...only, line, target, parameters, doc, comments, followsBlankLine, decorators };

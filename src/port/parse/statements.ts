@@ -11,7 +11,16 @@ import {
 import { PYTHON_2, cleanDoc } from './literals.js';
 import { readMatch } from './patterns.js';
 import type { Syntax, SyntaxTree } from './syntax.js';
-import type { ClassDefinition, BinaryOperator, Expression, Handler, Import, Name, ParsedFile, Statement } from './tree.js';
+import type {
+  ClassDefinition,
+  BinaryOperator,
+  Expression,
+  Handler,
+  Import,
+  Name,
+  ParsedFile,
+  Statement,
+} from './tree.js';
 import { placesIn, stringIn } from './walk.js';
 
 function readTarget(node: Syntax): Expression {

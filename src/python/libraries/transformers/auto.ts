@@ -5,6 +5,7 @@ import {
   type Keywords,
   Dict,
   ValueError,
+  def,
   define,
   keywords,
   named,
@@ -75,9 +76,11 @@ function autoClass(name: string, ...endings: string[]) {
   return named(
     name,
     class {
-      static from_config(config: PreTrainedConfig, ...options: Keywords[]): Dynamic {
-        return classFor(config)._from_config(config, ...options);
-      }
+      static from_config = def(
+        'from_config(config, **kwargs)',
+        (config: PreTrainedConfig, kwargs: Dict<string>): Dynamic =>
+          classFor(config)._from_config(config, keywords(kwargs)),
+      );
 
       static async from_pretrained(source: string | URL, options: PretrainedOptions & Keywords = {}): Promise<Dynamic> {
         return classFor(

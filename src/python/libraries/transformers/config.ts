@@ -113,7 +113,12 @@ export class PreTrainedConfig extends PyObject {
   /** Runs each `validate_*` method of the subclass. */
   validate(): void {
     const names = mro(this.constructor).flatMap(({ prototype }) => Object.getOwnPropertyNames(prototype));
-    for (const name of new Set(names.filter((one) => one.startsWith('validate_')))) this[name]();
+    for (const name of new Set(names.filter((one) => one.startsWith('validate_')))) {
+      // A static one is given the config too.
+      const Kind = this.constructor as Class;
+      if (name in Kind) Kind[name](this);
+      else this[name]();
+    }
   }
 
   validate_architecture(): void {}

@@ -86,7 +86,7 @@ function createMask(request: Request, isCausal: boolean, reach?: Reach): Tensor 
 
   const source = encoder_hidden_states ?? inputs_embeds;
   const [batchSize, queries] = [source.size(0), inputs_embeds.size(1)];
-  const layer = isCausal ? Math.max(cache?.is_sliding.indexOf(reach !== undefined) ?? 0, 0) : 0;
+  const layer = isCausal ? Math.max(cache?.is_sliding?.indexOf(reach !== undefined) ?? 0, 0) : 0;
   const [keys, firstKey] = cache?.get_mask_sizes(queries, layer) ?? [attention_mask?.size(-1) ?? source.size(1), 0];
   const padding = attention_mask ? padTo(attention_mask.bool(), firstKey + keys, 0) : null;
   const span = reach ? config[reach.setting] : Infinity;
