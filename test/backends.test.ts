@@ -55,6 +55,7 @@ describe.each(['cpu', 'wasm'])('on %s', (backend) => {
   test('a kernel that fails leaves the call to the host', () => {
     const stock = tf.getKernel('Neg', backend);
     tf.unregisterKernel('Neg', backend);
+    at.set_warning_handler(() => {});
     try {
       const { result, fallbacks } = at.backend_report(() => at.ones(2).neg());
       expect([result.tolist(), fallbacks[0].reason.slice(0, 11)]).toEqual([[-1, -1], 'tfjs failed']);
@@ -77,6 +78,22 @@ describe.each(['cpu', 'wasm'])('on %s', (backend) => {
     await use(backend);
     expectSoundPasses(await measure(name), reference);
   });
+});
+
+test('a lowering that throws warns once, and one that declines does not warn', async () => {
+  await use('cpu');
+  const warnings = [];
+  at.set_warning_handler((message) => warnings.push(message));
+  const stock = tf.getKernel('Sqrt', 'cpu');
+  tf.unregisterKernel('Sqrt', 'cpu');
+  try {
+    const roots = [at.full([2], 4.5).sub(0.5).sqrt(), at.ones(3).sqrt(), at.ones(1).double().exp().floor()];
+    expect(roots.map((root) => root.tolist())).toEqual([[2, 2], [1, 1, 1], [2]]);
+    expect(warnings).toEqual([expect.stringMatching(/^sqrt runs on the host.*tfjs failed: Kernel 'Sqrt' not/)]);
+  } finally {
+    tf.registerKernel(stock);
+    at.set_warning_handler(null);
+  }
 });
 
 test('on cpu nobody disposes anything', async () => {

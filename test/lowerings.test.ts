@@ -3,7 +3,7 @@ import '@tensorflow/tfjs-backend-cpu';
 import '@tensorflow/tfjs-backend-wasm';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { TRUST } from '../src/adapters/tfjs/trust.js';
-import { CALLS, compareWithHost } from './backends/lowerings.js';
+import { CALLS, GPU_KINDS, HALF_KINDS, compareWithHost } from './backends/lowerings.js';
 
 tf.enableProdMode();
 
@@ -17,11 +17,23 @@ describe.each([
   const trust = TRUST[entry];
   const isOnHeap = trust.memory !== 'shared';
   const kinds = Object.keys(CALLS).filter(
-    (kind) => !trust.untrusted[kind] && (isOnHeap || !kind.startsWith('bitwise')),
+    (kind) =>
+      !trust.untrusted[kind] &&
+      (isOnHeap || !/^bitwise|count/.test(kind)) &&
+      (trust.memory === 'gpu' || !GPU_KINDS.includes(kind)),
   );
 
   test.each(kinds)('%s agrees with the host', async (kind) => {
     const { lowered, failures } = await compareWithHost(trust, kind, Number(process.env.RUNS ?? 12));
+    expect(failures.slice(0, 3)).toEqual([]);
+    expect(lowered).toBeGreaterThan(0);
+  });
+});
+
+describe.each(['float16', 'bfloat16'])("a GPU's lowerings on %s", (floats) => {
+  test.each(HALF_KINDS)('%s agrees with the host', async (kind) => {
+    await tf.setBackend('cpu');
+    const { lowered, failures } = await compareWithHost(TRUST.webgl, kind, 8, { floats });
     expect(failures.slice(0, 3)).toEqual([]);
     expect(lowered).toBeGreaterThan(0);
   });

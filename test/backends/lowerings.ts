@@ -10,9 +10,11 @@ import { offTape } from '../../src/adapters/tfjs/session.js';
 import {
   Tensor,
   Twister,
+  bfloat16,
   bool,
   broadcastView,
   contiguousStrides,
+  float16,
   float32,
   float64,
   fromNumbers,
@@ -28,7 +30,8 @@ installPrimitives(host);
 
 const AWKWARD = [NaN, Infinity, -Infinity, 0, 1, -1, 0.5, 2.5, 1e-8, -1e-8, 0.03, -0.2, 1e4, -13, 1e30, -1e30, -2e30];
 
-function choices(seed) {
+/** `floats` is the dtype that stands for float32. */
+function choices(seed, floats = float32) {
   const twister = new Twister(seed);
   const real = () => twister.double();
   const int = (low, high) => low + Math.floor(real() * (high - low + 1));
@@ -38,7 +41,8 @@ function choices(seed) {
   const awkward = () => (int(0, 2) ? 6 * real() - 3 : pick(AWKWARD));
   const rarely = () => (int(0, 15) ? plain() : pick([NaN, Infinity, -Infinity]));
   /** Contiguous, or a transposed slice of a larger tensor, or at strides that no slice gives. */
-  const tensor = (sizes, dtype = float32, value = plain) => {
+  const tensor = (sizes, given = float32, value = plain) => {
+    const dtype = given === float32 ? floats : given;
     const kind = pick([0, 0, 1, 2, 3]);
     const strides = contiguousStrides(sizes);
     let [length, offset] = [spanOf(sizes, strides), 0];
@@ -156,6 +160,31 @@ export const CALLS = {
   ...each(['bitwise_and', 'bitwise_or'], (op) => binary(op, bool, [bool])),
   ...each(['add_scaled', 'lerp'], (op) => fused(op, 2)),
   ...each(['addcmul', 'addcdiv', 'clamp'], (op) => fused(op, 3)),
+  ...each(['float16', 'bfloat16'], (name) => (c) => {
+    // On every scale, with many ties.
+    const value = () =>
+      c.int(0, 9) ? (c.int(-4096, 4096) / 4096) * 2 ** c.pick([c.int(-26, 17), c.int(-110, 127)]) : c.awkward();
+    const edges = [65504, 65519.99, 65520, 3.39e38, -3.4e38, 2 ** -25, 1.001 * 2 ** -25];
+    const source = c.tensor([30, 40], float32, () => (c.int(0, 30) ? value() : c.pick(edges)));
+    return ['copy', c.tensor([30, 40], { float16, bfloat16 }[name]), source];
+  }),
+  ...each(['log2', 'log10'], (op) => (c) => {
+    const value = () => c.pick([c.awkward(), Number(op.slice(3)) ** c.int(-9, 30)]);
+    return ['unary', c.tensor([5, 19]), op, c.tensor([5, 19], float32, value)];
+  }),
+  generalPower(c) {
+    const value = () => c.pick([c.plain(), c.plain(), c.pick([NaN, Infinity, -Infinity, 0, 1, -1, 3, 20])]);
+    return ['binary', c.tensor([9, 23]), 'pow', c.operand([9, 23], float32, value), c.tensor([23], float32, value)];
+  },
+  count(c) {
+    const [sizes, dim] = along(c, 1);
+    return ['reduce', c.tensor(sizes.with(dim, 1), int64), 'sum', c.tensor(sizes, bool), [dim]];
+  },
+  argSort(c) {
+    const [sizes, dim] = c.int(0, 2) ? along(c, 1) : [[3, 65], 1];
+    const input = c.tensor(sizes, float32, c.pick([c.plain, c.rarely, () => c.pick(AWKWARD)]));
+    return ['argSort', c.tensor(sizes.with(dim, c.int(1, sizes[dim])), int64), input, dim, c.pick([true, false])];
+  },
   pow(c) {
     const exponent = fromNumbers([c.pick([1, 2, 3, 4, -1, -2])], [], float32);
     return ['binary', c.tensor([40]), 'pow', c.tensor([40], float32, c.rarely), exponent];
@@ -374,6 +403,13 @@ export const CALLS = {
   },
 };
 
+/** The kinds that only a GPU lowers, and those that it is also given 16-bit floats for. */
+export const GPU_KINDS = ['float16', 'bfloat16', 'generalPower'];
+export const HALF_KINDS =
+  'silu mul lt addcmul where copy fill concat sum max argSort take gather matmul softmax normalize attention conv maxPool'.split(
+    ' ',
+  );
+
 function tensorsIn(value) {
   if (value instanceof Tensor) return [value];
   return Object(value) === value ? Object.values(value).flatMap(tensorsIn) : [];
@@ -382,7 +418,7 @@ function tensorsIn(value) {
 const wholeOf = ({ storage, dtype }) => new Tensor(storage, dtype, [storage.length], [1], 0);
 
 function moveToDevice(tensor) {
-  const own = Float32Array.from(tensor.storage.read(tensor.dtype), Number);
+  const own = Float32Array.from(numbersOf(wholeOf(tensor)));
   const shape =
     tensor.numel() === own.length && tensor.ndim <= 4
       ? memoryOrder(tensor).map((dim) => tensor.sizes[dim])
@@ -404,13 +440,17 @@ function moveToDevice(tensor) {
 }
 
 /** Functions of one element must be right in proportion, however small. The rest may cancel. */
-function isClose(got, want, kind) {
-  const slack = kind in UNARY && !/gelu|log$/.test(kind) ? 1e-30 : 2e-5;
-  return Object.is(got, want) || (Number.isFinite(want) && Math.abs(got - want) <= slack + 2e-5 * Math.abs(want));
+function isClose(got, want, kind, floats) {
+  if (kind.endsWith('float16') || (/^log\d/.test(kind) && Number.isInteger(want)))
+    return got === want || Object.is(got, want);
+  const slack = kind in UNARY && !/gelu|log\d*$/.test(kind) && floats === float32 ? 1e-30 : 2e-5;
+  // A difference in float32's last place can tip the rounding to 16 bits.
+  const share = { float32: 2e-5, float16: 2 ** -10, bfloat16: 2 ** -7 }[floats.name];
+  return Object.is(got, want) || (Number.isFinite(want) && Math.abs(got - want) <= slack + share * Math.abs(want));
 }
 
-async function compareOnce(trust, kind, seed, startsOnHost) {
-  const [[name, ...wanted], [, ...args]] = [0, 1].map(() => CALLS[kind](choices(seed)));
+async function compareOnce(trust, kind, seed, startsOnHost, floats) {
+  const [[name, ...wanted], [, ...args]] = [0, 1].map(() => CALLS[kind](choices(seed, floats)));
   host[name](...wanted);
   const tensors = tensorsIn(args);
   const { int } = choices(seed + 2 ** 30);
@@ -423,7 +463,7 @@ async function compareOnce(trust, kind, seed, startsOnHost) {
   for (const [position, model] of tensorsIn(wanted).entries()) {
     await tensors[position].storage.fetch();
     const [got, want] = [tensors[position], model].map((tensor) => numbersOf(copyAs(wholeOf(tensor), float64)));
-    const wrong = want.findIndex((value, i) => !isClose(got[i], value, kind));
+    const wrong = want.findIndex((value, i) => !isClose(got[i], value, kind, floats));
     if (wrong < 0) continue;
     const layouts = tensors.map(({ dtype, sizes, strides }) => `${dtype.name}[${sizes}]/[${strides}]`).join(' ');
     return `tensor ${position} has ${got[wrong]} for ${want[wrong]}, in ${layouts}`;
@@ -432,10 +472,10 @@ async function compareOnce(trust, kind, seed, startsOnHost) {
 }
 
 /** Returns how many of `runs` calls were lowered, and how any of those went wrong. */
-export async function compareWithHost(trust, kind, runs, { startsOnHost = false } = {}) {
+export async function compareWithHost(trust, kind, runs, { startsOnHost = false, floats = 'float32' } = {}) {
   const outcomes = [];
   for (const run of range(runs)) {
-    const outcome = await compareOnce(trust, kind, run, startsOnHost);
+    const outcome = await compareOnce(trust, kind, run, startsOnHost, { float32, float16, bfloat16 }[floats]);
     if (outcome !== 'declined') outcomes.push(outcome && `${kind} ${run}: ${outcome}`);
   }
   return { lowered: outcomes.length, failures: outcomes.filter(Boolean) };

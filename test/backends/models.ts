@@ -15,10 +15,10 @@ class Residual extends nn.Module {
 }
 
 const MODELS = {
-  gpt() {
-    const model = new GPT({ vocabulary: 'abcdefgh', context: 8, width: 8, heads: 2, layers: 1 });
+  gpt(dtype) {
+    const model = new GPT({ vocabulary: 'abcdefgh', context: 8, width: 8, heads: 2, layers: 1 }).to(dtype);
     const [ids, targets] = [at.randint(8, [2, 4]), at.randint(8, [8])];
-    const cache = at.zeros(1, 2, 2, 8, 4);
+    const cache = at.zeros(1, 2, 2, 8, 4, { dtype });
     return {
       model,
       forward: () => model(ids.narrow(0, 0, 1).narrow(1, 0, 2), cache, 1),
@@ -41,9 +41,9 @@ const MODELS = {
 export const MODEL_NAMES = Object.keys(MODELS);
 
 /** Runs a forward pass and four training steps, each in a scope. */
-export async function measure(name) {
+export async function measure(name, dtype = 'float32') {
   at.manual_seed(0);
-  const { model, forward, loss } = MODELS[name]();
+  const { model, forward, loss } = MODELS[name](at[dtype]);
   const optimizer = new at.optim.SGD(model.parameters(), { lr: 0.1, momentum: 0.9 });
   const adam = new at.optim.AdamW(model.parameters().slice(0, 1));
   const step = () => {
@@ -68,6 +68,10 @@ export async function measure(name) {
 
 const STEPS = {
   rotary: (x) => x.mul(x.cos()).add(x.flip(-1).mul(x.sin())),
+  frequencies: (x) => x.mul(at.pow(10000, at.arange(0, 8, 2).float().div(8)).reciprocal()),
+  buckets: (x) => x.abs().log2().add(x.abs().log10()),
+  maskedMean: (x) => x.sum(-1).div(x.gt(0).sum(-1)),
+  router: (x) => x.softmax(-1).topk(2).values,
   max: (x) => x.max(),
   maxAlong: (x) => x.max(1).values,
   adaptiveMax: (x) => F.adaptive_max_pool2d(x, 1),

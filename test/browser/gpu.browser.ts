@@ -1,7 +1,7 @@
 import { afterAll, afterEach, beforeAll, describe, expect, test } from 'vitest';
 import { TRUST } from '../../src/adapters/tfjs/trust.js';
 import { expectSoundPasses } from '../backends/expectations.js';
-import { CALLS } from '../backends/lowerings.js';
+import { CALLS, HALF_KINDS } from '../backends/lowerings.js';
 import { readCases, recordingsIn } from '../cases.js';
 import { launch, probe, probeFiles, serve, visit } from './chromium.js';
 
@@ -35,6 +35,22 @@ describe.each(['webgl', 'webgpu'])('on %s', (backend) => {
       faults.push(...(lowered > 0 ? failures : [`${kind} was never lowered`]));
     }
     expect(faults).toEqual([]);
+  });
+
+  test.each(['float16', 'bfloat16'])('lowerings agree with the host on %s', async (floats) => {
+    for (const kind of HALF_KINDS)
+      expect((await probe(page, 'compareWithHost', kind, 2, { floats })).failures).toEqual([]);
+  });
+
+  test.each(['float16', 'bfloat16'])('a gpt in %s runs and trains without a read-back', async (dtype) => {
+    await probe(page, 'useBackend', 'aten');
+    const [forward, step] = await probe(page, 'measure', 'gpt', dtype);
+    await probe(page, 'useBackend', backend);
+    const passes = await probe(page, 'measure', 'gpt', dtype);
+    [forward, step].forEach(({ values }, pass) =>
+      values.forEach((value, i) => expect(passes[pass].values[i]).toBeCloseTo(value, 1)),
+    );
+    for (const { read_backs, fallbacks } of passes) expect(read_backs, JSON.stringify(fallbacks)).toBe(0);
   });
 
   test.each(recordingsIn('test/cases'))('%s answers as PyTorch does', async (family) => {

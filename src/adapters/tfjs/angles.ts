@@ -4,7 +4,7 @@
 import * as tf from '@tensorflow/tfjs-core';
 import { range } from '../../at/core/index.js';
 import { tensorOn } from './buffer.js';
-import { select } from './layout.js';
+import { select } from './select.js';
 
 /** 1 / 2π, in units of 2^-224. */
 const TURNS_PER_RADIAN = 0x28be60db9391054a7f09d5f47d4d377036d8a5664f10e4107f9458ean;

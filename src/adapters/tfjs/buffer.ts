@@ -6,10 +6,14 @@ import {
   type ElementArray,
   type NumberArray,
   RuntimeError,
-  type Storage,
+  Storage,
+  Tensor,
+  float32,
   int64,
+  isReducedFloat,
   tallies,
 } from '../../at/core/index.js';
+import { copyAs } from '../host/movement.js';
 import { folded } from './axes.js';
 import { type Values, read, readSync } from './loss.js';
 import { offTape, trust } from './session.js';
@@ -33,13 +37,18 @@ export const secondHandle = (tensor: tf.Tensor): tf.Tensor => tf.reshape(tensor,
 /** The backstop for tensors that nobody freed. It never runs during a synchronous loop. */
 const abandoned = new FinalizationRegistry<tf.Tensor>((tensor) => tensor.dispose());
 
+/** A copy of a storage's elements in another dtype. Shared, so that no scope hands its memory to another tensor. */
+function convertedTo(dtype: DType, storage: Storage): ElementArray {
+  return copyAs(new Tensor(storage, storage.dtype, [storage.length], [1], 0), dtype).storage.share();
+}
+
 function lost(cause: unknown): RuntimeError {
   return new RuntimeError(`the tfjs backend lost this tensor's data: ${(cause as Error).message}`);
 }
 
 /**
  * A storage's elements, in a tfjs tensor of any shape. tfjs tensors never change, so a write makes another buffer.
- * Bools and integers are held as floats: shaders treat them so anyway, and several wasm kernels corrupt memory otherwise.
+ * Every dtype is held as float32: shaders treat integers so anyway, and several wasm kernels corrupt memory otherwise.
  */
 export class TfjsBuffer implements DeviceBuffer {
   readonly tensor: tf.Tensor;
@@ -84,6 +93,7 @@ export class TfjsBuffer implements DeviceBuffer {
   /** Always a copy, since backends keep the array that they hand out. */
   private converted(values: Values): ElementArray {
     if (this.dtype === int64) return BigInt64Array.from(values, BigInt);
+    if (isReducedFloat(this.dtype)) return convertedTo(this.dtype, Storage.of(values, float32));
     const array = new this.dtype.ArrayType(values.length) as NumberArray;
     array.set(values);
     return array;
@@ -97,11 +107,16 @@ export function bufferOf({ device }: Storage): TfjsBuffer | null {
   return device instanceof TfjsBuffer && device.backend === tf.getBackend() ? device : null;
 }
 
-/** A float32 or bool storage on the active backend. A heap keeps its copy until the storage is written or freed. */
+/** A floating or bool storage on the active backend. A heap keeps its copy until the storage is written or freed. */
 export function upload(storage: Storage): tf.Tensor {
-  const values = storage.read(storage.dtype) as Values;
+  const own = storage.read(storage.dtype);
   // GPU backends look at the array only when a shader first needs it.
-  const tensor = asFloat(tensorOn(trust.memory === 'gpu' ? values.slice() : values, folded(values.length)));
+  const values = isReducedFloat(storage.dtype)
+    ? convertedTo(float32, storage)
+    : trust.memory === 'gpu'
+      ? own.slice()
+      : own;
+  const tensor = asFloat(tensorOn(values as Values, folded(values.length)));
   if (trust.memory !== 'shared' && storage.length > 1) storage.mirror(new TfjsBuffer(tensor, storage.dtype));
   return tensor;
 }

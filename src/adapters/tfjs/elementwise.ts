@@ -9,13 +9,14 @@ import {
   bool,
   broadcastView,
   firstElement,
-  float32,
   permuted,
 } from '../../at/core/index.js';
 import { asFloat } from './buffer.js';
-import { HIGHEST_RANK, expanded, isTrue, load, memoryOrder, select, shaped, store } from './layout.js';
-import { POWERS, SLOPES, UNARY, div, maximum, minimum, scaled } from './math.js';
-import { declineUnless } from './session.js';
+import { HIGHEST_RANK, expanded, load, memoryOrder, shaped, store, storeExact } from './layout.js';
+import { POWERS, SLOPES, UNARY, div, maximum, minimum, pow, scaled } from './math.js';
+import { isTrue, select } from './select.js';
+import { declineUnless, trust } from './session.js';
+import { MORE_PRECISE } from './trust.js';
 
 type Formula = (...operands: tf.Tensor[]) => tf.Tensor;
 
@@ -54,7 +55,8 @@ function pointwise(out: Tensor, inputs: readonly Tensor[], formula: Formula, sel
   const views = inputs.map((input) => permuted(broadcastView(input, out.sizes), order));
   const [shape, operands] = aligned(target.sizes, views);
   const result = formula(...(selects ? operands.map((operand) => broadcast(operand, shape)) : operands));
-  store(target, broadcast(asFloat(result), shape));
+  const isMoved = operands.includes(result) && inputs[0].dtype === out.dtype;
+  (isMoved ? storeExact : store)(target, broadcast(asFloat(result), shape));
 }
 
 /** The value of an operand that is one number on the host. */
@@ -92,13 +94,13 @@ const ARITHMETIC: Partial<Record<BinaryOp, Formula>> = {
 function formulaFor(op: BinaryOp, b: Tensor): Formula | undefined {
   if (op in COMPARISONS) return COMPARISONS[op];
   if (b.dtype === bool) return LOGIC[op];
-  declineUnless(b.dtype === float32, ONLY_FLOAT);
+  declineUnless(b.dtype.is_floating_point, ONLY_FLOAT);
   const known = knownValue(b);
   if (op === 'div' && known && Number.isFinite(known)) return tf.div;
   if (op === 'pow') {
-    const power = known === null ? undefined : POWERS[known];
-    declineUnless(power, 'tfjs is wrong at the corners of general powers');
-    return power;
+    const product = POWERS[known ?? NaN];
+    declineUnless(product || trust.memory === 'gpu', MORE_PRECISE);
+    return product ?? pow;
   }
   const slope = SLOPES[op];
   return slope ? (grad, x) => tf.mul(grad, slope(x)) : ARITHMETIC[op];
@@ -114,14 +116,14 @@ const FUSED: Record<FusedOp, (scale: number) => Formula> = {
 };
 
 export function copy(out: Tensor, source: Tensor): void {
-  declineUnless(source.dtype !== float32 || out.dtype === float32 || out.dtype === bool, ONLY_FLOAT);
+  declineUnless(!source.dtype.is_floating_point || out.dtype.is_floating_point || out.dtype === bool, ONLY_FLOAT);
   pointwise(out, [source], (x) => (out.dtype === bool && source.dtype !== bool ? isTrue(x) : x));
 }
 
 export const elementwise: Omit<ElementwisePrimitives, 'map'> = {
   unary(out, op, input) {
     if (op === 'bitwise_not' && input.dtype === bool) return pointwise(out, [input], (x) => tf.sub(1, x));
-    declineUnless(input.dtype === float32, ONLY_FLOAT);
+    declineUnless(input.dtype.is_floating_point, ONLY_FLOAT);
     const formula = UNARY[op];
     declineUnless(formula, NO_SUCH_OP);
     pointwise(out, [input], formula);
@@ -131,7 +133,7 @@ export const elementwise: Omit<ElementwisePrimitives, 'map'> = {
     if (op === 'relu_backward') return pointwise(out, [a, b], (grad, x) => select(tf.lessEqual(x, 0), 0, grad), true);
     const formula = formulaFor(op, b);
     declineUnless(formula, NO_SUCH_OP);
-    pointwise(out, [a, b], formula);
+    pointwise(out, [a, b], formula, formula === pow);
   },
 
   fused: (out, op, inputs, scale) => pointwise(out, inputs, FUSED[op](scale)),

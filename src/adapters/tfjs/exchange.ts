@@ -17,8 +17,9 @@ import {
 } from '../../at/core/index.js';
 import { partOf } from '../host/views.js';
 import { TfjsBuffer, asFloat, bufferOf, secondHandle, tensorOn } from './buffer.js';
-import { isTrue, load, shaped } from './layout.js';
+import { load, shaped } from './layout.js';
 import { type Values, readSync } from './loss.js';
+import { isTrue } from './select.js';
 import { attempt, offTape } from './session.js';
 import { TRUST } from './trust.js';
 
@@ -67,10 +68,13 @@ function fromDevice(tensor: Tensor): tf.Tensor | null {
   if (!buffer || !trust || tensor.numel() === 0 || tensor.flags !== 0 || tensor.dtype !== tensor.storage.dtype)
     return null;
   let result: tf.Tensor | null = null;
-  attempt(trust, () => {
+  attempt(trust, 'to_tfjs', () => {
     const values = load(tensor);
-    const converted =
-      tensor.dtype === float32 ? values : tensor.dtype === bool ? isTrue(values) : tf.cast(values, 'int32');
+    const converted = tensor.dtype.is_floating_point
+      ? values
+      : tensor.dtype === bool
+        ? isTrue(values)
+        : tf.cast(values, 'int32');
     result = secondHandle(shaped(converted, tensor.sizes));
     return result;
   });

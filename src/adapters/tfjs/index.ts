@@ -1,6 +1,16 @@
 // Decides for each call of a primitive whether tfjs ops can be trusted with it.
 import * as tf from '@tensorflow/tfjs-core';
-import { type DType, type Primitives, Tensor, bool, float32, int32, int64, tallies } from '../../at/core/index.js';
+import {
+  type DType,
+  type Primitives,
+  Tensor,
+  bool,
+  float32,
+  int32,
+  int64,
+  isReducedFloat,
+  tallies,
+} from '../../at/core/index.js';
 import { copyAs } from '../host/movement.js';
 import { isDeviceOnly } from './buffer.js';
 import { NO_SUCH_OP, elementwise } from './elementwise.js';
@@ -24,7 +34,9 @@ const lowerings: Partial<Primitives> = {
   ...windows,
 };
 
-const isTfjsType = (dtype: DType): boolean => dtype === float32 || dtype === bool || dtype === int64 || dtype === int32;
+/** The 16-bit floats take several kernels to round, which pays only where reading back would stall. */
+const isTfjsType = (dtype: DType, { memory }: Trust): boolean =>
+  [float32, bool, int64, int32].includes(dtype) || (memory === 'gpu' && isReducedFloat(dtype));
 
 /** The tensors among a primitive's arguments, which may be in a list or in its settings. */
 function tensorsIn(args: readonly unknown[]): Tensor[] {
@@ -34,15 +46,16 @@ function tensorsIn(args: readonly unknown[]): Tensor[] {
   return values.filter((value) => value instanceof Tensor);
 }
 
-function checkOperands(name: PrimitiveName, tensors: readonly Tensor[], { memory }: Trust): void {
+function checkOperands(name: PrimitiveName, tensors: readonly Tensor[], trust: Trust): void {
+  const { memory } = trust;
   declineUnless(memory !== 'gpu' || !isLost(tf.getBackend()), LOST);
-  const foreign = tensors.find(({ dtype }) => !isTfjsType(dtype));
+  const foreign = tensors.find(({ dtype }) => !isTfjsType(dtype, trust));
   declineUnless(!foreign, `tfjs has no ${foreign?.dtype.name}`);
   const counts = tensors.map((tensor) => tensor.numel());
   declineUnless(name === 'concat' ? counts[0] > 0 : !counts.includes(0), 'tfjs mishandles empty tensors');
   if (!tensors.some(({ storage }) => isDeviceOnly(storage))) {
     declineUnless(
-      tensors.some(({ dtype }) => dtype === float32),
+      tensors.some(({ dtype }) => dtype.is_floating_point),
       'integers and bools that are on the host stay there',
     );
     // A step count or a learning rate is soon read, which on a GPU would stall.
@@ -60,8 +73,8 @@ function checkOperands(name: PrimitiveName, tensors: readonly Tensor[], { memory
 }
 
 /** Converts a source that tfjs cannot hold, where the alternative is to read the target back. */
-function withCastSource([out, source]: readonly Tensor[]): Tensor[] {
-  const isWorthIt = isDeviceOnly(out.storage) && !isTfjsType(source.dtype);
+function withCastSource([out, source]: readonly Tensor[], trust: Trust): Tensor[] {
+  const isWorthIt = isDeviceOnly(out.storage) && !isTfjsType(source.dtype, trust);
   return [out, isWorthIt ? copyAs(source, out.dtype) : source];
 }
 
@@ -75,8 +88,8 @@ export function lower(trust: Trust, name: PrimitiveName, given: readonly unknown
   const lowering = lowerings[name];
   const refusal = trust.untrusted[labelOf(name, given)];
   if (refusal !== undefined || lowering === undefined) return refusal ?? NO_SUCH_OP;
-  const args = name === 'copy' ? withCastSource(given as Tensor[]) : given;
-  return attempt(trust, () => {
+  const args = name === 'copy' ? withCastSource(given as Tensor[], trust) : given;
+  return attempt(trust, labelOf(name, given), () => {
     checkOperands(name, tensorsIn(args), trust);
     Reflect.apply(lowering, undefined, args);
   });

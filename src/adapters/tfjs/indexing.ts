@@ -13,7 +13,7 @@ import {
 import { copyAs, numbersOf } from '../host/movement.js';
 import { isDeviceOnly, tensorOn } from './buffer.js';
 import { NO_SUCH_OP } from './elementwise.js';
-import { load, pick, pickUpdated, positionsOf, shaped, store, withCleanEdges } from './layout.js';
+import { load, pick, pickUpdated, positionsOf, shaped, store, storeExact, withCleanEdges } from './layout.js';
 import { declineUnless, trust } from './session.js';
 import { LARGEST_EXACT } from './trust.js';
 
@@ -65,12 +65,12 @@ function rowsOf(selection: Selection): tf.Tensor {
 function read(out: Tensor, input: Tensor, selection: Selection): void {
   const isWasteful = trust.memory !== 'gpu' && !isContiguous(input) && 16 * out.numel() < input.numel();
   declineUnless(!isWasteful, 'tfjs would first pack the whole input');
-  store(out, pick(load(input, selection.table), rowsOf(selection)));
+  storeExact(out, pick(load(input, selection.table), rowsOf(selection)));
 }
 
 function write(target: Tensor, selection: Selection, values: Tensor, combine: Combine): void {
   const [count, [rows, width]] = [selection.base.length, selection.table];
-  declineUnless(combine === 'replace' || (combine === 'sum' && target.dtype === float32), NO_SUCH_OP);
+  declineUnless(combine === 'replace' || (combine === 'sum' && target.dtype.is_floating_point), NO_SUCH_OP);
   const [before, updates] = [load(target, [rows, width]), load(values, [count, width])];
   if (combine === 'sum') {
     return store(
@@ -81,7 +81,7 @@ function write(target: Tensor, selection: Selection, values: Tensor, combine: Co
   // `tf.tensorScatterUpdate` adds duplicates or races on them, so the host picks the winners.
   const sources = positionsOf({ sizes: [rows], strides: [1], offset: 0 });
   rowsOnHost(selection).forEach((row, i) => (sources[row] = rows + i));
-  store(target, pickUpdated(before, updates, sources));
+  storeExact(target, pickUpdated(before, updates, sources));
 }
 
 export const indexing: Omit<IndexingPrimitives, 'nonzero' | 'searchSorted'> = {

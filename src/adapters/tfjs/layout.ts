@@ -19,6 +19,8 @@ import {
 import { copy, copyAs, numbersOf } from '../host/movement.js';
 import { checkAxes, folded } from './axes.js';
 import { TfjsBuffer, bufferOf, tensorOn, upload } from './buffer.js';
+import { roundedTo } from './halves.js';
+import { isTrue, select } from './select.js';
 import { checkRoom, declineUnless, has, trust } from './session.js';
 import { LARGEST_EXACT } from './trust.js';
 
@@ -138,7 +140,7 @@ export function pickUpdated(table: tf.Tensor, updates: tf.Tensor, rows: Int32Arr
 
 /** A view of host memory, packed there. */
 function uploadView(view: Tensor): tf.Tensor {
-  if (!isIntegral(view.dtype)) return tensorOn(copyAs(view, float32).storage.read(float32) as Float32Array);
+  if (!isIntegral(view.dtype)) return tensorOn(copyAs(view, float32).storage.share() as Float32Array);
   const numbers = numbersOf(copyAs(view, float64));
   declineUnless(
     numbers.every((number) => Math.abs(number) <= LARGEST_EXACT),
@@ -198,16 +200,6 @@ export function load(view: Tensor, shape?: Shape): tf.Tensor {
   return shape === undefined ? elements : shaped(elements, shape);
 }
 
-/** Unlike a cast, which on wasm keeps the low byte. */
-export const isTrue = (x: tf.Tensor): tf.Tensor => tf.notEqual(x, 0);
-
-/** `condition ? a : b` on tensors of one shape. A number stands for a tensor full of it. */
-export function select(condition: tf.Tensor, a: tf.Tensor | number, b: tf.Tensor | number): tf.Tensor {
-  const [t, e] = [a, b].map((one) => (typeof one === 'number' ? tf.fill(condition.shape, one, 'float32') : one));
-  // `tf.where` would copy all three on wasm.
-  return tf.engine().runKernel<tf.Tensor>(tf.Select, { condition, t, e });
-}
-
 /** A storage's elements after `values` is written to a part of it. */
 function overlaid(whole: tf.Tensor, geometry: Geometry, values: tf.Tensor): tf.Tensor {
   const order = memoryOrder(geometry);
@@ -230,7 +222,10 @@ function storeOnHost(out: Tensor, values: tf.Tensor): void {
 }
 
 /** Writes `values`, of any shape, to the elements of `out` in row-major order. */
-export function store(out: Tensor, values: tf.Tensor): void {
+export const store = (out: Tensor, values: tf.Tensor): void => storeExact(out, roundedTo(out.dtype, values));
+
+/** The same for values that `out`'s dtype holds as they are. */
+export function storeExact(out: Tensor, values: tf.Tensor): void {
   const { storage, dtype } = out;
   storage.checkAlive();
   checkAxes(values.shape);

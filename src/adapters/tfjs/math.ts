@@ -1,15 +1,18 @@
 // Functions of float32 elements with PyTorch's answers, in tfjs ops.
 import * as tf from '@tensorflow/tfjs-core';
-import type { UnaryOp } from '../../at/core/index.js';
+import { type UnaryOp, range } from '../../at/core/index.js';
 import { quarterTurns } from './angles.js';
-import { asFloat } from './buffer.js';
-import { select, shaped } from './layout.js';
+import { asFloat, tensorOn } from './buffer.js';
+import { pick, shaped } from './layout.js';
+import { select } from './select.js';
 import { has } from './session.js';
 
 type Value = tf.Tensor;
 
 const GELU_SCALE = 2 * Math.sqrt(2 / Math.PI);
 const GELU_CUBIC = 0.044715;
+/** Of the exponents that a float32 has. */
+const LARGEST_POWER = 127;
 
 export const scaled = (x: Value, factor: number): Value => (factor === 1 ? x : tf.mul(x, factor));
 const squared = (x: Value): Value => tf.mul(x, x);
@@ -51,6 +54,33 @@ export function log(x: Value): Value {
   if (!has('finiteMath')) return tf.log(x);
   return select(tf.isFinite(x), select(tf.equal(x, 0), -Infinity, tf.log(x)), tf.sqrt(x));
 }
+
+/** Of tensors of one shape. `tf.pow` is wrong at zero, one and NaN. */
+export function pow(base: Value, exponent: Value): Value {
+  const isWhole = (x: Value): Value => tf.equal(tf.floor(x), x);
+  const size = tf.abs(base);
+  const isOne = tf.logicalOr(tf.equal(exponent, 0), tf.equal(size, 1));
+  const grown = select(isOne, 1, exp(tf.mul(log(size), exponent)));
+  const isOdd = tf.logicalAnd(isWhole(exponent), tf.logicalNot(isWhole(tf.mul(exponent, 0.5))));
+  // The reciprocal shows the sign of a zero.
+  const isNegative = tf.less(tf.add(base, tf.reciprocal(base)), 0);
+  const isImaginary = tf.logicalAnd(
+    tf.logicalAnd(tf.less(base, 0), tf.isFinite(base)),
+    tf.logicalNot(isWhole(exponent)),
+  );
+  return select(isImaginary, NaN, select(tf.logicalAnd(isNegative, isOdd), tf.neg(grown), grown));
+}
+
+/** A logarithm that is whole at each power of its base, where `floor` or `ceil` would show the least error. */
+const logTo =
+  (base: number) =>
+  (x: Value): Value => {
+    const rough = tf.mul(log(x), 1 / Math.log(base));
+    const whole = tf.clipByValue(tf.round(select(tf.isNaN(rough), 0, rough)), -LARGEST_POWER, LARGEST_POWER);
+    const powers = tensorOn(Float32Array.from(range(2 * LARGEST_POWER + 1), (i) => base ** (i - LARGEST_POWER)));
+    const nearest = shaped(pick(powers, tf.cast(tf.add(whole, LARGEST_POWER), 'int32')), x.shape);
+    return select(tf.logicalAnd(tf.equal(x, nearest), tf.isFinite(rough)), whole, rough);
+  };
 
 function tanh(x: Value): Value {
   if (!has('cancelsNearZero')) return tf.tanh(x);
@@ -99,6 +129,8 @@ export const UNARY: Partial<Record<UnaryOp, (x: Value) => Value>> = {
   exp,
   expm1,
   log,
+  log2: logTo(2),
+  log10: logTo(10),
   log1p: (x) => nearZero(x, log(tf.add(x, 1)), 0.05, x, [1, -1 / 2, 1 / 3, -1 / 4, 1 / 5]),
   sin: (x) => (has('roughAngles') ? sineAndCosine(x)[0] : tf.sin(x)),
   cos: (x) => (has('roughAngles') ? sineAndCosine(x)[1] : tf.cos(x)),
@@ -136,7 +168,7 @@ export const SLOPES: Readonly<Partial<Record<string, (x: Value) => Value>>> = {
     gatedSlope(geluGate(x), tf.mul(x, tf.add(tf.mul(squared(x), 3 * GELU_SCALE * GELU_CUBIC), GELU_SCALE))),
 };
 
-/** By exponent. `tf.pow` is wrong at zero, one and NaN, and imprecise in shaders. */
+/** The powers that products give more precisely, by exponent. */
 export const POWERS: Readonly<Partial<Record<number, (x: Value) => Value>>> = {
   1: (x) => x,
   2: squared,

@@ -12,7 +12,7 @@ import {
 } from '../../at/core/index.js';
 import { folded } from './axes.js';
 import { copy } from './elementwise.js';
-import { load, memoryOrder, shaped, store } from './layout.js';
+import { load, memoryOrder, shaped, storeExact } from './layout.js';
 import { declineUnless } from './session.js';
 import { LARGEST_EXACT } from './trust.js';
 
@@ -33,13 +33,13 @@ export const movement: Omit<MovementPrimitives, 'iota'> = {
   copy,
 
   fill(out, value) {
-    store(permuted(out, memoryOrder(out)), tf.fill(folded(out.numel()), elementFor(out, value), 'float32'));
+    storeExact(permuted(out, memoryOrder(out)), tf.fill(folded(out.numel()), elementFor(out, value), 'float32'));
   },
 
   concat(out, inputs, dim) {
     const [rows] = around(out.sizes, dim);
     const parts = inputs.filter((input) => input.numel() > 0).map((input) => load(input, [rows, input.numel() / rows]));
-    store(out, tf.concat(parts, 1));
+    storeExact(out, tf.concat(parts, 1));
   },
 
   pad(out, input, before, value) {
@@ -51,11 +51,11 @@ export const movement: Omit<MovementPrimitives, 'iota'> = {
       result = tf.pad(shaped(result, around(sizes, dim)), [[0, 0], margin, [0, 0]], filler);
       sizes = sizes.with(dim, size);
     });
-    store(out, result);
+    storeExact(out, result);
   },
 
   flip(out, input, dims) {
-    store(
+    storeExact(
       out,
       dims.reduce((result, dim) => tf.reverse(shaped(result, around(input.sizes, dim)), 1), load(input)),
     );

@@ -1,11 +1,12 @@
 import * as tf from '@tensorflow/tfjs-core';
-import { type NetworkPrimitives, type Tensor, float32, numelOf, viewOf } from '../../at/core/index.js';
+import { type NetworkPrimitives, type Tensor, numelOf, viewOf } from '../../at/core/index.js';
 import { transposed, withLast } from '../host/views.js';
 import { asFloat } from './buffer.js';
 import { ONLY_FLOAT, plus } from './elementwise.js';
-import { expanded, isTrue, load, select, shaped, store, withCleanEdges, withZeros } from './layout.js';
+import { expanded, load, shaped, store, withCleanEdges, withZeros } from './layout.js';
 import { exp, log, scaled } from './math.js';
 import { countingRow, rowExtremes, rowSums } from './reduction.js';
+import { isTrue, select } from './select.js';
 import { checkRoom, declineUnless, has } from './session.js';
 
 /** A stack of matrices [batch, rows, columns], or of their transposes. */
@@ -81,7 +82,7 @@ function rowSoftmax(shifted: tf.Tensor): tf.Tensor {
 
 export const network: Pick<NetworkPrimitives, 'matmul' | 'softmax' | 'normalize' | 'attention'> = {
   matmul(out, a, b, epilogue) {
-    declineUnless(out.dtype === float32, ONLY_FLOAT);
+    declineUnless(out.dtype.is_floating_point, ONLY_FLOAT);
     const result = scaled(productOf(a, b), epilogue?.alpha ?? 1);
     store(
       out,

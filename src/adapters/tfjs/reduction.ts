@@ -1,11 +1,12 @@
 import * as tf from '@tensorflow/tfjs-core';
-import { type ReductionPrimitives, float32, permuted, range } from '../../at/core/index.js';
+import { type ReductionPrimitives, bool, permuted, range } from '../../at/core/index.js';
 import { withLast } from '../host/views.js';
 import { folded } from './axes.js';
-import { tensorOn } from './buffer.js';
+import { asFloat, tensorOn } from './buffer.js';
 import { NO_SUCH_OP, ONLY_FLOAT } from './elementwise.js';
-import { expanded, load, positionsOf, select, shaped, store, withZeros } from './layout.js';
-import { declineUnless, has, trust } from './session.js';
+import { expanded, load, positionsOf, shaped, store, withZeros } from './layout.js';
+import { select } from './select.js';
+import { checkRoom, declineUnless, has, trust } from './session.js';
 import { LARGEST_EXACT } from './trust.js';
 
 // Each helper reduces the rows of a matrix to a column.
@@ -47,10 +48,13 @@ export function leastLabel(rows: tf.Tensor, extremes: tf.Tensor, labels: tf.Tens
   return tf.min(select(isExtreme, labels, LARGEST_EXACT), 1, true);
 }
 
-export const reduction: Omit<ReductionPrimitives, 'argScan' | 'argSort'> = {
+const MOST_PAIRS = 2 ** 24;
+
+export const reduction: Omit<ReductionPrimitives, 'argScan'> = {
   reduce(out, op, input, dims) {
     const isExtreme = op === 'max' || op === 'min';
-    declineUnless(input.dtype === float32 || isExtreme, ONLY_FLOAT);
+    const isExactCount = input.dtype === bool && input.numel() <= LARGEST_EXACT * out.numel() && out.dtype !== bool;
+    declineUnless(input.dtype.is_floating_point || isExtreme || isExactCount, ONLY_FLOAT);
     const kept = range(input.ndim).filter((dim) => !dims.includes(dim));
     const ordered = input.ndim === 0 ? input : permuted(input, [...kept, ...dims]);
     const stage = (values: tf.Tensor, length: number): tf.Tensor => {
@@ -68,10 +72,30 @@ export const reduction: Omit<ReductionPrimitives, 'argScan' | 'argSort'> = {
     store(out, leastLabel(rows, rowExtremes(op, rows), labels));
   },
 
+  // `tf.topk` misplaces NaN and ties. An element's place is the number of those that come before it.
+  argSort(out, input, dim, descending) {
+    const [length, wanted] = [input.sizes[dim], out.sizes[dim]];
+    const [lines, pairs] = [input.numel() / length, input.numel() * length];
+    declineUnless(pairs <= MOST_PAIRS, 'the lines are too long to compare each element with every other');
+    checkRoom(pairs);
+    const rows = load(withLast(input, dim), [lines, length]);
+    const down = (values: tf.Tensor): tf.Tensor => shaped(values, [...values.shape, 1]);
+    const across = (values: tf.Tensor): tf.Tensor => shaped(values, [values.shape[0], 1, length]);
+    const order = (keys: tf.Tensor): tf.Tensor =>
+      tf.sub(asFloat(tf.less(across(keys), down(keys))), asFloat(tf.greater(across(keys), down(keys))));
+    const [isNaN, positions] = [tf.isNaN(rows), countingRow(length)];
+    // Being NaN outvotes the value, and the value outvotes the position.
+    const byValue = tf.add(tf.mul(order(asFloat(isNaN)), 2), order(select(isNaN, 0, rows)));
+    const votes = tf.add(tf.mul(byValue, descending ? -2 : 2), order(positions));
+    const places = tf.sum(asFloat(tf.greater(votes, 0)), 2);
+    const isThere = tf.equal(across(places), shaped(countingRow(wanted), [1, wanted, 1]));
+    store(withLast(out, dim), tf.sum(tf.mul(asFloat(isThere), across(positions)), 2));
+  },
+
   scan(out, op, input, dim) {
     const length = input.sizes[dim] ?? 1;
     declineUnless(op !== 'logsumexp', NO_SUCH_OP);
-    declineUnless(input.dtype === float32, ONLY_FLOAT);
+    declineUnless(input.dtype.is_floating_point, ONLY_FLOAT);
     declineUnless(length <= trust.longestScan, 'a long running total drifts in tfjs');
     const rows = load(withLast(input, dim), [input.numel() / length, length]);
     store(withLast(out, dim), op === 'sum' ? tf.cumsum(rows, 1) : tf.cumprod(rows, 1));

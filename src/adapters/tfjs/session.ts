@@ -1,5 +1,6 @@
 // The state of one lowered call: what the backend may be trusted with, and how to hand the call back.
 import * as tf from '@tensorflow/tfjs-core';
+import { RuntimeError, warn } from '../../at/core/index.js';
 import type { Flaw, Trust } from './trust.js';
 
 /** Thrown by a lowering, before it has written anything, to leave the call to the host. */
@@ -27,14 +28,23 @@ export function offTape<Result extends tf.TensorContainer>(body: () => Result): 
   }
 }
 
+const warnedOf = new Set<string>();
+
 /** Runs a lowering. Returns null, or else why the host must take the call. */
-export function attempt(entry: Trust, lowering: () => tf.TensorContainer): string | null {
+export function attempt(entry: Trust, name: string, lowering: () => tf.TensorContainer): string | null {
   trust = entry;
   try {
     offTape(lowering);
     return null;
   } catch (error) {
-    return error instanceof Declined ? error.reason : `tfjs failed: ${(error as Error).message}`;
+    if (error instanceof Declined) return error.reason;
+    const reason = `tfjs failed: ${(error as Error).message}`;
+    // An error of ours, as for a freed tensor, is one that the host raises again.
+    if (!(error instanceof RuntimeError) && !warnedOf.has(name)) {
+      warnedOf.add(name);
+      warn(`${name} runs on the host, which is slower. Please report this as a bug of tfjs-aten. ${reason}`);
+    }
+    return reason;
   }
 }
 

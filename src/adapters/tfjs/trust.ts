@@ -47,10 +47,17 @@ const because = (reason: string, ...primitives: string[]): Record<string, string
 const EVERYWHERE = {
   ...because('tf.range drifts, and runs on the CPU anyway', 'iota'),
   ...because('tfjs rounds it differently', 'remainder', 'div_floor'),
-  ...because('tfjs misplaces NaN and ties', 'argSort'),
 };
 
-const WRITES_IN_PLACE = because('tfjs would rebuild the whole target', 'put', 'scatter');
+export const MORE_PRECISE = 'the host is more precise';
+
+/** Where reading costs little. */
+const NEAR_THE_HOST = {
+  ...EVERYWHERE,
+  ...because('tfjs would rebuild the whole target', 'put', 'scatter'),
+  ...because('tfjs misplaces NaN and ties', 'argSort'),
+  ...because(MORE_PRECISE, 'log2', 'log10'),
+};
 
 const SHADERS = {
   ...EVERYWHERE,
@@ -68,7 +75,7 @@ export const TRUST: Readonly<Partial<Record<string, Trust>>> = {
     longestSum: Infinity,
     longestScan: 128,
     longestAxis: Infinity,
-    untrusted: { ...EVERYWHERE, ...WRITES_IN_PLACE },
+    untrusted: NEAR_THE_HOST,
   },
   wasm: {
     memory: 'heap',
@@ -77,8 +84,7 @@ export const TRUST: Readonly<Partial<Record<string, Trust>>> = {
     longestScan: 128,
     longestAxis: Infinity,
     untrusted: {
-      ...EVERYWHERE,
-      ...WRITES_IN_PLACE,
+      ...NEAR_THE_HOST,
       ...because('wasm is imprecise near 0 and for large angles', 'sin', 'cos'),
     },
   },

@@ -7,7 +7,6 @@ import {
   type PoolWindow,
   type Shape,
   type Tensor,
-  float32,
   numelOf,
   permuted,
   viewOf,
@@ -17,9 +16,10 @@ import { boxOf } from '../host/views.js';
 import { checkAxes } from './axes.js';
 import { tensorOn } from './buffer.js';
 import { ONLY_FLOAT, plus } from './elementwise.js';
-import { expanded, load, padded, pick, select, shaped, store, withCleanEdges } from './layout.js';
+import { expanded, load, padded, pick, shaped, store, withCleanEdges } from './layout.js';
 import { overrunOf, product } from './network.js';
 import { countingRow, leastLabel, rowExtremes, rowSums } from './reduction.js';
+import { select } from './select.js';
 import { checkRoom, declineUnless, has } from './session.js';
 
 /** A table's entry for padding. */
@@ -105,7 +105,7 @@ const channelsFirst = (image: Tensor): Tensor =>
 
 /** The taps of a convolution, with the batch as one more dimension of the image. */
 function convolutionTable(input: Tensor, result: Tensor, weight: Tensor, how: Convolution): Int32Array {
-  declineUnless(weight.dtype === float32, ONLY_FLOAT);
+  declineUnless(weight.dtype.is_floating_point, ONLY_FLOAT);
   return tapTable(input.sizes.toSpliced(1, 1), result.sizes.toSpliced(1, 1), {
     kernel: [1, ...weight.sizes.slice(2)],
     stride: [1, ...how.stride],
@@ -143,7 +143,7 @@ function isPlain(input: Tensor, { groups, stride, dilation }: Convolution): bool
   const isOne = (step: number): boolean => step === 1;
   const isDepthwise = groups === input.sizes[1];
   return (
-    input.dtype === float32 &&
+    input.dtype.is_floating_point &&
     input.ndim <= 4 &&
     (groups === 1 || isDepthwise) &&
     (stride.every(isOne) || dilation.every(isOne))
@@ -213,7 +213,7 @@ export const windows: Omit<NetworkPrimitives, 'matmul' | 'softmax' | 'normalize'
   },
 
   maxPool(out, indices, input, window) {
-    declineUnless(input.dtype === float32, ONLY_FLOAT);
+    declineUnless(input.dtype.is_floating_point, ONLY_FLOAT);
     const taps = numelOf(window.kernel);
     const table = windowTable(input, out, window);
     // Padding reads an element of the same window again, which changes no maximum.
@@ -242,7 +242,7 @@ export const windows: Omit<NetworkPrimitives, 'matmul' | 'softmax' | 'normalize'
   },
 
   sumPool(out, input, window) {
-    declineUnless(input.dtype === float32, ONLY_FLOAT);
+    declineUnless(input.dtype.is_floating_point, ONLY_FLOAT);
     storeSums(out, readPlanes(planesOf(input), windowTable(input, out, window)));
   },
 
