@@ -1,7 +1,14 @@
 // The SIMD kernels that move, map and reduce arrays, against the plain loops, in every dtype and layout.
 import { describe, expect, test, vi } from 'vitest';
 import { host } from '../src/adapters/host/index.js';
-import { FOR_FLOAT32, FOR_FLOAT64, FOR_INTEGERS, PREDICATES } from '../src/adapters/host/simd/formulas.js';
+import {
+  FOR_COMPLEX128,
+  FOR_COMPLEX64,
+  FOR_FLOAT32,
+  FOR_FLOAT64,
+  FOR_INTEGERS,
+  PREDICATES,
+} from '../src/adapters/host/simd/formulas.js';
 import { withSimd } from '../src/adapters/host/simd/index.js';
 import { writing } from '../src/adapters/host/simd/view.js';
 import { narrowed } from '../src/adapters/host/views.js';
@@ -9,6 +16,8 @@ import {
   DTYPES,
   bfloat16,
   bool,
+  complex128,
+  complex64,
   computeType,
   float16,
   float32,
@@ -22,6 +31,7 @@ import { readElement, writeElement } from '../src/at/core/elements.js';
 import { range } from '../src/at/core/shape.js';
 import { Storage } from '../src/at/core/storage.js';
 import { Tensor, newTensor, viewOf } from '../src/at/core/tensor.js';
+import { broadcastView } from '../src/at/core/values.js';
 import { SPECIALS, chance, expectSame, property } from './random-tensors.js';
 
 /** With no threshold and no plain loop behind it, every call has to reach a kernel. */
@@ -151,6 +161,24 @@ describe('elementwise', () => {
     const along = (strides) => new Tensor(Storage.of(corners, float32), float32, [17, 17], strides, 0);
     const run = (prims, out) => prims.binary(out, op, along([1, 0]), along([0, 1]));
     expectAsPlain([newTensor([17, 17], float32)], run, op === 'pow' ? 0 : 3, 2 ** -149);
+  });
+
+  property('complex numbers', 60, (random) => {
+    const { int, pick, real, rarelySpecial } = random;
+    const [sizes, dtype] = [shapeOf(random), pick([complex64, complex128])];
+    const shape = () => sizes.slice(int(0, 1)).map((size) => (int(0, 3) ? size : 1));
+    const [a, b] = [0, 1].map(() => make(random, shape(), dtype, pick([real, rarelySpecial])));
+    const op = pick(Object.keys(dtype === complex64 ? FOR_COMPLEX64 : FOR_COMPLEX128));
+    const run = (prims, out) => (/add|sub|mul/.test(op) ? prims.binary(out, op, a, b) : prims.unary(out, op, a));
+    expectAsPlain([make(random, sizes, op === 'abs' ? float32 : dtype)], run, op === 'abs' ? 1 : 0);
+  });
+
+  property('remainders and floor division of float32 are exact', 30, (random) => {
+    const { int, pick, real } = random;
+    const value = pick([real, () => int(-20, 20) / 4 || 0.1, () => real() * 2 ** int(-8, 8), random.rarelySpecial]);
+    const [a, b] = [0, 1].map(() => make(random, [3, 701], float32, value));
+    const op = pick(['fmod', 'remainder', 'div_floor']);
+    expectAsPlain([make(random, a.sizes, float32)], (prims, out) => prims.binary(out, op, a, b));
   });
 
   property('in place', 30, (random) => {
@@ -332,11 +360,43 @@ describe('slices', () => {
   property('taking and adding them by index', 120, (random) => {
     const { int, pick } = random;
     const [dtype, count] = [pick(REAL), int(5, 90)];
-    const whole = make(random, [int(1, 40), ...pick([[int(8, 70)], [3, int(3, 40)], [2100]])], dtype);
+    const whole = make(random, [int(1, 40), ...pick([[], [int(2, 70)], [3, int(3, 40)], [2100]])], dtype);
     const index = make(random, [count], pick([int32, int64]), () => int(-whole.sizes[0], whole.sizes[0] - 1));
     const slices = make(random, whole.sizes.with(0, count), dtype);
     expectAsPlain([slices], (prims, out) => orPlain(prims).take(out, whole, [index]));
     if (dtype !== bool) expectAsPlain([whole], (prims, out) => orPlain(prims).put(out, [index], slices, 'sum'));
+  });
+
+  property('gathering and scattering single elements', 200, (random) => {
+    const { int, pick } = random;
+    const [sizes, dtype] = [shapeOf(random), pick(REAL)];
+    const dim = int(0, sizes.length - 1);
+    const whole = make(random, sizes.with(dim, pick([sizes[dim], int(1, 9)])), dtype);
+    const length = whole.sizes[dim];
+    const distinct = make(
+      random,
+      sizes.map((size) => (int(0, 3) ? size : 1)),
+      pick([int32, int64]),
+      () => int(-length, length - 1),
+    );
+    const [index, values] = [broadcastView(distinct, sizes), make(random, sizes, dtype)];
+    const combine = pick(dtype === bool ? ['replace', 'max'] : ['replace', 'sum', 'sum', 'prod', 'max', 'min']);
+    expectAsPlain([values], (prims, out) => orPlain(prims).gather(out, whole, dim, index));
+    expectAsPlain([whole], (prims, out) => orPlain(prims).scatter(out, dim, index, values, combine));
+  });
+
+  test('adding slices to a new tensor starts from zeros', () => {
+    const random = chance(5);
+    const [index, slices] = [make(random, [600], int64, () => 1), make(random, [600, 64], float32, () => 1)];
+    const spent = newTensor([512, 64], float32);
+    simd.copy(
+      spent,
+      make(random, [64], float32, () => 7),
+    );
+    spent.storage.free();
+    const target = newTensor([512, 64], float32);
+    simd.put(target, [index], slices, 'sum');
+    expect(new Set(contents(target))).toEqual(new Set([0, 600]));
   });
 
   property('mixing them along any dimension', 60, (random) => {

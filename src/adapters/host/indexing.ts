@@ -6,7 +6,7 @@ import { type Shape, numelOf } from '../../at/core/shape.js';
 import { type Geometry, contiguousStrides, spanOf } from '../../at/core/strides.js';
 import { type Tensor, newTensor, viewOf } from '../../at/core/tensor.js';
 import { gatherLoops, scatterLoops } from './generated/loops.js';
-import { BULK, packedAs, produce } from './movement.js';
+import { BULK, packedAs } from './movement.js';
 import { searchSorted } from './order.js';
 import { type Cursor, type Loop, UNUSED, cursorOn, reading, sweep, writing } from './sweep.js';
 
@@ -82,12 +82,12 @@ function nonzero(mask: Tensor): Tensor {
   const flags = packedAs(mask, bool).storage.read(bool) as Uint8Array;
   const length = mask.numel();
   let count = 0;
-  for (let i = 0; i < length; i++) count += Math.min(flags[i], 1);
+  for (let i = 0; i < length; i++) count += (flags[i] + 255) >> 8;
   const out = newTensor([count], int64);
-  produce(out, (positions) => {
-    // Without a branch, which a random mask would make the processor mispredict.
-    for (let i = 0, found = 0; found < count; found += Math.min(flags[i++], 1)) positions[found] = i;
-  });
+  check(length <= 2 ** 32, 'a tensor of more than 2^32 elements cannot be searched');
+  const words = out.storage.write(int32) as Int32Array;
+  // Without a branch, which a random mask would make the processor mispredict.
+  for (let i = 0, found = 0; found < count; found += (flags[i++] + 255) >> 8) words[2 * found] = i;
   return out;
 }
 

@@ -1,9 +1,11 @@
 import { type DType, computeType, float32, float64, int32, int64 } from '../../at/core/dtype.js';
 import { roundingTo } from '../../at/core/elements.js';
 import type { RandomPrimitives } from '../../at/core/primitives/random.js';
+import { Storage } from '../../at/core/storage.js';
 import { isContiguous, isDense } from '../../at/core/strides.js';
-import { type Tensor, newTensor } from '../../at/core/tensor.js';
+import { Tensor, newTensor } from '../../at/core/tensor.js';
 import type { Twister } from '../../at/core/twister.js';
+import { scalarOf } from './elementwise.js';
 import { fastest } from './fastest.js';
 import { produce } from './movement.js';
 
@@ -46,31 +48,27 @@ function uniform(out: Tensor, source: Twister, from: number, to: number): void {
 
 const BLOCK = 16;
 
-/** How many pairs are transformed at a time. */
-const PAIRS = 2 ** 12;
+/** How many blocks are transformed at a time. */
+const BLOCKS = 2 ** 11;
 
 /** Box-Muller on each whole block of uniform numbers, pairing its first half with its second. */
-function toNormal(floats: Floats, mean: number, std: number): void {
-  const isSingle = floats instanceof Float32Array;
-  const pairs = (floats.length - (floats.length % BLOCK)) / 2;
-  const firstOf = (pair: number): number => pair + (pair & -(BLOCK / 2));
-  const tensors = [0, 1, 2].map(() => newTensor([Math.min(pairs, PAIRS)], float64));
-  const [logs, sines, cosines] = tensors.map(({ storage }) => storage.write(float64) as Float64Array);
-  for (let done = 0; done < pairs; done += PAIRS) {
-    const count = Math.min(PAIRS, pairs - done);
-    for (let i = 0; i < count; i++) {
-      const turn = floats[firstOf(done + i) + BLOCK / 2];
-      logs[i] = 1 - floats[firstOf(done + i)];
-      sines[i] = isSingle ? Math.fround(Math.fround(2 * Math.PI) * turn) : 2 * Math.PI * turn;
-    }
-    fastest.unary(tensors[0], 'log', tensors[0]);
-    fastest.unary(tensors[2], 'cos', tensors[1]);
-    fastest.unary(tensors[1], 'sin', tensors[1]);
-    for (let i = 0; i < count; i++) {
-      const radius = std * Math.sqrt(-2 * logs[i]);
-      floats[firstOf(done + i)] = radius * cosines[i] + mean;
-      floats[firstOf(done + i) + BLOCK / 2] = radius * sines[i] + mean;
-    }
+function toNormal(floats: Floats, dtype: DType, mean: number, std: number): void {
+  const storage = Storage.of(floats, dtype);
+  const number = (value: number): Tensor => scalarOf(value, dtype);
+  for (let done = 0, blocks = Math.floor(floats.length / BLOCK); done < blocks; done += BLOCKS) {
+    const sizes = [Math.min(BLOCKS, blocks - done), BLOCK / 2];
+    const halves = [0, BLOCK / 2].map((start) => new Tensor(storage, dtype, sizes, [BLOCK, 1], done * BLOCK + start));
+    const [radius, angle, wave] = [0, 1, 2].map(() => newTensor(sizes, dtype));
+    fastest.binary(radius, 'sub', number(1), halves[0]);
+    fastest.unary(radius, 'log', radius);
+    fastest.binary(radius, 'mul', radius, number(-2));
+    fastest.unary(radius, 'sqrt', radius);
+    fastest.binary(angle, 'mul', halves[1], number(2 * Math.PI));
+    (['cos', 'sin'] as const).forEach((op, i) => {
+      fastest.unary(wave, op, angle);
+      fastest.fused(halves[i], 'addcmul', [number(mean), radius, wave], std);
+    });
+    for (const { storage: spent } of [radius, angle, wave]) spent.free();
   }
 }
 
@@ -80,10 +78,10 @@ function normal(out: Tensor, source: Twister, mean: number, std: number): void {
     const rest = floats.length % BLOCK;
     // The last block is drawn afresh. Before that, only the 16-bit floats draw nothing for the partial one.
     fillUnit(dtype === out.dtype ? floats : floats.subarray(0, floats.length - rest), source);
-    toNormal(floats, mean, std);
+    toNormal(floats, dtype, mean, std);
     if (rest === 0) return;
     fillUnit(floats.subarray(-BLOCK), source);
-    toNormal(floats.subarray(-BLOCK), mean, std);
+    toNormal(floats.subarray(-BLOCK), dtype, mean, std);
   });
 }
 

@@ -1,4 +1,4 @@
-import { type DType, type NumberArray, float64, int64 } from './dtype.js';
+import { type DType, float64, int32, int64 } from './dtype.js';
 import { readElement, writeElement } from './elements.js';
 import { isSameView, mayOverlap } from './overlap.js';
 import { prims } from './primitives/index.js';
@@ -84,8 +84,8 @@ export const numbersToCheck = (tensor: Tensor): Float64Array =>
 
 /** A contiguous tensor of `dtype` from row-major values. */
 export function fromNumbers(values: ArrayLike<number>, sizes: Shape, dtype: DType): Tensor {
-  const array: NumberArray = new Float64Array(values);
-  return castTo(new Tensor(Storage.of(array, float64), float64, sizes, contiguousStrides(sizes), 0), dtype);
+  const [array, own] = values instanceof Int32Array ? [values.slice(), int32] : [new Float64Array(values), float64];
+  return castTo(new Tensor(Storage.of(array, own), own, sizes, contiguousStrides(sizes), 0), dtype);
 }
 
 /** The int64 positions `0` to `count - 1`. */

@@ -1,25 +1,24 @@
 /** The primitives that move, map and reduce whole arrays: when each takes a kernel, and when the plain loop. */
 import { computeType } from '../../../at/core/dtype.js';
 import type { Primitives } from '../../../at/core/primitives/index.js';
+import { type Combine } from '../../../at/core/primitives/indexing.js';
 import { numelOf, range, sameShape } from '../../../at/core/shape.js';
 import { broadcastStrides } from '../../../at/core/strides.js';
-import { type Tensor, viewOf } from '../../../at/core/tensor.js';
+import { type Tensor, permuted, viewOf } from '../../../at/core/tensor.js';
 import { scalarOf } from '../elementwise.js';
-import { asReal } from '../views.js';
+import { asReal, partOf } from '../views.js';
 import { broadcastTo, mapTensors } from './blocks.js';
 import { MAX_WORKSPACE, withWorkspace } from './columns.js';
 import { fft } from './fft.js';
 import type { Op } from './formulas.js';
 import { BLOCK } from './heap.js';
 import { type Placed, assemble, copy, flip } from './movement.js';
+import { pickAlong } from './picks.js';
 import { programOf, programOfFormula } from './programs.js';
 import { argReduce, reduce, reduceViews, scan } from './reduce.js';
 import { normalize, softmax } from './rows.js';
 import { mixSlices, picking } from './slices.js';
-import { LONG_RUN, writing } from './view.js';
-
-/** On complex numbers, these act on each part by itself. */
-const PARTWISE: readonly Op[] = ['add', 'sub', 'neg'];
+import { LONG_RUN, memoryOrder, writing } from './view.js';
 
 const inParts = (tensor: Tensor): Tensor => (tensor.dtype.is_complex ? asReal(tensor) : tensor);
 
@@ -33,15 +32,37 @@ export function arrayKernels(plain: Primitives, pays: (steps: number) => boolean
   const holdsRows = (input: Tensor, dim: number): boolean =>
     pays(8 * input.numel()) && input.sizes[dim] * computeType(input.dtype).itemsize <= 4 * BLOCK;
 
+  /** Runs a `take` or `put` with one index as a gather or scatter, unless its slices are runs. Returns whether it ran. */
+  function picksElements(
+    action: Combine | 'gather',
+    whole: Tensor,
+    indices: readonly Tensor[],
+    moved: Tensor,
+  ): boolean {
+    const [index] = indices;
+    if (indices.length !== 1 || index.ndim !== 1 || !paysIfReal(moved)) return false;
+    const order = memoryOrder(whole);
+    const spread = viewOf(
+      index,
+      moved.sizes,
+      moved.sizes.map((_, dim) => (dim === 0 ? index.strides[0] : 0)),
+    );
+    const [table, positions, values] = [whole, spread, moved].map((tensor) => permuted(tensor, order));
+    const dim = order.indexOf(0);
+    const movesRuns = (action === 'gather' || action === 'replace') && numelOf(table.sizes.slice(dim + 1)) >= 16;
+    return !movesRuns && pickAlong(action, table, dim, positions, values);
+  }
+
   /** Returns whether it ran. */
   function mapped(out: Tensor, op: Op, inputs: readonly Tensor[], scale?: number): boolean {
     const { dtype } = inputs[0];
     if (!pays(out.numel() * (inputs.length === 1 ? 4 : 1))) return false;
-    if (dtype.is_complex) return PARTWISE.includes(op) && mapped(asReal(out), op, inputs.map(asReal));
     const program = programOf(dtype)(op);
     if (program === undefined) return false;
-    const takesScale = program.operands.length > inputs.length;
-    mapTensors(out, program, takesScale ? [...inputs, scalarOf(scale as number, program.result)] : inputs);
+    const operands =
+      op === 'abs' && dtype.is_complex ? [partOf(inputs[0], 0), partOf(inputs[0], 1)] : inputs.map(inParts);
+    const takesScale = program.operands.length > operands.length;
+    mapTensors(inParts(out), program, takesScale ? [...operands, scalarOf(scale as number, program.result)] : operands);
     return true;
   }
 
@@ -110,10 +131,12 @@ export function arrayKernels(plain: Primitives, pays: (steps: number) => boolean
       const areRuns = input.strides.at(-1) === 1 && input.size(-1) >= LONG_RUN / 2;
       if (
         !areRuns &&
+        input.strides[0] !== 1 &&
         picksSlices(out, input, indices) &&
         mixSlices(out, input, 0, picking(indices[0], input), 'replace')
       )
         return;
+      if (picksElements('gather', input, indices, out)) return;
       // The plain loop does not know that its result need not be zeroed first.
       if (paysToPlan(out)) writing(out);
       plain.take(out, input, indices);
@@ -124,7 +147,14 @@ export function arrayKernels(plain: Primitives, pays: (steps: number) => boolean
         const { to, from } = picking(indices[0], target);
         if (mixSlices(target, values, 0, { to: from, from: to, weights: null }, 'there')) return;
       }
-      plain.put(target, indices, values, combine);
+      if (!picksElements(combine, target, indices, values)) plain.put(target, indices, values, combine);
+    },
+    gather(out, input, dim, index) {
+      if (!paysIfReal(out) || !pickAlong('gather', input, dim, index, out)) plain.gather(out, input, dim, index);
+    },
+    scatter(target, dim, index, values, combine) {
+      if (!paysIfReal(values) || !pickAlong(combine, target, dim, index, values))
+        plain.scatter(target, dim, index, values, combine);
     },
     reduce(out, op, input, dims) {
       if (paysIfReal(input)) reduce(out, op, input, dims);

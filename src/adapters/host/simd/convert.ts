@@ -20,13 +20,17 @@ export const formatOf = (dtype: DType): Format => FORMATS[dtype.name] ?? integer
 /** How many elements a flat kernel takes in each step. They fill whole vectors in every lane type. */
 export const STEP = 16;
 
-export const loadStep = (from: Pointer): Vec[] =>
-  unrolled(STEP / from.format.lanes.count, (v) => from.load(v * from.format.lanes.count));
+export function loadStep(from: Pointer): Vec[] {
+  const { bytes, lanes, widenAll } = from.format;
+  return unrolled(bytes, (v) => from.as(lanes).load(v * lanes.count)).flatMap((packed) => widenAll?.(packed) ?? packed);
+}
 
-export const storeStep = (to: Pointer, values: readonly Vec[]): void =>
-  values.forEach((value, v) => to.store(value, v * value.lanes.count));
+export function storeStep(to: Pointer, values: readonly Vec[]): void {
+  const { lanes, narrow } = to.format;
+  (narrow ? inPairs(values, narrow) : values).forEach((value, v) => to.as(lanes).store(value, v * lanes.count));
+}
 
-const inPairs = (values: Vec[], join: (a: Vec, b: Vec) => Vec): Vec[] =>
+const inPairs = (values: readonly Vec[], join: (a: Vec, b: Vec) => Vec): Vec[] =>
   unrolled(values.length / 2, (i) => join(values[2 * i], values[2 * i + 1]));
 
 /** The same elements in lanes of twice the width. */

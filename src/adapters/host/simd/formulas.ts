@@ -20,7 +20,7 @@ import {
   tanh,
   withSignOf,
 } from './math.js';
-import type { Vec } from './wasm/values.js';
+import { type Vec, constant } from './wasm/values.js';
 
 export type Op = UnaryOp | BinaryOp | FusedOp | 'where';
 
@@ -137,6 +137,12 @@ export const FOR_FLOAT64: Formulas = {
   gelu_tanh: (x) => x.div(quickInverseGate(geluTanhArgument(x))),
 
   div: (a, b) => a.div(b),
+  // Several times as fast as `max` and `min`. The last term brings back a bound's NaN.
+  clamp: (x, low, high) =>
+    x
+      .atLeast(low)
+      .atMost(high)
+      .or(low.ne(low).or(high.ne(high))),
   logaddexp: (a, b) => a.max(b).add(log1p(exp(a.sub(b).unless(a.eq(b)).abs().neg()))),
   relu_backward: (grad, x) => grad.unless(x.le(0)),
   sigmoid_backward: (grad, y) => grad.mul(oneMinus(y)).mul(y),
@@ -166,8 +172,22 @@ export const FOR_FLOAT64: Formulas = {
   },
 };
 
+/** Exact for float32 in float64 lanes, unless the quotient is large. */
+const fmod = (a: Vec, b: Vec): Vec => withSignOf(a, a.sub(a.div(b).trunc().mul(b)).abs());
+
+function remainder(a: Vec, b: Vec): Vec {
+  const rest = fmod(a, b);
+  return rest
+    .ne(0)
+    .and(rest.lt(0).xor(b.lt(0)))
+    .select(rest.add(b), rest);
+}
+
 export const FOR_FLOAT32: Formulas = {
   ...FOR_FLOAT64,
+  fmod: (a, b) => inDoubles(fmod, a, b),
+  remainder: (a, b) => inDoubles(remainder, a, b),
+  div_floor: (a, b) => inDoubles((x, y) => x.div(y).floor(), a, b),
   // In float64, so that a power of ten gives a whole number.
   log10: (x) => inDoubles((wide) => log(wide).mul(Math.LOG10E), x),
   pow,
@@ -179,13 +199,51 @@ export const FOR_FLOAT32: Formulas = {
   },
 };
 
+/** Each real part lies before its imaginary part, in the next lane. `lanes` says where the two come from. */
+const paired = (z: Vec, lanes: number[]): Vec =>
+  z.shuffle(z.lanes.count === 2 ? lanes : [...lanes, ...lanes.map((lane) => lane + 2)]);
+
+export const FOR_COMPLEX128: Formulas = {
+  add: FOR_ALL.add,
+  sub: FOR_ALL.sub,
+  neg: FOR_ALL.neg,
+  conj_physical: (z) => z.xor(constant([0, -0], z.lanes)),
+  mul(a, b) {
+    const crossed = paired(a, [1, 1]).mul(paired(b, [1, 0]));
+    return paired(a, [0, 0])
+      .mul(b)
+      .add(crossed.xor(constant([-0, 0], a.lanes)));
+  },
+};
+
+export const FOR_COMPLEX64: Formulas = {
+  ...FOR_COMPLEX128,
+  mul: (a, b) => inDoubles(FOR_COMPLEX128.mul as VectorFormula, a, b),
+  // This one takes the parts as two operands. An infinite part outweighs a NaN.
+  abs: (real, imag) =>
+    real
+      .abs()
+      .eq(Infinity)
+      .or(imag.abs().eq(Infinity))
+      .select(
+        Infinity,
+        inDoubles((x, y) => x.mul(x).add(y.mul(y)).sqrt(), real, imag),
+      ),
+};
+
 const isLargeAngle: VectorFormula = (x) => x.abs().gt(LARGEST_ANGLE);
 const isTooLong: VectorFormula = (a, b) =>
-  a
-    .abs()
-    .or(b.abs())
-    .and(-(2 ** 50))
-    .ne(0);
+  a.lanes.isFloat
+    ? a
+        .abs()
+        .lt(b.abs().mul(2 ** 24))
+        .and(b.abs().lt(Infinity))
+        .not()
+    : a
+        .abs()
+        .or(b.abs())
+        .and(-(2 ** 50))
+        .ne(0);
 /** One instruction shifts all lanes alike. */
 const isOddShift: VectorFormula = (_, b) =>
   b.and(-8 * b.lanes.bytes).or(b.xor(b.shuffle(Array(b.lanes.count).fill(0))));

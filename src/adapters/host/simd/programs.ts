@@ -1,4 +1,4 @@
-/** Makes the flat kernel of an elementwise primitive, or of a formula made of several, for any real dtype. */
+/** Makes the flat kernel of an elementwise primitive, or of a formula made of several, for any dtype. */
 import { type DType, bool, computeType, float32, float64, int16, int64 } from '../../../at/core/dtype.js';
 import type { Formula, Term } from '../../../at/core/primitives/shortcuts.js';
 import { Storage } from '../../../at/core/storage.js';
@@ -7,14 +7,16 @@ import { apply } from '../elementwise.js';
 import { type Program, slotOf } from './blocks.js';
 import { STEP, boolsOf, formatOf, loadStep, resized, storeStep } from './convert.js';
 import {
+  type Op,
+  type VectorFormula,
   DIVISIONS,
   DOUBTS,
+  FOR_COMPLEX128,
+  FOR_COMPLEX64,
   FOR_FLOAT32,
   FOR_FLOAT64,
   FOR_INTEGERS,
-  type Op,
   PREDICATES,
-  type VectorFormula,
 } from './formulas.js';
 import { RESULT, ROW_TABLE, heapAs, heapInts } from './heap.js';
 import { positionOf } from './transfer.js';
@@ -106,16 +108,22 @@ const FOR_BOOLS = {
   where: (a: Vec, condition: Vec, b: Vec) => condition.ne(0).select(a, b),
 };
 
-const formulasFor = (dtype: DType): typeof FOR_INTEGERS =>
-  dtype === float32 ? FOR_FLOAT32 : dtype === float64 ? FOR_FLOAT64 : dtype === bool ? FOR_BOOLS : FOR_INTEGERS;
+const FORMULAS: Record<string, typeof FOR_INTEGERS> = {
+  float32: FOR_FLOAT32,
+  float64: FOR_FLOAT64,
+  complex64: FOR_COMPLEX64,
+  complex128: FOR_COMPLEX128,
+  bool: FOR_BOOLS,
+};
 
 /** The program of a primitive on operands of a dtype, if it has one. */
 export const programOf = variants((dtype: DType) =>
   variants((op: Op): Program | undefined => {
-    const formula = formulasFor(computeType(dtype))[op];
-    if (formula === undefined || dtype.is_complex) return undefined;
+    const formula = (FORMULAS[computeType(dtype).name] ?? FOR_INTEGERS)[op];
+    if (formula === undefined) return undefined;
     const lacksInstruction = op === 'mul' && dtype.itemsize === 1 && dtype !== bool;
-    const lanes = op in DIVISIONS ? int64 : lacksInstruction ? int16 : computeType(dtype);
+    const lanes =
+      op in DIVISIONS && !dtype.is_floating_point ? int64 : lacksInstruction ? int16 : computeType(dtype).to_real();
     const operands = Array.from({ length: formula.length }, (_, i) => (op === 'where' && i === 1 ? bool : lanes));
     const program = flatProgram(formula, operands, op in PREDICATES ? bool : lanes, op in PREDICATES, DOUBTS[op]);
     return op in DOUBTS ? withRedo(program, op) : program;

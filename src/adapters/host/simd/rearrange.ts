@@ -91,23 +91,23 @@ const rowwise = (copy: (target: Pointer, source: Pointer, columns: Steps) => voi
     loop(0, rows.size, 1, (row) => copy(target.plus(row.mul(rows.to)), source.plus(row.mul(rows.from)), columns)),
   );
 
-const byVectors = (read: (source: Pointer, column: Int, lanes: number) => Vec) =>
+/** For a source whose columns are `step` apart: -1, 0 or 1. */
+const byVectors = (step: number) =>
   rowwise((target, source, { size }) => {
     const { count } = target.format.lanes;
-    cover(size, count, (column) => target.plus(column).store(read(source, column, count)));
+    const copy = (column: Int, vectors: number): void => {
+      const [to, from] = [target.plus(column), source.plus(column.mul(step).sub(step < 0 ? vectors * count - 1 : 0))];
+      unrolled(vectors, (v) => {
+        const values = step === 0 ? from.loadSplat() : from.load(count * (step < 0 ? vectors - 1 - v : v));
+        to.store(step < 0 ? values.shuffle(unrolled(count, (lane) => count - 1 - lane)) : values, count * v);
+      });
+    };
+    const whole = size.floorTo(4 * count);
+    loop(0, whole, 4 * count, (column) => copy(column, 4));
+    loop(whole, size, count, (column) => copy(column.min(size.sub(count)), 1));
   });
 
-/** For a source whose columns are -1, 0 and 1 element apart. */
-const ROW_COPIES = [
-  byVectors((source, column, lanes) =>
-    source
-      .plus(column.mul(-1).sub(lanes - 1))
-      .load()
-      .shuffle(unrolled(lanes, (lane) => lanes - 1 - lane)),
-  ),
-  byVectors((source) => source.loadSplat()),
-  byVectors((source, column) => source.plus(column).load()),
-];
+const ROW_COPIES = [-1, 0, 1].map(byVectors);
 
 const copyElements = rowwise((target, source, { size, to, from }) =>
   loopWithTail(size, 4, (_, width) =>

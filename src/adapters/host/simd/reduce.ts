@@ -80,6 +80,21 @@ const kernelsOf = variants((op: Op) =>
           totals.store(running);
         }),
       ),
+      /** The same for each row. */
+      runningRows: new Kernel([Int, Int], (rows, length) =>
+        loop(0, rows, 1, (row) => {
+          const [totals, element] = [
+            pointerTo(TOTALS, format).plus(row),
+            pointerTo(FIRST, format).plus(row.mul(length)),
+          ];
+          const running = totals.loadSplat();
+          loop(0, length, 1, (i) => {
+            running.set(fold.combine(running, element.plus(i).loadSplat()));
+            element.plus(i).storeLane(running);
+          });
+          totals.storeLane(running);
+        }),
+      ),
     };
   }),
 );
@@ -151,19 +166,22 @@ export function argReduce(out: Tensor, op: 'max' | 'min', input: Tensor, dim: nu
 
 export function scan(out: Tensor, op: 'sum' | 'prod', input: Tensor, dim: number): void {
   const dtype = widest(out.dtype);
-  const order = [dim, ...memoryOrder(input).filter((each) => each !== dim)];
-  const [source, target] = [permuted(reading(input), order), permuted(writing(out), order)];
-  const [length, ...others] = source.sizes;
-  const chunk = chunkOf([dtype]) / 4;
-  const tile = tileOf(others, input.strides[dim] === 1 ? Math.max(8, chunk / length) : chunk / 8);
-  forEachBox(others, tile, (starts, box) => {
-    const pitch = roundUp(numelOf(box), 2);
-    const layout = [pitch, ...contiguousStrides(box)];
+  const [length, chunk] = [input.sizes[dim], chunkOf([dtype])];
+  const rest = memoryOrder(input).filter((each) => each !== dim);
+  const byRows = input.strides[dim] === 1;
+  const join = (along: number, across: Shape): Shape => (byRows ? [...across, along] : [along, ...across]);
+  const [source, target] = [reading(input), writing(out)].map((view) => permuted(view, join(dim, rest)));
+  const others = pick(input.sizes, rest);
+  const { running, runningRows } = kernelsOf(op)(dtype);
+  forEachBox(others, tileOf(others, chunk / (byRows ? length : 16)), (starts, box) => {
+    const [count, pitch] = [numelOf(box), roundUp(numelOf(box), 2)];
+    const layout = byRows ? undefined : [pitch, ...contiguousStrides(box)];
     fill(TOTALS, pitch, FOLDS[op].identity, dtype);
-    forEachBox([length], tileOf([length], chunk / pitch), ([first], [rows]) => {
-      load(FIRST, boxOf(source, [first, ...starts], [rows, ...box]), layout, dtype);
-      kernelsOf(op)(dtype).running.run(rows, pitch);
-      store(boxOf(target, [first, ...starts], [rows, ...box]), FIRST, layout, dtype);
+    forEachBox([length], tileOf([length], chunk / count), ([first], [steps]) => {
+      load(FIRST, boxOf(source, join(first, starts), join(steps, box)), layout, dtype);
+      if (byRows) runningRows.run(count, steps);
+      else running.run(steps, pitch);
+      store(boxOf(target, join(first, starts), join(steps, box)), FIRST, layout, dtype);
     });
   });
 }

@@ -10,15 +10,16 @@ import { BLOCK, COLUMN_TABLE, FIFTH, FIRST, ROW_TABLE, heapAs, heapInts, roundUp
 import { fill } from './rearrange.js';
 import { load, positionOf, store } from './transfer.js';
 import {
+  type View,
   CHUNK,
   LONG_RUN,
-  type View,
   boxOf,
   forEachBox,
   memoryOrder,
   permuted,
   reading,
   tileOf,
+  updating,
   writing,
 } from './view.js';
 import { loop } from './wasm/control.js';
@@ -70,7 +71,10 @@ export function mixSlices(
   if (room < STEP || to.length > MAX_ENTRIES || isSparse || out.numel() < 8 * outputs) return false;
 
   const order = [dim, ...memoryOrder(input).filter((each) => each !== dim)];
-  const [source, target] = [permuted(reading(input), order), permuted(writing(out), order)];
+  const [source, target] = [
+    permuted(reading(input), order),
+    permuted((onto === 'there' ? updating : writing)(out), order),
+  ];
   heapInts.set(to, TO);
   heapInts.set(from, FROM);
   if (weights) (heapAs(dtype) as Float64Array).set(weights, positionOf(WEIGHTS, dtype));

@@ -17,9 +17,14 @@ export function reading({ storage, dtype, sizes, strides, offset }: Tensor): Vie
 
 /** For a kernel that writes every element of the tensor, and has already taken hold of its inputs. */
 export function writing(tensor: Tensor): View {
-  const { storage, dtype, sizes, strides, offset } = tensor;
+  const { storage, dtype, sizes } = tensor;
   if (storage.isBlank && storage.nbytes === numelOf(sizes) * dtype.itemsize && isDense(tensor))
     allocateReusable(storage);
+  return updating(tensor);
+}
+
+/** For a kernel that changes what is there. */
+export function updating({ storage, dtype, sizes, strides, offset }: Tensor): View {
   return { data: storage.write(dtype) as View['data'], dtype, sizes, strides, offset };
 }
 

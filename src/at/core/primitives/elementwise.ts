@@ -88,7 +88,7 @@ export interface ElementwisePrimitives {
   unary(out: Tensor, op: UnaryOp, input: Tensor): void;
   /** An integer divisor is never zero. */
   binary(out: Tensor, op: BinaryOp, a: Tensor, b: Tensor): void;
-  /** Floating dtypes only. One pass, so that an optimizer step needs no temporaries. */
+  /** Floating dtypes only, except for `clamp`. One pass, so that an optimizer step needs no temporaries. */
   fused(out: Tensor, op: FusedOp, inputs: readonly Tensor[], scale: number): void;
   /** `condition` is bool. */
   where(out: Tensor, condition: Tensor, a: Tensor, b: Tensor): void;

@@ -10,7 +10,7 @@ import {
 } from '../../core/index.js';
 import { type Sig, aten, op, python, saving } from '../../dispatch/index.js';
 import { rsub } from '../pointwise/arithmetic.js';
-import { fused } from '../pointwise/fusion.js';
+import { type Fused, fused } from '../pointwise/fusion.js';
 import { broadcasting, checkOutLikeInput, pointwise, unary } from '../pointwise/rule.js';
 import { conjugate } from '../pointwise/slopes.js';
 import { cat } from '../shapes/join.js';
@@ -101,6 +101,11 @@ export const silu_backward: Sig.silu_backward = op(
   }),
 );
 
+export function sigmoidSlope(x: Term): Term {
+  const y = x.sigmoid();
+  return y.mul(y.neg().add(1));
+}
+
 const mishGate = (x: Term): Term => x.exp().log1p().tanh();
 const mishOf = fused((x) => mishGate(x).mul(x));
 const mishGradient = fused((g, x) => {
@@ -173,6 +178,10 @@ export const hardswish_backward: Sig.hardswish_backward = op(
   }),
 );
 
+export const gatedBy: Fused = fused((x, gate) => x.mul(gate.sigmoid()));
+/** The gradient of `gatedBy` for its gate. */
+export const towardsGate: Fused = fused((g, x, gate) => g.mul(x).mul(sigmoidSlope(gate)));
+
 function halves(x: Tensor, dim: number): Tensor[] {
   check(x.ndim > 0, 'glu does not support 0-dimensional tensors');
   const along = wrapDim(dim, x.ndim);
@@ -188,7 +197,7 @@ export const glu: Sig.glu = op(
     forward({ self, dim }) {
       const [values, gate] = halves(self, dim);
       checkKernel('glu_cpu', self.dtype, isFloating);
-      return values.mul(gate.sigmoid());
+      return gatedBy(values, gate);
     },
     backward: { self: saving('self', (g, { self, dim }) => glu_backward(g, self, dim)) },
   }),
@@ -209,9 +218,8 @@ export const glu_backward: Sig.glu_backward = op(
   aten('glu_backward(Tensor grad_output, Tensor self, int dim) -> Tensor', {
     forms: [],
     forward({ grad_output, self, dim }) {
-      const [values, rest] = halves(self, dim);
-      const gate = rest.sigmoid();
-      return cat([grad_output.mul(gate), sigmoid_backward(grad_output.mul(values), gate)], dim);
+      const [values, gate] = halves(self, dim);
+      return cat([gatedBy(grad_output, gate), towardsGate(grad_output, values, gate)], dim);
     },
   }),
 );

@@ -71,6 +71,8 @@ export const threshold_backward: Sig.threshold_backward = op(
   }),
 );
 
+const within = fused((g, x, low, high) => g.where(x.gt(low).bitwise_and(x.lt(high)), 0));
+
 type Limits = { min_val: ScalarLike; max_val: ScalarLike };
 
 function clipping<Args extends Unary>(limitsOf: (args: Args) => Limits): Omit<Rule<Args>, 'backward'> {
@@ -115,7 +117,7 @@ export const hardtanh_backward: Sig.hardtanh_backward = op(
   broadcasting('hardtanh_backward(Tensor grad_output, Tensor self, Scalar min_val, Scalar max_val) -> Tensor', {
     forms: [],
     forward: ({ grad_output, self, min_val, max_val }) =>
-      where(self.gt(min_val).logical_and_(self.lt(max_val)), grad_output, 0),
+      within(grad_output, self, scalarTensor(min_val, self.dtype), scalarTensor(max_val, self.dtype)),
   }),
 );
 

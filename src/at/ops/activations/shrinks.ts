@@ -7,13 +7,16 @@ import {
   formatDouble,
   isFloating,
   largestFloat,
+  scalarTensor,
   toNumber,
 } from '../../core/index.js';
 import { type Sig, op, saving } from '../../dispatch/index.js';
+import { fused } from '../pointwise/fusion.js';
 import { broadcasting, checkOutLikeInput, composed, pointwise, realFor } from '../pointwise/rule.js';
-import { where } from '../pointwise/where.js';
 
-const gradientBeyond = (g: Tensor, x: Tensor, lambd: ScalarLike): Tensor => where(x.abs().gt(lambd), g, 0);
+const beyond = fused((g, x, lambd) => g.where(x.abs().gt(lambd), 0));
+const gradientBeyond = (g: Tensor, x: Tensor, lambd: ScalarLike): Tensor => beyond(g, x, scalarTensor(lambd, x.dtype));
+const hardshrunk = fused((x, lambd) => x.where(x.abs().gt(lambd).bitwise_or(x.isnan()), 0));
 
 /** Zeroes the elements within `lambd` of zero. */
 export const hardshrink: Sig.hardshrink = op(
@@ -21,7 +24,7 @@ export const hardshrink: Sig.hardshrink = op(
     forms: ['function', 'method', 'nn', 'out'],
     checkOut: checkOutLikeInput,
     kernel: ['hardshrink_cpu', isFloating],
-    compute: (_, [x], { lambd }) => where(x.abs().le(realFor(lambd, x.dtype)), 0, x),
+    compute: (_, [x], { lambd }) => hardshrunk(x, scalarTensor(realFor(lambd, x.dtype), x.dtype)),
     backward: { self: saving('self', (g, { self, lambd }) => gradientBeyond(g, self, lambd)) },
   }),
 );

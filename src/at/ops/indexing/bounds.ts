@@ -1,10 +1,32 @@
-import { type DTypeSet, type Tensor, check, int32, int64, numbersToCheck, withoutRepeats } from '../../core/index.js';
+import {
+  type DTypeSet,
+  type Tensor,
+  check,
+  int32,
+  int64,
+  numbersToCheck,
+  packed,
+  withoutRepeats,
+} from '../../core/index.js';
 
 export const isIndexType: DTypeSet = (dtype) => dtype === int64 || dtype === int32;
 
+/** Whether int64 indices all lie in `[0, high)`, found without converting them. */
+function areAllBelow(high: number, index: Tensor): boolean {
+  const { storage, offset } = packed(index);
+  const words = storage.read(int32) as Int32Array;
+  const last = Math.min(high, 2 ** 31) - 1;
+  let signs = 0;
+  for (let i = 2 * offset, end = i + 2 * index.numel(); i < end; i += 2)
+    signs |= words[i] | (last - words[i]) | words[i + 1] | -words[i + 1];
+  return signs >= 0;
+}
+
 /** The first element of `index`, in row-major order, that is not in `[low, high)`. Reads the tensor on the host. */
 export function firstOutside(index: Tensor, low: number, high: number): number | undefined {
-  const values = numbersToCheck(withoutRepeats(index));
+  const distinct = withoutRepeats(index);
+  if (index.dtype === int64 && low <= 0 && !index.storage.isMeta && areAllBelow(high, distinct)) return undefined;
+  const values = numbersToCheck(distinct);
   for (let i = 0; i < values.length; i++) if (values[i] < low || values[i] >= high) return values[i];
   return undefined;
 }

@@ -15,6 +15,7 @@ import {
   resultType,
 } from '../../core/index.js';
 import { type Sig, alias, aten, op, python, saving } from '../../dispatch/index.js';
+import { fused, squaredDistance } from '../pointwise/fusion.js';
 import { cat } from '../shapes/join.js';
 import { isLapackType } from './checks.js';
 import { broadcastBatch, expandBatch } from './matrices.js';
@@ -63,24 +64,26 @@ export const cosine_similarity: Sig.cosine_similarity = op(
 /** Roughly how many differences are held at once. */
 const BLOCK = 2 ** 18;
 
-/** Maps blocks of `x1`'s rows, as their differences from all rows of `x2`, and joins the results. */
-function mapDifferences(
+/** Maps blocks of `x1`'s rows, each beside all rows of `x2`, and joins the results. */
+function mapPairs(
   x1: Tensor,
   x2: Tensor,
-  body: (differences: Tensor, rowsOf: (all: Tensor) => Tensor) => Tensor,
+  body: (a: Tensor, b: Tensor, rowsOf: (all: Tensor) => Tensor) => Tensor,
 ): Tensor {
   const count = x1.size(-2);
   const step = Math.ceil(BLOCK / (numelOf(broadcastBatch(x1, x2)) * x2.size(-2) * x2.size(-1) || 1));
   const blocks = range(Math.ceil(count / step) || 1).map((block) => {
     const rowsOf = (all: Tensor): Tensor => all.narrow(-2, block * step, Math.min(step, count - block * step));
-    return body(rowsOf(x1).unsqueeze(-2).sub(x2.unsqueeze(-3)), rowsOf);
+    return body(rowsOf(x1).unsqueeze(-2), x2.unsqueeze(-3), rowsOf);
   });
   return cat(blocks, -2);
 }
 
+const separation = fused((a, b) => a.sub(b).abs());
+
 function distanceGradient(grad: Tensor, x1: Tensor, x2: Tensor, distances: Tensor, p: number): Tensor {
-  return mapDifferences(x1, x2, (differences, rowsOf) =>
-    normGradient(rowsOf(grad).unsqueeze(-1), differences, rowsOf(distances).unsqueeze(-1), p).sum(-2),
+  return mapPairs(x1, x2, (a, b, rowsOf) =>
+    normGradient(rowsOf(grad).unsqueeze(-1), a.sub(b), rowsOf(distances).unsqueeze(-1), p).sum(-2),
   );
 }
 
@@ -94,7 +97,11 @@ export const _cdist_forward: Sig._cdist_forward = op(
       if (numelOf(sizes) * x1.size(-1) === 0) return newTensor(sizes, x1.dtype);
       checkKernel('cdist', x1.dtype, isLapackType);
       checkScalarType(x2.dtype, x1.dtype);
-      return mapDifferences(x1, x2, (differences) => pNorm(differences, p, [sizes.length], false));
+      const last = [sizes.length];
+      return mapPairs(x1, x2, (a, b) => {
+        if (p === 1) return separation.sum(last, a, b).squeeze(-1);
+        return p === 2 ? squaredDistance.sum(last, a, b).squeeze(-1).sqrt() : pNorm(a.sub(b), p, last, false);
+      });
     },
     backward: {
       x1: saving(['x1', 'x2', 'result'], (g, { x1, x2, result, p }) => distanceGradient(g, x1, x2, result, p)),

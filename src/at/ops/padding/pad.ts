@@ -20,9 +20,10 @@ import { allPositive, checkImageKernel, formatOf, isFilledImage, isImage, labell
 import { applyMap } from '../resampling/linear-map.js';
 import { copyTaps, separableMap } from '../resampling/taps.js';
 import { slice } from '../views/slice.js';
+import { type Edge, type Sides, edgeMap } from './edges.js';
 
 /** The amounts before and after each of the last `count` dimensions. PyTorch lists them from the last dimension back. */
-function sidesOf(pad: Shape, count: number): [before: number, after: number][] {
+function sidesOf(pad: Shape, count: number): Sides[] {
   return range(count).map((d) => [pad[2 * (count - 1 - d)] ?? 0, pad[2 * (count - 1 - d) + 1] ?? 0]);
 }
 
@@ -63,8 +64,6 @@ export const constant_pad_nd: Sig.constant_pad_nd = op(
   }),
 );
 
-type Edge = 'reflection' | 'replication';
-
 function checkPaddedSize(edge: Edge, image: Shape, padded: Shape): void {
   const input = (): string => labelled('', [...'DHW'], image, ', ');
   const output = (): string => `Calculated output ${labelled('', [...'DHW'], padded)}`;
@@ -98,13 +97,7 @@ function padEdges(edge: Edge, spatial: number, input: Tensor, padding: Shape): T
   checkPaddedSize(edge, image, padded);
   checkSizes([...input.sizes.slice(0, -spatial), ...padded]);
   checkImageKernel(name, input, spatial, isNumber);
-  const taps = image.map((size, d) =>
-    copyTaps(size, padded[d], (i) => {
-      const [at, last] = [i - sides[d][0], size - 1];
-      return edge === 'reflection' ? last - Math.abs(last - Math.abs(at)) : Math.min(Math.max(at, 0), last);
-    }),
-  );
-  return applyMap(name, separableMap(taps, formatOf(input, spatial)), input);
+  return applyMap(name, edgeMap(edge, sides, formatOf(input, spatial)), input);
 }
 
 function edgeOverload(edge: Edge, spatial: number): Overload {

@@ -85,8 +85,8 @@ function checkClamping({ self, min = null, max = null }: Clamping<unknown>): voi
 }
 
 function clampInto(out: Tensor, x: Tensor, low: Tensor | null, high: Tensor | null): Tensor {
-  if (low && high && x.dtype.is_floating_point) prims.fused(out, 'clamp', [x, low, high], 1);
-  else if (high) prims.binary(out, 'minimum', low ? x.maximum(low) : x, high);
+  if (low && high) prims.fused(out, 'clamp', [x, low, high], 1);
+  else if (high) prims.binary(out, 'minimum', x, high);
   else prims.binary(out, 'maximum', x, low as Tensor);
   return out;
 }

@@ -23,6 +23,7 @@ import {
 } from '../../core/index.js';
 import { type Described, type Form, type Sig, aten, op, saving, zeroGradient } from '../../dispatch/index.js';
 import { view_as_complex, view_as_real } from '../views/complex.js';
+import { fused } from './fusion.js';
 import { pointwiseOutput } from './pointwise.js';
 import { pow } from './power.js';
 import { ALL_FORMS, NOT_INPLACE, type Rule, type Unary, binary, broadcasting, pointwise, unary } from './rule.js';
@@ -95,6 +96,10 @@ export const isposinf: Sig.isposinf = infinityTest('isposinf', Infinity);
 /** Whether each element is negative infinity. */
 export const isneginf: Sig.isneginf = infinityTest('isneginf', -Infinity);
 
+const madeFinite = fused((x, nan, high, low) =>
+  nan.where(x.isnan(), high.where(x.eq(Infinity), low.where(x.eq(-Infinity), x))),
+);
+
 /** Replaces NaN and the infinities: by default with zero and with the dtype's extremes. */
 export const nan_to_num: Sig.nan_to_num = op(
   pointwise('nan_to_num(Tensor self, float? nan=None, float? posinf=None, float? neginf=None) -> Tensor', {
@@ -110,8 +115,7 @@ export const nan_to_num: Sig.nan_to_num = op(
       checkKernel('nan_to_num', x.dtype, isFloating);
       const largest = largestFloat(x.dtype);
       const as = (value: number): Tensor => scalarTensor(value, x.dtype);
-      const bounded = where(x.eq(Infinity), as(posinf ?? largest), where(x.eq(-Infinity), as(neginf ?? -largest), x));
-      return where(x.isnan(), as(nan ?? 0), bounded);
+      return madeFinite(x, as(nan ?? 0), as(posinf ?? largest), as(neginf ?? -largest));
     },
     backward: { self: saving('self', (g, { self }) => g.mul(self.isfinite())) },
   }),

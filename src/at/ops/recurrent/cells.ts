@@ -1,26 +1,67 @@
-import { type Tensor, check } from '../../core/index.js';
-import { type Overload, type Sig, aten, atenOf, op } from '../../dispatch/index.js';
+import { type Tensor, type Term, check } from '../../core/index.js';
+import { type Overload, type Sig, aten, atenOf, op, python, saving } from '../../dispatch/index.js';
+import { gatedBy, sigmoidSlope, towardsGate } from '../activations/gated.js';
+import { fused } from '../pointwise/fusion.js';
+import { conjugate } from '../pointwise/slopes.js';
 import { linear } from '../products/matmul.js';
+import { cat } from '../shapes/join.js';
 
-/** The next states, from the input's and the hidden state's contributions to the gates. The first state is the output. */
-export type Cell = (fromInput: Tensor, fromHidden: Tensor, states: readonly Tensor[]) => Tensor[];
+/** An affine map of the hidden state: its weight, transposed, and its bias. */
+export type Recurrence = readonly [matrix: Tensor, bias: Tensor | null];
 
-export const tanhCell: Cell = (fromInput, fromHidden) => [fromHidden.add(fromInput).tanh()];
-export const reluCell: Cell = (fromInput, fromHidden) => [fromHidden.add(fromInput).relu()];
+/** The next states, from the input's contribution to the gates. The first state is the output. */
+export type Cell = (fromInput: Tensor, recurrence: Recurrence, states: readonly Tensor[]) => Tensor[];
 
-export const gruCell: Cell = (fromInput, fromHidden, [h]) => {
+const applied = (h: Tensor, [matrix, bias]: Recurrence): Tensor => (bias ? bias.addmm(h, matrix) : h.mm(matrix));
+const gatesOf = (fromInput: Tensor, recurrence: Recurrence, h: Tensor): Tensor =>
+  recurrence[1] ? applied(h, recurrence).add(fromInput) : fromInput.addmm(h, recurrence[0]);
+
+export const tanhCell: Cell = (fromInput, recurrence, [h]) => [gatesOf(fromInput, recurrence, h).tanh()];
+export const reluCell: Cell = (fromInput, recurrence, [h]) => [gatesOf(fromInput, recurrence, h).relu()];
+
+export const gruCell: Cell = (fromInput, recurrence, [h]) => {
   const [inputReset, inputUpdate, inputNew] = fromInput.chunk(3, 1);
-  const [hiddenReset, hiddenUpdate, hiddenNew] = fromHidden.chunk(3, 1);
+  const [hiddenReset, hiddenUpdate, hiddenNew] = applied(h, recurrence).chunk(3, 1);
   const reset = hiddenReset.add(inputReset).sigmoid();
   const candidate = inputNew.add(hiddenNew.mul(reset)).tanh();
   return [h.sub(candidate).mul(hiddenUpdate.add(inputUpdate).sigmoid()).add(candidate)];
 };
 
-export const lstmCell: Cell = (fromInput, fromHidden, [, c]) => {
-  const [input, forget, candidate, output] = fromHidden.add(fromInput).chunk(4, 1);
-  const memory = forget.sigmoid().mul(c).add(input.sigmoid().mul(candidate.tanh()));
-  return [output.sigmoid().mul(memory.tanh()), memory];
-};
+const tanhSlope = (y: Term): Term => y.mul(y).neg().add(1);
+
+const nextMemory = fused((input, forget, candidate, c) =>
+  forget.sigmoid().mul(c).add(input.sigmoid().mul(candidate.tanh())),
+);
+const gatedTanh = fused((gate, x) => gate.sigmoid().mul(x.tanh()));
+const towardsTanhGate = fused((g, gate, x) => g.mul(sigmoidSlope(gate)).mul(x.tanh()));
+const towardsTanh = fused((g, gate, x, other) => g.mul(gate.sigmoid()).mul(tanhSlope(x.tanh())).add(other));
+
+/** An LSTM's next `h` and `c`, from its four gates before their activations. */
+export const _lstm_states: Sig._lstm_states = op(
+  python('_lstm_states(Tensor gates, Tensor c) -> (Tensor, Tensor)', {
+    forms: [],
+    forward({ gates, c }) {
+      const [input, forget, candidate, output] = gates.chunk(4, 1);
+      const memory = nextMemory(input, forget, candidate, c);
+      return [gatedTanh(output, memory), memory];
+    },
+    backward: saving(['gates', 'c'], ([ofH, ofMemory], saved) => {
+      const [gates, c] = [saved.gates, saved.c].map(conjugate);
+      const [input, forget, candidate, output] = gates.chunk(4, 1);
+      const memory = nextMemory(input, forget, candidate, c);
+      const g = towardsTanh(ofH, output, memory, ofMemory);
+      const ofGates = [
+        towardsTanhGate(g, input, candidate),
+        towardsGate(g, c, forget),
+        towardsTanh(g, input, candidate, 0),
+        towardsTanhGate(ofH, output, memory),
+      ];
+      return { gates: cat(ofGates, 1), c: gatedBy(g, forget) };
+    }),
+  }),
+);
+
+export const lstmCell: Cell = (fromInput, recurrence, [h, c]) => _lstm_states(gatesOf(fromInput, recurrence, h), c);
 
 interface StepArguments {
   input: Tensor;
@@ -56,7 +97,7 @@ function step(cell: Cell, states: readonly Tensor[], { input, w_ih, w_hh, b_ih, 
       () => `hidden${i} has inconsistent hidden_size: got ${state.size(1)}, expected ${w_hh.size(1)}`,
     );
   }
-  return cell(linear(input, w_ih, b_ih), linear(states[0], w_hh, b_hh), states);
+  return cell(linear(input, w_ih, b_ih), [w_hh.t(), b_hh], states);
 }
 
 function oneState(name: string, cell: Cell): Overload {

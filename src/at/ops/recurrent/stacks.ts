@@ -3,7 +3,7 @@ import { type Overload, type Sig, atenOf, op } from '../../dispatch/index.js';
 import { dropout as drop } from '../random/dropout.js';
 import { linear } from '../products/matmul.js';
 import { cat, stack } from '../shapes/join.js';
-import { type Cell, gruCell, lstmCell, reluCell, tanhCell } from './cells.js';
+import { type Cell, type Recurrence, gruCell, lstmCell, reluCell, tanhCell } from './cells.js';
 
 interface StackArguments {
   hx: Tensor | readonly Tensor[];
@@ -17,7 +17,7 @@ interface StackArguments {
 
 interface Weights {
   input: [weight: Tensor, bias: Tensor | null];
-  hidden: [weight: Tensor, bias: Tensor | null];
+  hidden: Recurrence;
   projection: Tensor | null;
 }
 
@@ -38,7 +38,7 @@ function sweep(cell: Cell, weights: Weights, steps: Tensor[], first: Tensor[]): 
       ended.push(rows(states, now));
       states = rows(states, 0, now);
     }
-    states = cell(fromInput, linear(states[0], ...weights.hidden), states);
+    states = cell(fromInput, weights.hidden, states);
     if (weights.projection) states[0] = linear(states[0], weights.projection);
     return states[0];
   });
@@ -47,15 +47,17 @@ function sweep(cell: Cell, weights: Weights, steps: Tensor[], first: Tensor[]): 
 }
 
 /** The parameters of each layer and direction. */
-function groupWeights({ params, has_biases }: StackArguments, isProjected: boolean): Weights[] {
+function groupWeights(cell: Cell, { params, has_biases }: StackArguments, isProjected: boolean): Weights[] {
   const count = (has_biases ? 4 : 2) + Number(isProjected);
   check(params.length % count === 0, 'got an incorrect number of RNN parameters');
   return range(params.length / count).map((i) => {
     const own = params.slice(i * count, (i + 1) * count);
     const [inputBias, hiddenBias] = has_biases ? own.slice(2) : [null, null];
+    // Only a GRU gates its hidden bias. The others add it once for all steps.
+    const joins = cell !== gruCell && inputBias !== null && hiddenBias !== null;
     return {
-      input: [own[0], inputBias],
-      hidden: [own[1], hiddenBias],
+      input: [own[0], joins ? inputBias.add(hiddenBias) : inputBias],
+      hidden: [own[1].t(), joins ? null : hiddenBias],
       projection: isProjected ? own[count - 1] : null,
     };
   });
@@ -68,7 +70,7 @@ function runLayers(cell: Cell, input: Tensor, batchSizes: number[] | null, args:
   check(cell !== lstmCell || first.length === 2, 'lstm expects two hidden states');
   check((batchSizes?.length ?? input.size(0)) > 0, 'Expected sequence length to be larger than 0 in RNN');
   const directions = args.bidirectional ? 2 : 1;
-  const weights = groupWeights(args, first[0].size(2) !== first[first.length - 1].size(2));
+  const weights = groupWeights(cell, args, first[0].size(2) !== first[first.length - 1].size(2));
   check(
     first.every((state) => state.size(0) === num_layers * directions),
     'Expected more hidden states in stacked_rnn',

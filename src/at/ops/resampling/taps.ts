@@ -33,10 +33,11 @@ export interface Taps {
 
 /** Each output copies the input that `source` names, or is zero where that lies outside. */
 export function copyTaps(inputs: number, outputs: number, source: (output: number) => number): Taps {
-  const positions = new Int32Array(outputs).map((_, output) => {
+  const positions = new Int32Array(outputs);
+  for (let output = 0; output < outputs; output++) {
     const position = source(output);
-    return position >= 0 && position < inputs ? position : inputs;
-  });
+    positions[output] = position >= 0 && position < inputs ? position : inputs;
+  }
   return { inputs, outputs, width: 1, positions, weights: null };
 }
 

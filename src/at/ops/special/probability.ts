@@ -1,8 +1,9 @@
 import { erfcx } from '../../core/erf.js';
-import { floatingType, isFloating, isReal } from '../../core/index.js';
+import { type Term, float64, floatingType, isFloating, isReal } from '../../core/index.js';
 import { type Sig, op, saving } from '../../dispatch/index.js';
 import { sigmoid } from '../activations/sigmoids.js';
 import { rsub } from '../pointwise/arithmetic.js';
+import { fused } from '../pointwise/fusion.js';
 import {
   ALL_FORMS,
   FUNCTION_ONLY,
@@ -10,6 +11,7 @@ import {
   broadcasting,
   composed,
   floatUnary,
+  mapped,
   mixedBinary,
   pointwise,
   unary,
@@ -36,10 +38,32 @@ export const erfc: Sig.erfc = floatUnary('erfc', {
   backward: slope((x) => x.square().neg().exp().mul(-ERF_SLOPE)),
 });
 
+/** Fits to `erfinv(y) / y` in `w = -log(1 - y²)`, good to float32's precision: in `w - 2.5` below 5, and else in `√w - 3`. */
+const INVERSE_NEAR = [
+  1.50140936, 0.246640278, -4.17738847e-3, -1.25272523e-3, 2.18345887e-4, -4.97306967e-6, -3.46309307e-6, 4.68266974e-7,
+  2.32648001e-8, -8.94141409e-9,
+];
+const INVERSE_FAR = [
+  2.83297679, 1.00167507, 9.44579441e-3, -7.63923036e-3, 5.68233949e-3, -3.58754675e-3, 1.49792329e-3, -7.63678064e-5,
+  -3.20370036e-4, 1.29389871e-4,
+];
+
+const polynomial = (x: Term, [first, ...rest]: number[]): Term =>
+  (rest.length === 1 ? x.mul(rest[0]) : polynomial(x, rest).mul(x)).add(first);
+
+const singleErfinv = fused((y) => {
+  const w = y.neg().add(1).mul(y.add(1)).log().neg();
+  return polynomial(w.sub(2.5), INVERSE_NEAR)
+    .where(w.lt(5), polynomial(w.sqrt().sub(3), INVERSE_FAR))
+    .mul(y);
+});
+
 /** The inverse of `erf`. */
 export const erfinv: Sig.erfinv = unary('erfinv', {
   ...onHost('erfinv_vml_cpu', numerics.erfinv),
   forms: USUAL_FORMS,
+  compute: (out, operands, args) =>
+    out.dtype === float64 ? mapped(numerics.erfinv)(out, operands, args) : singleErfinv(...operands),
   backward: slopeFromResult((y) => y.square().exp().div(ERF_SLOPE)),
 });
 

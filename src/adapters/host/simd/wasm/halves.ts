@@ -1,5 +1,5 @@
 /** The 16-bit floats, computed in float32 lanes. Narrowing rounds as PyTorch does: to the nearest, and ties to even. */
-import { F32, type Format, I16, I32, U16, U32 } from './lanes.js';
+import { type Format, F32, I16 } from './lanes.js';
 import { type Vec, intVec } from './values.js';
 
 /** Two vectors of float32, from the low and the high 16 bits of their eight elements. */
@@ -11,40 +11,46 @@ const joined = (low: Vec, high: Vec): Vec[] =>
     ),
   );
 
-/** Drops the low `bits` of 32-bit integers. */
-const roundedOff = (x: Vec, bits: number): Vec =>
-  x
-    .add(x.shiftRight(bits).and(1))
-    .add(2 ** (bits - 1) - 1)
-    .shiftRight(bits);
+/** The high 16 bits, rounded, with their sign. */
+const upperHalf = (x: Vec): Vec => x.add(x.shiftRight(16).and(1)).add(0x7fff).shiftRight(16);
 
 export interface HalfFormat extends Format {
   widen(packed: Vec): Vec;
   widenAll(packed: Vec): Vec[];
-  /** With `more`, gives a whole vector of elements. */
   narrow(values: Vec, more?: Vec): Vec;
 }
 
-function halfFormat(widenAll: (packed: Vec) => Vec[], narrow: (x: Vec) => Vec): HalfFormat {
+/** `narrow` gives eight elements from two vectors. */
+function halfFormat(widenAll: (packed: Vec) => Vec[], narrow: (low: Vec, high: Vec) => Vec): HalfFormat {
   return {
     bytes: 2,
     lanes: F32,
     widen: (packed) => widenAll(packed)[0],
     widenAll,
-    narrow(values, more) {
-      const first = narrow(values);
-      return first.pack(more ? narrow(more) : first, U16);
-    },
+    narrow: (values, more = values) => narrow(values, more),
   };
 }
 
+/** 16-bit lanes that are set for each NaN. */
+const nansOf = (low: Vec, high: Vec): Vec => low.ne(low).pack(high.ne(high), I16);
+
 export const BF16 = halfFormat(
   (packed) => joined(intVec(0), packed),
-  (x) => x.eq(x).select(roundedOff(x.as(U32), 16), 0x7fc0),
+  (low, high) => nansOf(low, high).select(0x7fc0, upperHalf(low.bits()).pack(upperHalf(high.bits()), I16)),
 );
 
-/** What the exponent's bias differs by, in its place in a float32. */
-const REBIAS = (127 - 15) << 23;
+/** The float16 bits of a magnitude. NaN counts as infinity. */
+function magnitudeBits(x: Vec): Vec {
+  const size = x
+    .abs()
+    .bits()
+    .min(x.like(2 ** 16));
+  const power = size.and(0x7f800000).max(x.like(2 ** -14));
+  // Beside a number 2^13 times as large, the addition rounds to the spacing of a float16.
+  const shifter = power.add(13 << 23);
+  const digits = size.as(F32).add(shifter).bits().sub(shifter);
+  return digits.add(power.sub(113 << 23).shiftRight(13));
+}
 
 /** A float16's fields, read as a float32, are too small by this factor, since the exponents' biases differ. */
 export const F16_SHORTFALL = 2 ** 112;
@@ -68,24 +74,8 @@ export const F16 = halfFormat(
     const high = bits.shiftRight(3).or(0x7000);
     return joined(bits.shiftLeft(13), high.xor(high.add(0x80).and(0x7000))).map((x) => x.mul(F16_SHORTFALL));
   },
-  (x) => {
-    const size = x.abs();
-    const normal = roundedOff(
-      size
-        .atMost(2 ** 16)
-        .as(I32)
-        .sub(REBIAS),
-      13,
-    );
-    // Below 2^-14 the spacing is 2^-24, as it is for a float32 just above one half.
-    const subnormal = size.add(0.5).as(I32).sub(x.like(0.5));
-    const sign = x.as(I32).shiftRight(16).and(0x8000);
-    return x.eq(x).select(
-      size
-        .lt(2 ** -14)
-        .select(subnormal, normal)
-        .or(sign),
-      0x7e00,
-    );
+  (low, high) => {
+    const signs = low.pack(high, I16).and(0x8000);
+    return magnitudeBits(low).pack(magnitudeBits(high), I16).or(signs).or(nansOf(low, high).and(0x200));
   },
 );

@@ -10,7 +10,8 @@ export interface Format {
   widen?(packed: Vec): Vec;
   /** Widens a whole vector of elements. */
   widenAll?(packed: Vec): Vec[];
-  narrow?(values: Vec): Vec;
+  /** With `more`, gives a whole vector of elements. */
+  narrow?(values: Vec, more?: Vec): Vec;
 }
 
 type LaneArray = new (length: number) => ArrayBufferView<ArrayBuffer> & Record<number, number | bigint>;

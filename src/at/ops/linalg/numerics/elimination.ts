@@ -4,9 +4,7 @@ import { type Matrix, abs, abs1, complex, conj, div, mul, neg, sub } from './mat
 
 /** From each column `j` of `b` from `first` on, takes `b[k, j]` times the rows `from` to `to` of column `k` of `a`. */
 function eliminate(b: Matrix, first: number, k: number, a: Matrix, from: number, to: number): void {
-  const factors = b.spare();
-  for (let j = first; j < b.columns; j++) factors.set(j, 0, neg(b.get(k, j)));
-  b.addOuter(first, factors, a, k, from, to);
+  b.addOuter(first, b.negatedRow(k), a, k, from, to);
 }
 
 /**
@@ -50,8 +48,9 @@ export function pivotOrder(order: Matrix, pivots: Matrix): void {
 
 export function cholesky(a: Matrix, info: Matrix): void {
   for (let j = 0; j < a.columns; j++) {
-    for (let k = 0; k < j; k++) a.spare().set(k, 0, neg(conj(a.get(j, k))));
-    a.addCombination(j, a.spare(), a, 0, j, j);
+    const factors = a.negatedRow(j);
+    for (let k = 0; a.width === 2 && k < j; k++) factors.set(k, 0, conj(factors.get(k)));
+    a.addCombination(j, factors, a, 0, j, j);
     const square = a.get(j, j).real;
     if (!(square > 0)) {
       info.data[0] = j + 1;
@@ -66,7 +65,7 @@ export function solveTriangular(b: Matrix, a: Matrix, upper: boolean, unitDiagon
   const n = a.rows;
   for (let step = 0; step < n; step++) {
     const k = upper ? n - 1 - step : step;
-    for (let j = 0; j < b.columns && !unitDiagonal; j++) b.set(k, j, div(b.get(k, j), a.get(k, k)));
+    if (!unitDiagonal) b.divideRow(k, a.get(k, k));
     eliminate(b, 0, k, a, upper ? 0 : k + 1, upper ? k : n);
   }
 }

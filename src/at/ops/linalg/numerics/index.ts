@@ -6,7 +6,7 @@
  */
 import type { Tensor } from '../../../core/index.js';
 import { batched, eachMatrix } from './batches.js';
-import { choleskyByPanels, luByPanels, solveByPanels } from './blocked.js';
+import { choleskyByPanels, luByPanels, needsPanels, solveByPanels } from './blocked.js';
 import * as general from './eig.js';
 import * as elimination from './elimination.js';
 import * as reflectors from './reflectors.js';
@@ -14,13 +14,14 @@ import * as symmetric from './symmetric.js';
 
 /** `getrf`: LU with row pivoting. `isSingle` says that the elements came from single precision. */
 export const lu = (a: Tensor, pivots: Tensor, info: Tensor, isSingle: boolean): void =>
-  eachMatrix(luByPanels, a, pivots, info, isSingle);
+  needsPanels(a) ? eachMatrix(luByPanels, a, pivots, info) : batched(elimination.lu, a, pivots, info, isSingle);
 
 /** Row `i` of the pivoted matrix is row `order[i]`, from 0, of the original. */
 export const pivotOrder = (order: Tensor, pivots: Tensor): void => batched(elimination.pivotOrder, order, pivots);
 
 /** `potrf` on the lower triangle. The upper one is left undefined. */
-export const cholesky = (a: Tensor, info: Tensor): void => eachMatrix(choleskyByPanels, a, info);
+export const cholesky = (a: Tensor, info: Tensor): void =>
+  needsPanels(a) ? eachMatrix(choleskyByPanels, a, info) : batched(elimination.cholesky, a, info);
 
 /** `sytrf` or `hetrf` on the lower triangle. */
 export const ldl = (a: Tensor, pivots: Tensor, info: Tensor, hermitian: boolean): void =>
@@ -32,7 +33,9 @@ export const solveLdl = (b: Tensor, factors: Tensor, pivots: Tensor, hermitian: 
 
 /** `b = a⁻¹ b`, reading one triangle of `a`. */
 export const solveTriangular = (b: Tensor, a: Tensor, upper: boolean, unitDiagonal: boolean): void =>
-  eachMatrix(solveByPanels, b, a, upper, unitDiagonal);
+  needsPanels(a)
+    ? eachMatrix(solveByPanels, b, a, upper, unitDiagonal)
+    : batched(elimination.solveTriangular, b, a, upper, unitDiagonal);
 
 /** `geqrf`: Householder QR. */
 export const qr = (a: Tensor, tau: Tensor): void => batched(reflectors.qr, a, tau);

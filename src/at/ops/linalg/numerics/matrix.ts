@@ -44,6 +44,14 @@ export function workingIn(lent: Workspace | null, body: () => void): void {
   }
 }
 
+/** Runs `body`, and takes back the room of the matrices that it made. `survivors` forget their spare columns. */
+export function withScratch(survivors: readonly Matrix[], body: () => void): void {
+  const before = used;
+  body();
+  used = before;
+  if (workspace) for (const { spares } of survivors) spares.length = 0;
+}
+
 const zeros = (length: number): Float64Array =>
   workspace?.data.subarray(used, (used += length)).fill(0) ?? new Float64Array(length);
 
@@ -54,24 +62,21 @@ const zeros = (length: number): Float64Array =>
 export class Matrix {
   /** The first element's position in the workspace. */
   private readonly start: number;
-  private readonly spares: Matrix[] = [];
+  readonly data: Float64Array;
+  readonly spares: Matrix[] = [];
 
   constructor(
     readonly rows: number,
     readonly columns: number,
     /** Numbers per element: 1 or 2. */
     readonly width: number,
-    readonly data: Float64Array = zeros(rows * columns * width),
   ) {
-    this.start = data.byteOffset / 8;
+    this.data = zeros(rows * columns * width);
+    this.start = this.data.byteOffset / 8;
   }
 
   private at(row: number, column: number): number {
     return (column * this.rows + row) * this.width;
-  }
-
-  column(column: number): Float64Array {
-    return this.data.subarray(this.at(0, column), this.at(0, column + 1));
   }
 
   /** One of two spare columns, each long enough for a row or a column of this matrix. They keep their contents. */
@@ -116,9 +121,11 @@ export class Matrix {
   /** The first row, from `from` on, at which a column is largest. */
   largestRow(column: number, from: number, size = abs1): number {
     let best = from;
-    for (let i = from + 1, largest = size(this.get(from, column)); i < this.rows; i++) {
-      const next = size(this.get(i, column));
-      if (next > largest) [best, largest] = [i, next];
+    for (let i = from, largest = 0; i < this.rows; i++) {
+      const next = this.width === 1 ? Math.abs(this.data[this.at(i, column)]) : size(this.get(i, column));
+      if (i > from && !(next > largest)) continue;
+      best = i;
+      largest = next;
     }
     return best;
   }
@@ -134,7 +141,30 @@ export class Matrix {
   }
 
   divideColumn(column: number, divisor: Complex, from = 0): void {
-    for (let i = from; i < this.rows; i++) this.set(i, column, div(this.get(i, column), divisor));
+    this.divide(this.at(from, column), this.at(0, column + 1), this.width, divisor);
+  }
+
+  divideRow(row: number, divisor: Complex): void {
+    this.divide(this.at(row, 0), this.data.length, this.at(0, 1), divisor);
+  }
+
+  private divide(start: number, end: number, step: number, divisor: Complex): void {
+    const { data } = this;
+    if (this.width === 1) for (let at = start; at < end; at += step) data[at] /= divisor.real;
+    else
+      for (let at = start; at < end; at += step)
+        ({ real: data[at], imag: data[at + 1] } = div(complex(data[at], data[at + 1]), divisor));
+  }
+
+  /** A spare column that holds the negatives of a row. */
+  negatedRow(row: number): Matrix {
+    const { data, width } = this;
+    const spare = this.spare();
+    for (let to = 0, from = this.at(row, 0), step = this.at(0, 1); from < data.length; to += width, from += step) {
+      spare.data[to] = -data[from];
+      spare.data[to + width - 1] = -data[from + width - 1];
+    }
+    return spare;
   }
 
   /** `this[from:to, column] += factor * source[from:to, sourceColumn]`. */

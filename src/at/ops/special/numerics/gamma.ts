@@ -9,7 +9,8 @@ const FAR = 10;
 
 /** The sum of `B(n) / divisor(n) / x ** n` over the even `n`. */
 function bernoulliSeries(x: number, divisor: (n: number) => number): number {
-  return BERNOULLI.reduceRight((sum, number, i) => (sum + number / divisor(2 * i + 2)) / (x * x), 0);
+  const step = 1 / (x * x);
+  return BERNOULLI.reduceRight((sum, number, i) => (sum + number / divisor(2 * i + 2)) * step, 0);
 }
 
 /** What Stirling's formula lacks of `lgamma`. */
@@ -71,7 +72,11 @@ export function digamma(x: number): number {
 export function polygamma(n: number, x: number): number {
   if (n === 0) return digamma(x);
   if (n === 1 && x < 0.5) return (Math.PI / Math.sin(Math.PI * x)) ** 2 - polygamma(1, 1 - x);
-  if (n === 1 && x === Infinity) return 0;
+  if (n === 1) {
+    let [sum, at] = [0, x];
+    for (; at < FAR; at++) sum += 1 / (at * at);
+    return sum + (1 + 0.5 / at + bernoulliSeries(at, () => 1)) / at;
+  }
   return (n % 2 ? 1 : -1) * Math.exp(lgamma(n + 1)) * zeta(n + 1, x);
 }
 
