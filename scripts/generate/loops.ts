@@ -57,19 +57,6 @@ function store(dtype: DType, value: string, shift = ''): string {
 /** The source of each distinct loop, with its name. */
 const loops = new Map<string, string>();
 
-/**
- * The bulk of a loop that only sets `out`, four elements at a time, or nothing for any other loop. A read that follows
- * a write has to wait for it, so all four reads come first.
- */
-function byFours(body: string, inputs: string[]): string {
-  const [, value] = /^out\[outAt\] = ([^;]+);$/.exec(body) ?? [];
-  if (value === undefined || value.includes('out[')) return '';
-  const advance = inputs.map((name) => `${name}At += ${name}Step;`).join(' ');
-  const reads = [0, 1, 2, 3].map((i) => `const v${i} = ${value}; ${advance}`);
-  const writes = [0, 1, 2, 3].map((i) => `out[outAt] = v${i}; outAt += outStep;`);
-  return `for (; count >= 4; count -= 4) { ${[...reads, ...writes].join(' ')} }`;
-}
-
 /** Declares a loop over operands of the given dtypes, `out` first, and gives its name. */
 function loop(operands: DType[], body: string, before = '', after = ''): string {
   const names = NAMES.slice(0, operands.length);
@@ -83,7 +70,6 @@ function loop(operands: DType[], body: string, before = '', after = ''): string 
   const source = `(count: number, ${parameters.join(', ')}): void {
   ${names.map((name) => `let { array: ${name}, at: ${name}At${moving.includes(name) ? `, step: ${name}Step` : ''} } = ${name}Cursor;`).join('\n  ')}
   ${before}
-  ${operands.includes(float32) ? byFours(body, names.slice(1)) : ''}
   for (; count > 0; count--, ${moving.map((name) => `${name}At += ${name}Step`).join(', ')}) { ${body} }
   ${after}
 }`;

@@ -62,6 +62,27 @@ export function argScan(out: Tensor, op: 'max' | 'min', input: Tensor, dim: numb
 const INSERTION_LENGTH = 12;
 const RADIX_LENGTH = 256;
 
+/** A stable sort of unsigned words by their bits from `lowest` on, which takes `order` along. */
+function sortPairs(words: Int32Array, order: Int32Array, lowest: number): void {
+  const { length } = words;
+  const passes = Math.ceil((32 - lowest) / (length < 2 ** 12 ? 8 : 12));
+  const bits = Math.ceil((32 - lowest) / passes);
+  const [starts, mask] = [new Int32Array(2 ** bits + 1), 2 ** bits - 1];
+  const [nextWords, nextOrder] = [new Int32Array(length), new Int32Array(length)];
+  for (let shift = lowest; shift < 32; shift += bits) {
+    starts.fill(0);
+    for (let i = 0; i < length; i++) starts[((words[i] >>> shift) & mask) + 1]++;
+    for (let digit = 1; digit <= mask; digit++) starts[digit] += starts[digit - 1];
+    for (let i = 0; i < length; i++) {
+      const place = starts[(words[i] >>> shift) & mask]++;
+      nextWords[place] = words[i];
+      nextOrder[place] = order[i];
+    }
+    words.set(nextWords);
+    order.set(nextOrder);
+  }
+}
+
 /** A stable sort of keys, none of them NaN or -0, that carry their positions along. */
 class Sorter {
   readonly keys: Float64Array;
@@ -85,35 +106,28 @@ class Sorter {
     if (this.keys[middle - 1] > this.keys[middle]) this.merge(start, middle, end);
   }
 
-  /** Sorts the first `count` keys by their bytes, the least significant first. */
+  /** Sorts the first `count` keys by digits of their bits, the least significant first. */
   private sortByDigits(count: number): void {
-    const { keys, positions, spareKeys, sparePositions } = this;
-    const starts = new Int32Array(257);
-    const bytes = new Uint8Array(keys.buffer);
-    const digits = new Uint8Array(count);
-    let [order, next]: Int32Array[] = [sparePositions, new Int32Array(count)];
+    const words = new Int32Array(this.keys.buffer);
+    const [digits, order] = [new Int32Array(count), this.sparePositions];
     for (let i = 0; i < count; i++) order[i] = i;
-    // Integers and shorter floats leave the low bytes empty.
-    const [words, used] = [new Int32Array(keys.buffer), new Int32Array(2)];
-    for (let i = 0; i < 2 * count; i++) used[i & 1] |= words[i];
-    for (let byte = 0; byte < 8; byte++) {
-      if (new Uint8Array(used.buffer)[byte] === 0) continue;
-      starts.fill(0);
+    for (const half of [0, 1]) {
+      // Negative keys go first, and backwards. Integers and shorter floats leave the low bits empty.
+      let used = half << 31;
       for (let i = 0; i < count; i++) {
-        // Negative keys go first, and backwards.
-        digits[i] = bytes[8 * i + byte] ^ (-(bytes[8 * i + 7] >> 7) | (byte === 7 ? 128 : 0));
-        starts[digits[i] + 1]++;
+        const word = words[2 * order[i] + half];
+        digits[i] = word ^ ((words[2 * order[i] + 1] >> 31) | (half << 31));
+        used |= word;
       }
-      for (let digit = 1; digit < 256; digit++) starts[digit] += starts[digit - 1];
-      for (let i = 0; i < count; i++) next[starts[digits[order[i]]]++] = order[i];
-      [order, next] = [next, order];
+      if (used !== 0) sortPairs(digits, order, 31 - Math.clz32(used & -used));
     }
+    const { keys, positions, spareKeys } = this;
     for (let i = 0; i < count; i++) {
       spareKeys[i] = keys[order[i]];
-      next[i] = positions[order[i]];
+      digits[i] = positions[order[i]];
     }
     keys.set(spareKeys.subarray(0, count));
-    positions.set(next.subarray(0, count));
+    positions.set(digits);
   }
 
   private insert(start: number, end: number): void {

@@ -5,7 +5,6 @@ import {
   type Shape,
   type Tensor,
   contiguousStrides,
-  float32,
   float64,
   isContiguous,
   numelOf,

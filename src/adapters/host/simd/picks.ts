@@ -8,10 +8,10 @@ import { FOLDS } from './fold.js';
 import { BLOCK, FIFTH, FIRST, RESULT } from './heap.js';
 import { load, store } from './transfer.js';
 import { type View, CHUNK, boxOf, forEachBox, reading, tileOf, updating, writing } from './view.js';
-import { loop } from './wasm/control.js';
+import { loop, loopWithTail, unrolled } from './wasm/control.js';
 import { Kernel, variants } from './wasm/kernel.js';
 import { integersOf } from './wasm/lanes.js';
-import { Int, pointerTo } from './wasm/values.js';
+import { Int, int, pointerTo } from './wasm/values.js';
 
 const [TABLE, INDICES, VALUES] = [FIRST, FIFTH, RESULT];
 
@@ -22,18 +22,25 @@ const kernelOf = variants((action: Combine | 'gather') =>
       new Kernel([Int, Int, Int, Int, Int], (outer, length, count, inner, indexBytes) => {
         const format = action === 'gather' || action === 'replace' ? integersOf(dtype.itemsize) : formatOf(dtype);
         const [table, values, indices] = [pointerTo(TABLE, format), pointerTo(VALUES, format), pointerTo(INDICES)];
-        const [total, step] = [count.mul(inner), inner.mul(format.bytes)];
+        // The innermost loop runs across the columns of the table, or where there is only one, down it.
+        const isWide = int(1).lt(inner);
+        const run = count.add(isWide.mul(inner.sub(count)));
+        const [across, down] = [isWide.mul(format.bytes), inner.mul(format.bytes)];
         loop(0, outer, 1, () => {
-          const column = inner.mul(0);
-          loop(0, total, 1, () => {
-            const index = indices.loadInt();
-            const element = table.plus(column).plusBytes(index.add(length.and(index.shiftRight(31))).mul(step));
-            if (action === 'gather') values.storeLane(element.loadSplat());
-            else if (action === 'replace') element.storeLane(values.loadSplat());
-            else element.storeLane(FOLDS[action].combine(element.loadSplat(), values.loadSplat()));
-            values.advance(1);
-            indices.set(indices.plusBytes(indexBytes));
-            column.set(column.add(1).and(column.add(1).sub(inner).shiftRight(31)));
+          loop(0, count.mul(inner), run, () => {
+            const column = table.plus(0);
+            loopWithTail(run, 4, (_, width) => {
+              unrolled(width, (i) => {
+                const index = indices.loadInt();
+                const element = column.plusBytes(index.add(length.and(index.shiftRight(31))).mul(down));
+                if (action === 'gather') values.storeLane(element.loadSplat(), 0, i);
+                else if (action === 'replace') element.storeLane(values.loadSplat(i));
+                else element.storeLane(FOLDS[action].combine(element.loadSplat(), values.loadSplat(i)));
+                indices.set(indices.plusBytes(indexBytes));
+                column.set(column.plusBytes(across));
+              });
+              values.advance(width);
+            });
           });
           table.advance(length.mul(inner));
         });

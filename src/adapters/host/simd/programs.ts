@@ -1,5 +1,5 @@
 /** Makes the flat kernel of an elementwise primitive, or of a formula made of several, for any dtype. */
-import { type DType, bool, computeType, float32, float64, int16, int64 } from '../../../at/core/dtype.js';
+import { type DType, bool, computeType, int16, int64 } from '../../../at/core/dtype.js';
 import type { Formula, Term } from '../../../at/core/primitives/shortcuts.js';
 import { Storage } from '../../../at/core/storage.js';
 import { Tensor } from '../../../at/core/tensor.js';

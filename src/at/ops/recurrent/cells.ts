@@ -6,22 +6,15 @@ import { conjugate } from '../pointwise/slopes.js';
 import { linear } from '../products/matmul.js';
 import { cat } from '../shapes/join.js';
 
-/** An affine map of the hidden state: its weight, transposed, and its bias. */
-export type Recurrence = readonly [matrix: Tensor, bias: Tensor | null];
+/** The next states, from the input's and the hidden state's contributions to the gates. The first state is the output. */
+export type Cell = (fromInput: Tensor, fromHidden: Tensor, states: readonly Tensor[]) => Tensor[];
 
-/** The next states, from the input's contribution to the gates. The first state is the output. */
-export type Cell = (fromInput: Tensor, recurrence: Recurrence, states: readonly Tensor[]) => Tensor[];
+export const tanhCell: Cell = (fromInput, fromHidden) => [fromHidden.add(fromInput).tanh()];
+export const reluCell: Cell = (fromInput, fromHidden) => [fromHidden.add(fromInput).relu()];
 
-const applied = (h: Tensor, [matrix, bias]: Recurrence): Tensor => (bias ? bias.addmm(h, matrix) : h.mm(matrix));
-const gatesOf = (fromInput: Tensor, recurrence: Recurrence, h: Tensor): Tensor =>
-  recurrence[1] ? applied(h, recurrence).add(fromInput) : fromInput.addmm(h, recurrence[0]);
-
-export const tanhCell: Cell = (fromInput, recurrence, [h]) => [gatesOf(fromInput, recurrence, h).tanh()];
-export const reluCell: Cell = (fromInput, recurrence, [h]) => [gatesOf(fromInput, recurrence, h).relu()];
-
-export const gruCell: Cell = (fromInput, recurrence, [h]) => {
+export const gruCell: Cell = (fromInput, fromHidden, [h]) => {
   const [inputReset, inputUpdate, inputNew] = fromInput.chunk(3, 1);
-  const [hiddenReset, hiddenUpdate, hiddenNew] = applied(h, recurrence).chunk(3, 1);
+  const [hiddenReset, hiddenUpdate, hiddenNew] = fromHidden.chunk(3, 1);
   const reset = hiddenReset.add(inputReset).sigmoid();
   const candidate = inputNew.add(hiddenNew.mul(reset)).tanh();
   return [h.sub(candidate).mul(hiddenUpdate.add(inputUpdate).sigmoid()).add(candidate)];
@@ -61,7 +54,7 @@ export const _lstm_states: Sig._lstm_states = op(
   }),
 );
 
-export const lstmCell: Cell = (fromInput, recurrence, [h, c]) => _lstm_states(gatesOf(fromInput, recurrence, h), c);
+export const lstmCell: Cell = (fromInput, fromHidden, [, c]) => _lstm_states(fromHidden.add(fromInput), c);
 
 interface StepArguments {
   input: Tensor;
@@ -97,7 +90,7 @@ function step(cell: Cell, states: readonly Tensor[], { input, w_ih, w_hh, b_ih, 
       () => `hidden${i} has inconsistent hidden_size: got ${state.size(1)}, expected ${w_hh.size(1)}`,
     );
   }
-  return cell(linear(input, w_ih, b_ih), [w_hh.t(), b_hh], states);
+  return cell(linear(input, w_ih, b_ih), linear(states[0], w_hh, b_hh), states);
 }
 
 function oneState(name: string, cell: Cell): Overload {

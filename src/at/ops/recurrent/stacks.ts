@@ -3,7 +3,7 @@ import { type Overload, type Sig, atenOf, op } from '../../dispatch/index.js';
 import { dropout as drop } from '../random/dropout.js';
 import { linear } from '../products/matmul.js';
 import { cat, stack } from '../shapes/join.js';
-import { type Cell, type Recurrence, gruCell, lstmCell, reluCell, tanhCell } from './cells.js';
+import { type Cell, gruCell, lstmCell, reluCell, tanhCell } from './cells.js';
 
 interface StackArguments {
   hx: Tensor | readonly Tensor[];
@@ -17,7 +17,7 @@ interface StackArguments {
 
 interface Weights {
   input: [weight: Tensor, bias: Tensor | null];
-  hidden: Recurrence;
+  hidden: [transposedWeight: Tensor, bias: Tensor | null];
   projection: Tensor | null;
 }
 
@@ -29,6 +29,7 @@ const rows = (states: readonly Tensor[], start: number, end?: number): Tensor[] 
  * begin when it is run backwards. Gives each step's output and the last states.
  */
 function sweep(cell: Cell, weights: Weights, steps: Tensor[], first: Tensor[]): [Tensor[], Tensor[]] {
+  const [matrix, bias] = weights.hidden;
   const ended: Tensor[][] = [];
   let states = steps[0].sizes[0] < first[0].sizes[0] ? rows(first, 0, steps[0].sizes[0]) : first;
   const outputs = steps.map((fromInput) => {
@@ -38,7 +39,7 @@ function sweep(cell: Cell, weights: Weights, steps: Tensor[], first: Tensor[]): 
       ended.push(rows(states, now));
       states = rows(states, 0, now);
     }
-    states = cell(fromInput, weights.hidden, states);
+    states = cell(fromInput, bias ? bias.addmm(states[0], matrix) : states[0].mm(matrix), states);
     if (weights.projection) states[0] = linear(states[0], weights.projection);
     return states[0];
   });

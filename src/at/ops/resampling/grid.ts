@@ -22,6 +22,8 @@ import {
 import { type Overload, type Sig, aten, atenOf, op, python } from '../../dispatch/index.js';
 import { checkSizes } from '../creation/filled.js';
 import { constant_pad_nd } from '../padding/pad.js';
+import { fused, product } from '../pointwise/fusion.js';
+import { cat } from '../shapes/join.js';
 import { applyMap, pickMap } from './linear-map.js';
 
 /** ATen numbers the modes by their place in these lists. */
@@ -36,8 +38,8 @@ interface Sampling {
   readonly align_corners: boolean;
 }
 
-/** One neighbour of every sample: its position, and its weight unless that is 1. */
-interface Neighbour {
+/** The neighbours of every sample, as [batch, neighbours, samples]: their positions, and their weights unless those are 1. */
+interface Neighbours {
   readonly position: Tensor;
   readonly weight: Tensor | null;
 }
@@ -74,19 +76,27 @@ function cubicWeights(t: Tensor): Tensor[] {
   return [far(t.add(1)), near(t), near(rest), far(rest.add(1))];
 }
 
+const inPixels = fused((x, scale, shift) => x.add(1).mul(scale).add(shift));
+/** Whatever lies outside reads a zero that is added at the end of each dimension. */
+const orPastTheEnd = fused((position, size) => position.where(position.ge(0).bitwise_and(position.lt(size)), size));
+
 /** The neighbours along one dimension of coordinates that run from -1 to 1. They may lie outside the image. */
-function neighboursOf(coordinates: Tensor, size: number, sampling: Sampling): Neighbour[] {
-  const shifted = coordinates.add(1);
-  const exact = sampling.align_corners ? shifted.mul((size - 1) / 2) : shifted.mul(size / 2).sub(0.5);
+function neighboursOf(coordinates: Tensor, size: number, sampling: Sampling): Neighbours {
+  const [scale, shift] = sampling.align_corners ? [(size - 1) / 2, 0] : [size / 2, -0.5];
+  const exact = inPixels(coordinates, scale, shift);
   const mode = MODES[sampling.interpolation_mode];
   const x = mode === 'bicubic' ? exact : confined(exact, size, sampling);
-  if (mode === 'nearest') return [{ position: x.detach().round(), weight: null }];
+  if (mode === 'nearest') return { position: x.detach().round(), weight: null };
   const floor = x.detach().floor();
   const t = x.sub(floor);
-  if (mode === 'bicubic')
-    return cubicWeights(t).map((weight, i) => ({ position: confined(floor.add(i - 1), size, sampling), weight }));
-  return [t.neg().add(1), t].map((weight, i) => ({ position: floor.add(i), weight }));
+  const each = (...values: number[]): Tensor => fromNumbers(values, [values.length, 1], x.dtype);
+  if (mode === 'bilinear') return { position: floor.add(each(0, 1)), weight: each(1, 0).addcmul(t, each(-1, 1)) };
+  return { position: confined(floor.add(each(-1, 0, 1, 2)), size, sampling), weight: cat(cubicWeights(t), 1) };
 }
+
+/** Each neighbour along some dimensions with each along one more. */
+const crossed = (how: 'add' | 'mul', outer: Tensor, inner: Tensor): Tensor =>
+  outer.unsqueeze(2)[how](inner.unsqueeze(1)).flatten(1, 2);
 
 function checkSampling(spatial: number, { input, grid, interpolation_mode, padding_mode }: Sampling): void {
   const both = (): string =>
@@ -128,40 +138,34 @@ function sampleGrid(spatial: number, sampling: Sampling): Tensor {
   const { input, grid } = sampling;
   const dtype = input.dtype.is_floating_point ? computeType(input.dtype) : float64;
   const [planes, image] = [input.sizes.slice(0, 2), input.sizes.slice(2)];
-  // Whatever lies outside reads a zero that is added at the end of each dimension.
   const padded = constant_pad_nd(
     input.to(dtype),
     image.flatMap(() => [0, 1]),
   );
   const area = padded.sizes.slice(2);
   const isSmall = numelOf(area) <= 2 ** 24;
-  const points = grid.to(dtype).unsqueeze(1);
-  const axes = image.map((size, d) =>
-    neighboursOf(points.select(-1, spatial - 1 - d), size, sampling).map(({ position, weight }): Neighbour => {
-      const isInside = position.ge(0).logical_and(position.lt(size));
-      const kept = position.where(isInside, size).to(isSmall ? dtype : float64);
+  const coordinates = grid.to(dtype).flatten(1, -2).mT.split(1, 1).toReversed();
+  const { position, weight } = image
+    .map((size, d): Neighbours => {
+      const found = neighboursOf(coordinates[d], size, sampling);
+      const kept = orPastTheEnd(found.position, size);
       // A coordinate that is not finite gives NaN in an image, but zero in a volume.
       return {
-        position: kept.mul(numelOf(area.slice(d + 1))),
-        weight: spatial === 3 && weight ? weight.where(isInside, 0) : weight,
+        position: kept.to(isSmall ? int32 : int64).mul(numelOf(area.slice(d + 1))),
+        weight: spatial === 3 && found.weight ? found.weight.where(kept.lt(size), 0) : found.weight,
       };
-    }),
-  );
-  const corners = axes.reduce((outer, inner) =>
-    outer.flatMap((a) =>
-      inner.map((b) => ({
-        position: a.position.add(b.position),
-        weight: a.weight && b.weight && a.weight.mul(b.weight),
-      })),
-    ),
-  );
-  // This sum of no elements gives the grid a gradient of zeros even where there are no weights.
-  let total = points.narrow(-1, 0, 0).sum();
-  for (const { position, weight } of corners) {
-    const values = applyMap('gather', pickMap(position.to(isSmall ? int32 : int64), planes, area), padded);
-    total = weight ? total.addcmul(values, weight) : total.add(values);
-  }
-  return total.to(input.dtype).contiguous();
+    })
+    .reduce((a, b) => ({
+      position: crossed('add', a.position, b.position),
+      weight: a.weight && b.weight && crossed('mul', a.weight, b.weight),
+    }));
+  const values = applyMap('gather', pickMap(position.unsqueeze(1), planes, area), padded);
+  // A sum of no elements gives the grid a gradient of zeros where there are no weights.
+  const total = weight ? product.sum([2], values, weight.unsqueeze(1)) : values.add(grid.narrow(-1, 0, 0).sum());
+  return total
+    .contiguous()
+    .view([...planes, ...grid.sizes.slice(1, -1)])
+    .to(input.dtype);
 }
 
 function samplerOverload(suffix: string, spatialOf: (input: Tensor) => number): Overload {
