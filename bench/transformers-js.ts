@@ -24,16 +24,22 @@ const model = await AutoModelForCausalLM.from_pretrained(options.model, {
   dtype: options.dtype as 'fp32',
   session_options: { intraOpNumThreads: 1 },
 });
-const moments: number[] = [];
+const moments: { wall: number; cpu: number }[] = [];
+function noteMoment(): void {
+  const { user, system } = process.cpuUsage();
+  moments.push({ wall: performance.now(), cpu: (user + system) / 1000 });
+}
 await model.generate({
   ...inputsOf(ids.slice(0, PROMPT_TOKENS)),
   do_sample: false,
   min_new_tokens: NEW_TOKENS + 1,
   max_new_tokens: NEW_TOKENS + 1,
-  streamer: { put: () => void moments.push(performance.now()), end: () => {} },
+  streamer: { put: noteMoment, end: () => {} },
 });
 // The first two moments are those of the prompt.
-const times = moments.slice(2).map((moment, i) => moment - moments[i + 1]);
+const times = moments
+  .slice(2)
+  .map(({ wall, cpu }, i) => Math.min(wall - moments[i + 1].wall, cpu - moments[i + 1].cpu));
 const speed = 1000 / times.toSorted((a, b) => a - b)[NEW_TOKENS / 2];
 const megabytes = (1024 * process.resourceUsage().maxRSS - before) / 1e6;
 

@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import { describe, expect, test } from 'vitest';
 import { at } from '#at';
 import { Int4WeightOnlyConfig, Int8WeightOnlyConfig, quantize_ } from 'tfjs-aten/ao';
@@ -60,6 +61,30 @@ describe('the weights', () => {
     });
   });
 });
+
+test('the kernel quantizes large, odd, strided and non-finite weights as the plain ops do', () => {
+  const script = `
+    const { at } = await import('#at');
+    const { Int4WeightOnlyConfig: Int4, Int8WeightOnlyConfig: Int8, quantize_ } = await import('tfjs-aten/ao');
+    const { createHash } = await import('node:crypto');
+    for (const [rows, features] of [[1, 1], [7, 31], [9, 97], [5, 300], [70, 1001]])
+      for (const config of [new Int8(), new Int8(64), new Int4(), new Int4(32)]) {
+        const count = rows * features;
+        const values = Float32Array.from({ length: count }, (_, i) => Math.sin(i * i) * [1, 0, 1e-42, 300][(i >> 6) % 4]);
+        if (rows > 1) [values[3], values[count >> 1], values[count - 1]] = [NaN, Infinity, -Infinity];
+        const dtype = [at.float32, at.bfloat16, at.float64][rows % 3];
+        const layer = new at.nn.Linear(features, rows, { device: 'meta' });
+        const weight = at.tensor(values).to(dtype);
+        layer.weight = new at.nn.Parameter(rows % 2 ? weight.view(rows, -1) : weight.view(-1, rows).t());
+        quantize_(layer, config);
+        console.log(createHash('sha1').update(String(layer.float().weight.tolist())).digest('hex'));
+      }`;
+  const hashes = (setup) =>
+    execFileSync(process.execPath, ['--input-type=module', '-e', setup + script], { encoding: 'utf8' }).split('\n');
+  const plain = hashes('delete globalThis.WebAssembly;');
+  expect(plain).toHaveLength(21);
+  expect(hashes('')).toEqual(plain);
+}, 120_000);
 
 describe('a quantized linear layer', () => {
   const ROUNDING = { float16: 2 ** -9, bfloat16: 2 ** -6, float32: 1e-6, float64: 1e-12 };

@@ -17,9 +17,11 @@ const before = process.memoryUsage().rss;
 const model = await loadModel(folder, options.format);
 model(ids.slice(0, PROMPT_TOKENS));
 const times = Array.from({ length: NEW_TOKENS }, (_, i) => {
-  const start = performance.now();
+  const [start, usage] = [performance.now(), process.cpuUsage()];
   model(ids.slice(0, PROMPT_TOKENS + i + 1));
-  return performance.now() - start;
+  // The lesser of wall and CPU time discounts other processes.
+  const { user, system } = process.cpuUsage(usage);
+  return Math.min(performance.now() - start, (user + system) / 1000);
 });
 const speed = 1000 / times.toSorted((a, b) => a - b)[NEW_TOKENS / 2];
 const megabytes = (1024 * process.resourceUsage().maxRSS - before) / 1e6;

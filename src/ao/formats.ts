@@ -4,6 +4,7 @@
  * The codes come last so that a product reads forwards, which lets the processor fetch ahead.
  */
 import { CODES_PER_BLOCK as BLOCK, type Quantization } from '../adapters/host/simd/quantized.js';
+import { encodeWeights } from '../adapters/host/simd/quantizing.js';
 import { settle } from '../at/core/index.js';
 import { type DType, type Tensor, cat, empty, float32, int8, scope, stack, uint8 } from '../index.js';
 
@@ -67,6 +68,7 @@ export function quantize(weight: Tensor, format: Quantization): Tensor {
   const packed = weight.new_empty([weight.size(0), rowBytes], { dtype: uint8 });
   if (weight.is_meta) return packed;
   settle(packed);
+  if (encodeWeights(packed, weight, format)) return packed;
   return convertRows(packed, weight.detach(), (rows) => {
     const [codes, ...numbers] = encode(inGroups(rows.float(), format), format.bits);
     const bytes = packCodes(codes.flatten(1).narrow(1, 0, blocksIn(format) * BLOCK), format.bits);

@@ -33,19 +33,20 @@ const LARGEST = 2 ** 15 - 1;
 const DOT_PAIRS = 186;
 const [INPUTS, CODES, VERDICT] = [FIRST, SECOND, THIRD];
 
+/** All four lanes joined, in each lane. */
+export function acrossLanes(x: Vec, join: (a: Vec, b: Vec) => Vec): Vec {
+  const halves = join(x, x.shuffle([1, 0]));
+  return join(halves, halves.shuffle([1, 0, 3, 2]));
+}
+
 /** Turns the blocks at `INPUTS` into integers, in place. `VERDICT` gets NaN if any is not finite. */
 const scaleInputs = new Kernel([Int], (count) => {
   const verdict = vec(0);
-  const acrossLanes = (x: Vec): Vec =>
-    [
-      [1, 0],
-      [1, 0, 3, 2],
-    ].reduce((most, order) => most.max(most.shuffle(order)), x);
   loop(0, count, CODES_PER_BLOCK, (start) => {
     const block = pointerTo(INPUTS).plus(start);
     const values = unrolled(CODES_PER_BLOCK / 4, (i) => block.load(4 * i));
     const sizes = values.map((x) => x.abs());
-    const largest = acrossLanes(pairwise(FOLDS.quickMax, sizes));
+    const largest = acrossLanes(pairwise(FOLDS.quickMax, sizes), (a, b) => a.max(b));
     const [sum, factor] = [pairwise(FOLDS.sum, values), vec(LARGEST).div(largest)];
     const integers = values.map((x) => x.mul(factor).round().to(I32));
     unrolled(4, (i) => block.store(integers[2 * i].pack(integers[2 * i + 1], I16), 4 * i));
