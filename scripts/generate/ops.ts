@@ -15,10 +15,10 @@ function signatures(overloads: readonly Overload[], form: Partial<CallingForm> =
 const documented = (doc: string, lines: readonly string[]): string[] => lines.map((line) => `${doc}\n${line}`);
 const inplaceDoc = (doc: string): string => doc.replace(/\s*\*\/$/, ' Works in place. */');
 
-/** Imports the ops, and gives the array literal that lists them. */
+/** Imports the ops, and gives their names as arguments: TypeScript would compare the items of an array in pairs. */
 function listed(declarations: readonly Declaration[]): [imports: string[], list: string] {
   const imports = declarations.map(({ exportName, module }) => `import { ${exportName} } from '../ops/${module}';`);
-  return [imports, `[${declarations.map(({ exportName }) => exportName)}]`];
+  return [imports, declarations.map(({ exportName }) => exportName).join(', ')];
 }
 
 function schemasFile(declarations: readonly Declaration[]): string[] {

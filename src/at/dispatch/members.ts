@@ -12,7 +12,7 @@ function addMember(name: string, overloads: readonly Overload[], isInplace: bool
 }
 
 /** Adds the methods and properties of `ops` to `Tensor`. */
-export function addMembers(ops: readonly unknown[]): void {
+export function addMembers(...ops: readonly unknown[]): void {
   for (const op of ops) {
     const overloads = overloadsOf(op) ?? [];
     const { name } = overloads[0];

@@ -69,7 +69,7 @@ export function packetOverloads(overloads: readonly Overload[]): [plain: Overloa
 }
 
 /** The packets of `ops`, by name. Few programs use many, so each is made when it is first read. */
-export function packetsOf(ops: readonly unknown[]): Record<string, Packet> {
+export function packetsOf(...ops: readonly unknown[]): Record<string, Packet> {
   const packets: Record<string, Packet> = Object.create(null);
   const add = (name: string, overloads: readonly Overload[], form: CallingForm): void => {
     if (overloads.length === 0) return;

@@ -4,8 +4,9 @@ import { Module } from './module.js';
 import { Parameter } from './parameter.js';
 import { REGISTRY, isModule } from './registry.js';
 
-function copyTensor(tensor: Tensor & { __deepcopy__?(): Tensor }): Tensor {
-  if (tensor.__deepcopy__) return tensor.__deepcopy__();
+function copyTensor(tensor: Tensor): Tensor {
+  const own = tensor as { __deepcopy__?(): Tensor };
+  if (own.__deepcopy__) return own.__deepcopy__();
   const data = tensor.detach().clone();
   return tensor instanceof Parameter
     ? new Parameter(data, tensor.requires_grad)

@@ -116,6 +116,7 @@ withoutSizes(
 );
 withoutSizes(
   UninitializedBuffer.prototype,
-  (buffer: Buffer, device, dtype) => new UninitializedBuffer(buffer.requires_grad, device, dtype, buffer.persistent),
+  (buffer, device, dtype) =>
+    new UninitializedBuffer(buffer.requires_grad, device, dtype, (buffer as Buffer).persistent),
 );
 keepNames({ UninitializedBuffer, UninitializedParameter });

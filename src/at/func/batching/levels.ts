@@ -70,7 +70,7 @@ const BATCHED = Object.setPrototypeOf(
 /** Makes `tensor` stand for the examples of `stacked`. */
 export function standFor(tensor: Tensor, stacked: Tensor, level: Level): Batched {
   const { dtype, sizes, strides, offset, flags, counter, storage } = stacked;
-  return Object.assign(tensor, {
+  Object.assign(tensor, {
     storage: new Unreadable(storage.dtype, storage.length),
     dtype,
     sizes: sizes.slice(1),
@@ -82,6 +82,7 @@ export function standFor(tensor: Tensor, stacked: Tensor, level: Level): Batched
     parts: [stacked] as const,
     level,
   });
+  return tensor as Batched;
 }
 
 export const batched = (stacked: Tensor, level: Level): Batched => standFor(Object.create(BATCHED), stacked, level);

@@ -10,7 +10,7 @@ export function withInplaceFlag<Signatures, Args = object>(
   parameters: readonly string[] = [],
   checkFirst?: (args: Args) => void,
 ): Signatures {
-  const packets = packetsOf([activation]);
+  const packets = packetsOf(activation);
   const [name] = Object.keys(packets);
   const names = parameters.map((parameter) => parameter.split(/[ =]/)[1] as keyof Args);
   return op(

@@ -145,7 +145,7 @@ export const convolution_backward: Sig.convolution_backward = op(
         const { grad_output, input, weight, output_mask } = args;
         checkHasShape(grad_output, checkConvolution({ ...args, ...expandSettings(args, weight.ndim - 2), bias: null }));
         checkScalarType(grad_output.dtype, input.dtype);
-        const gradients = [inputGradient, weightGradient, biasGradient];
+        const gradients: ((g: Tensor, given: typeof args) => Tensor)[] = [inputGradient, weightGradient, biasGradient];
         return gradients.map((gradient, i) => (output_mask[i] ? gradient(grad_output, args) : null)) as [
           Tensor,
           Tensor,

@@ -52,7 +52,7 @@ export function itemAt<Item>(samples: Samples<Item>, index: number): Item {
 /** Several samples, in one call where the dataset has `__getitems__`. */
 export function itemsAt<Item>(samples: Samples<Item>, indices: readonly number[]): Item[] {
   if (hasMethod(samples, '__getitems__')) return samples.__getitems__(indices) as Item[];
-  return indices.map((index) => itemAt(samples, index));
+  return indices.map((index) => itemAt<Item>(samples, index));
 }
 
 /** Indices from an array, a tensor or another iterable. */

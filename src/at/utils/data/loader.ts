@@ -187,7 +187,7 @@ export class DataLoader<Item = unknown, Batch = Collated<Awaited<Item>>> extends
     }
     for (const given of this.batch_sampler) {
       const indices = indicesOf(given);
-      const rows = collate ? undefined : rowsAt(dataset, indices);
+      const rows = collate ? undefined : rowsAt(dataset as Samples<unknown>, indices);
       yield* rows ? [rows] : this.collated(itemsAt(dataset, indices));
     }
   }

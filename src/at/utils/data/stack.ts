@@ -31,7 +31,7 @@ export class StackDataset<Given extends Sources | [] = Sources> extends Dataset<
     const names = Object.keys(this.datasets);
     const joined = (parts: unknown[]): unknown =>
       Array.isArray(this.datasets) ? parts : Object.fromEntries(parts.map((part, i) => [names[i], part]));
-    const parts = Object.values(this.datasets).map((dataset) => itemAt(dataset, index));
+    const parts = Object.values(this.datasets).map((dataset) => itemAt<unknown>(dataset, index));
     return (
       parts.some((part) => part instanceof Promise) ? Promise.all(parts).then(joined) : joined(parts)
     ) as Stacked<Given>;
