@@ -73,7 +73,7 @@ export {
 } from './operators/index.js';
 export * from './builtins/index.js';
 export { inherited as super } from './builtins/inherited.js';
-export { set as frozenset } from './builtins/index.js';
-export { open } from './stdlib/io.js';
+export { stateOf as state_dict } from './stdlib/collections.js';
+export { input, open } from './stdlib/io.js';
 export { exit, exit as quit } from './stdlib/sys.js';
-export { ascii, format, print, repr, str } from './text/index.js';
+export { ascii, bytes, format, print, repr, str } from './text/index.js';

@@ -40,7 +40,7 @@ export function call(overload: Overload, args: Arguments, isInplace: boolean, fi
   if (isInplace) return callInplace(overload, args, isRecorded);
   if (schema.isFactory) return callFactory(overload, args, isRecorded);
   const result = args.out ? callWithOut(overload, args, isRecorded) : compute(overload, args, isRecorded);
-  return schema.fieldNames === null ? result : namedTuple(schema.fieldNames, result as unknown[]);
+  return schema.fieldNames === null ? result : namedTuple(schema.fieldNames, result as unknown[], overload.name);
 }
 
 function callInMode(position: number, overload: Overload, args: Arguments, isInplace: boolean): unknown {
@@ -79,7 +79,7 @@ function callResolved(overload: Overload, args: Arguments, isInplace: boolean): 
 }
 
 /** An array whose elements also have names, as Python's named tuples do. */
-export function namedTuple<Items extends unknown[]>(names: readonly string[], items: Items): Items {
+export function namedTuple<Items extends unknown[]>(names: readonly string[], items: Items, op?: string): Items {
   names.forEach((name, position) => Object.defineProperty(items, name, { value: items[position], configurable: true }));
-  return items;
+  return Object.defineProperty(items, '__name__', { value: op, configurable: true });
 }

@@ -1,6 +1,14 @@
 /** The calls of built-in functions and methods that JavaScript has a way of its own to write. */
 import { isArray, isNumeric } from '../infer/index.js';
-import { type Attribute, type Call, type Expression, descendants, numberIn, stringIn } from '../parse/index.js';
+import {
+  type Attribute,
+  type Call,
+  type Expression,
+  type Node,
+  descendants,
+  numberIn,
+  stringIn,
+} from '../parse/index.js';
 import { argumentsOf } from './arguments.js';
 import type { Mode, Writer } from './context.js';
 import { hasEffects } from './purity.js';
@@ -19,16 +27,19 @@ function typesIn(node: Expression): Expression[] {
   return node.type === 'tuple' ? node.items.flatMap(typesIn) : [node];
 }
 
-/** Hand-written JavaScript passes a plain array for a tuple. So any array is one, unless the code asks for lists too. */
-function acceptsAnyArray({ survey, frame, program }: Writer, subject: Expression, kind = ''): boolean {
-  const asksForLists = (call: Call): boolean =>
-    program.pathOf(call.callee) === 'isinstance' &&
-    call.args.length === 2 &&
-    typesIn(call.args[1]).some((type) => program.pathOf(type) === 'list');
-  const isForeign = !survey.isScript && kind !== 'list' && subject.type !== 'list';
-  return (
-    isForeign && !descendants(frame.definition?.body ?? []).some((node) => node.type === 'call' && asksForLists(node))
-  );
+/**
+ * The tensor library gives a plain array for a tuple, and so does hand-written JavaScript. This names the arrays that
+ * count as tuples, unless the code asks for lists too.
+ */
+function otherTuples({ survey, frame, program }: Writer, subject: Expression, kind = ''): string | undefined {
+  const asksForLists = (node: Node): boolean =>
+    node.type === 'call' &&
+    program.pathOf(node.callee) === 'isinstance' &&
+    node.args.length === 2 &&
+    typesIn(node.args[1]).some((type) => program.pathOf(type) === 'list');
+  if (kind === 'list' || subject.type === 'list' || descendants(frame.definition?.body ?? []).some(asksForLists))
+    return undefined;
+  return survey.isScript ? 'tensors' : 'list';
 }
 
 function isinstance(writer: Writer, subject: Expression, given: Expression): string {
@@ -38,8 +49,8 @@ function isinstance(writer: Writer, subject: Expression, given: Expression): str
   const names = types.map((type) =>
     type.type === 'starred' ? `...${writer.iterable(type.value)}` : writer.value(type),
   );
-  if (paths.has('tuple') && !paths.has('list') && acceptsAnyArray(writer, subject, writer.kind(subject).is))
-    names.push(writer.file.py('list'));
+  const others = paths.has('tuple') && !paths.has('list') && otherTuples(writer, subject, writer.kind(subject).is);
+  if (others) names.push(writer.file.py(others));
   return writer.file.call(
     'isinstance',
     value,

@@ -3,7 +3,7 @@ import { type Kind, isModule, isTensorLike, isVague, overloadsOf } from '../infe
 import type { Attribute, Call } from '../parse/index.js';
 import type { External } from '../resolve/index.js';
 import { BUILT_IN_METHODS } from '../tables/builtins.js';
-import { PROMOTING_OPS, TORCH_ENTRY } from '../tables/torch.js';
+import { PROMOTING_OPS, TORCH_ENTRY, TUPLE_RESULTS } from '../tables/torch.js';
 import { type Passing, argumentsOf } from './arguments.js';
 import { builtInCall, containerMethod } from './builtins.js';
 import type { Mode, Writer } from './context.js';
@@ -108,6 +108,13 @@ function methodCall(writer: Writer, callee: Attribute, call: Call, mode: Mode, i
       ? `${writer.present(object)}.item()`
       : file.call(name, writer.value(object));
   }
+  if (
+    name === 'numpy' &&
+    (receiver.is === 'tensor' || (isVague(receiver) && !writer.knowledge.classes.methodNames.has(name)))
+  ) {
+    const conversion = writer.program.names.member('numpy', 'from_tensor') as External;
+    return `${file.external(conversion, true)}(${listed([writer.present(object), ...argumentsOf(writer, call)])})`;
+  }
   if (receiver.is === 'tensor' && !isSpecial(name))
     return `${member(writer, callee)}(${listed(argumentsOf(writer, call, passingTo(`Tensor.${name}`, receiver)))})`;
   const isField =
@@ -122,11 +129,10 @@ function methodCall(writer: Writer, callee: Attribute, call: Call, mode: Mode, i
       quoted(name),
       ...argumentsOf(writer, call, { isEager: name === 'join' || name === 'extend' }),
     );
-  const code = `${member(writer, callee)}(${listed(argumentsOf(writer, call))})`;
   // As a last argument, the library's object literal would be taken for keywords.
   return name === 'state_dict' && mode === 'exact' && isUsed && call.args.length + call.keywords.length === 0
-    ? file.call('dict', code)
-    : code;
+    ? file.call('state_dict', writer.value(object))
+    : `${member(writer, callee)}(${listed(argumentsOf(writer, call))})`;
 }
 
 function called(writer: Writer, node: Call, mode: Mode, isUsed: boolean): string {
@@ -141,8 +147,31 @@ function called(writer: Writer, node: Call, mode: Mode, isUsed: boolean): string
     : valueCall(writer, node);
 }
 
+/** A script may print what the tensor library gives, so there its arrays become the tuples that PyTorch gives. */
+function withTuples(writer: Writer, node: Call, code: string): string {
+  const { callee } = node;
+  const { survey, program, file } = writer;
+  if (!survey.isScript || file.module.isLibrary) return code;
+  const path = program.pathOf(callee);
+  const method = callee.type === 'attribute' && !program.meanings.has(callee) ? callee.name : '';
+  const isOfLibrary =
+    path.startsWith('torch.') ||
+    writer.kind(callee).is === 'layer' ||
+    (callee.type === 'attribute' && writer.kind(callee.object).is === 'tensor');
+  if (method === 'size' && node.args.length + node.keywords.length === 0 && writer.kind(node).isSize)
+    return file.call('Size', code);
+  if (method === 'stride' && node.args.length === 0) return file.call('tuple', code);
+  const givesTuples =
+    (TUPLE_RESULTS.test(path) && writer.kind(node).is !== 'tensor') ||
+    (isOfLibrary && writer.kind(node).is === 'tuple');
+  return givesTuples && !writer.kind(node).isSize ? file.call('frozen', code) : code;
+}
+
 export function call(writer: Writer, node: Call, mode: Mode, isUsed = true): string {
-  if (!writer.asynchrony.isAwaited(node)) return called(writer, node, mode, isUsed);
+  if (!writer.asynchrony.isAwaited(node)) {
+    const code = called(writer, node, mode, isUsed);
+    return mode === 'exact' ? withTuples(writer, node, code) : code;
+  }
   if (writer.frame.canAwait) return grouped(`await ${called(writer, node, mode, isUsed)}`);
   return writer.file.refuse(
     node,

@@ -132,6 +132,16 @@ const isAttribute = (statement: Statement): statement is Assign =>
 
 const attributeName = ({ targets: [target] }: Assign): string => (isName(target) ? target.id : '');
 
+/** What `py.fields` is told of the annotations that change how a dataclass treats a field. */
+function marksOf(fields: readonly Assign[]): string[] {
+  const marks = fields.flatMap((one) => {
+    const head = one.annotation?.type === 'subscript' ? one.annotation.object : one.annotation;
+    const name = head?.type === 'attribute' ? head.name : head?.type === 'name' ? head.id : '';
+    return /^(ClassVar|InitVar|KW_ONLY)$/.test(name) ? keyed(attributeName(one), quoted(name)) : [];
+  });
+  return marks.length > 0 ? [record(marks)] : [];
+}
+
 /** The members and the steps of the `static` block that come of a class body's other statements. */
 function attributes(
   writer: Writer,
@@ -151,7 +161,7 @@ function attributes(
       keyed(attributeName(one), one.value ? writer.value(one.value) : 'undefined'),
     );
   const fields = (all: readonly Assign[]): string =>
-    `${file.call('fields', 'this', `{${all.some((one) => one.comments?.length) ? '\n' : ''}${all.map(annotated).join(',\n')}}`)};`;
+    `${file.call('fields', 'this', `{${all.some((one) => one.comments?.length) ? '\n' : ''}${all.map(annotated).join(',\n')}}`, ...marksOf(all))};`;
   const isAnnotated = (one: Statement): one is Assign & { annotation: Expression } =>
     isAttribute(one) && one.annotation !== undefined;
   const isMember = (one: Statement): one is Assign & { annotation: undefined } =>
@@ -198,7 +208,10 @@ function classBody(outer: Writer, owner: Class, className: string): string {
   const decorators = definition.decorators.map((one) => outer.value(one));
   const finishing = `${file.call('define', 'this', ...(entries.length + decorators.length > 0 ? [record(entries)] : []), ...decorators)};`;
   const block = `\nstatic ${braced(lines([temporariesOf(writer), ...steps, lineMark(definition.line), finishing]))}`;
-  return lines([...fieldDeclarations(writer, owner), ...members, ...texts, block]);
+  // Such an attribute takes the place of the class's name in JavaScript.
+  const ownName =
+    members.some((one) => /^static name:/m.test(one)) && `static __name__ = ${quoted(definition.target.id)};`;
+  return lines([...fieldDeclarations(writer, owner), ownName, ...members, ...texts, block]);
 }
 
 function refusalOf({ definition, methods }: Class): string | undefined {

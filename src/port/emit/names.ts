@@ -26,6 +26,7 @@ function builtIn(writer: Writer, node: Node, name: string): string {
   const { file, program } = writer;
   const { module } = file;
   if (name === '__name__') return quoted(module === program.entry && program.runsMain ? '__main__' : module.name);
+  if (name === '__doc__') return module.parsed.doc === undefined ? 'null' : quoted(module.parsed.doc);
   if (name === '__file__') return quoted(module.file);
   return /^(super|staticmethod|classmethod|property)$/.test(name)
     ? file.refuse(node, `${name} is translated only in its usual form, as a decorator or a call in a method`)
@@ -106,7 +107,7 @@ export function attribute(writer: Writer, node: Attribute): string {
 export function attributePlace(writer: Writer, node: Attribute): string | undefined {
   const owner = writer.kind(node.object);
   const isIntercepted = owner.of
-    ? owner.of.overloads('__setattr__').length > 0
+    ? owner.of.overloads('__setattr__').length + owner.of.ownersOf('__setattr__').length > 0
     : isVague(owner) && writer.knowledge.classes.methodNames.has('__setattr__');
   const isNewStatic = owner.is === 'class' && !owner.of?.hasStatic(node.name);
   return isIntercepted || isNewStatic || node.name === '__proto__' ? undefined : member(writer, node);

@@ -58,6 +58,7 @@ export function isNative(
   const [a, b] = [writer.kind(left), writer.kind(right)];
   if (!isNumeric(a) || !isNumeric(b) || !isNumeric(result)) return false;
   if (/^(\/\/?|%)$/.test(operator) && mustCheckDivisor(writer, right)) return false;
+  if (operator === '**' && (numberIn(right) ?? 0) < 0 && mustCheckDivisor(writer, left)) return false;
   if (operator === '%') return a.isNatural === true && b.is === 'int' && (b.isNatural === true || b.isClaimed === true);
   return operator === '//' ? result.is === 'int' : ['+', '-', '*', '/', '**'].includes(operator);
 }

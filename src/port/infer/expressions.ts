@@ -147,7 +147,11 @@ export function evaluate(flow: Flow, node: Expression): Kind {
       const [left, right] = [kindOf(node.left), kindOf(node.right)];
       // The right side may have shown what the left is, as in `x + self.linear(x)`.
       const learnt = node.left.type === 'name' && isVague(left) ? kindOf(node.left) : left;
-      return binaryKind(node.operator, learnt, right, node.left, node.right);
+      const kind = binaryKind(node.operator, learnt, right, node.left, node.right);
+      // An int that recursion builds up, such as a factorial, can pass 2^53.
+      const recurs = (side: Expression): boolean =>
+        side.type === 'call' && knowledge.callees.get(side)?.some((one) => one === flow.scope.node) === true;
+      return (kind.is === 'int' || kind.is === 'never') && [node.left, node.right].some(recurs) ? UNKNOWN : kind;
     }
     case 'logical':
       flow.state = new Map(joinStates(split(flow, node)));

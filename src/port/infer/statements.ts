@@ -12,6 +12,7 @@ import {
   type While,
   childrenOf,
   ownNodes,
+  placesIn,
 } from '../parse/index.js';
 import type { Program, Scope } from '../resolve/index.js';
 import { widen } from './builtins.js';
@@ -170,7 +171,22 @@ export class Pass implements Flow {
         ? { ...found, item: UNKNOWN, key: found.key && UNKNOWN }
         : found;
     const claim = kind.is === 'unknown' ? this.knowledge.annotations.claim(annotation, this.scope) : kind;
-    for (const target of targets) this.assign(target, claim);
+    for (const target of targets) this.assign(target, this.mayOutgrow(target, value, claim) ? UNKNOWN : claim);
+  }
+
+  /** Ints that a loop multiplies up, or adds to each other as Fibonacci's, can pass 2^53. */
+  private mayOutgrow(target: Expression, value: Expression, kind: Kind): boolean {
+    if (this.loops.length === 0 || this.scope.module.isLibrary || (kind.item ?? kind).is !== 'int') return false;
+    const variables = placesIn(target).flatMap((place) => this.program.variableOf(place) ?? []);
+    const isFed = (node: Expression): boolean =>
+      node.type === 'binary' && node.operator === '*'
+        ? isFed(node.left) || isFed(node.right)
+        : variables.some((one) => one === this.program.variableOf(node));
+    return ownNodes(value).some(
+      (node) =>
+        node.type === 'binary' &&
+        (node.operator === '+' ? isFed(node.left) && isFed(node.right) : node.operator === '*' && isFed(node)),
+    );
   }
 
   private update(node: Update): void {

@@ -73,7 +73,6 @@ class Tests {
   }
 
   mapping(node: Syntax, subject: Subject): Expression[] {
-    if (node.find('splat_pattern')) return [this.unsupported('`**rest` in a pattern')];
     const values = node.fields('value');
     const keys = node.fields('key').filter(({ isNamed }) => isNamed);
     return [
@@ -82,7 +81,22 @@ class Tests {
         this.compare(this.literal(key), 'in', subject()),
         ...this.of(values[i], () => this.item(subject(), this.literal(key))),
       ]),
+      ...(node.find('splat_pattern')?.parts ?? []).flatMap((rest) => this.capture(rest, this.without(subject, keys))),
     ];
+  }
+
+  /** `{key: subject[key] for key in subject if key not in keys}`. */
+  without(subject: Subject, keys: readonly Syntax[]): Expression {
+    const { line } = this;
+    const key = (): Name => this.name(`key_${line}`);
+    const test = this.compare(key(), 'not in', { type: 'list', line, items: keys.map((one) => this.literal(one)) });
+    return {
+      type: 'comprehension',
+      line,
+      form: 'dict',
+      element: { type: 'tuple', line, items: [key(), this.item(subject(), key())] },
+      clauses: [{ type: 'clause', line, target: key(), iterable: subject(), tests: [test] }],
+    };
   }
 
   instance({ parts: [kind, ...items] }: Syntax, subject: Subject): Expression[] {

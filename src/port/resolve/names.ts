@@ -8,7 +8,7 @@ import type { Sources } from './sources.js';
 import type { StandInTable } from './stand-ins.js';
 
 /** The built-ins that the translator itself gives a meaning. */
-const SYNTAX = new Set(['super', 'property', 'staticmethod', 'classmethod', '__name__', '__file__']);
+const SYNTAX = new Set(['super', 'property', 'staticmethod', 'classmethod', '__name__', '__file__', '__doc__']);
 
 function builtIn(path: string): Meaning {
   const name = path === 'IOError' || path === 'EnvironmentError' ? 'OSError' : path;

@@ -5,8 +5,8 @@ const ours = (entry: string, kinds?: StandIn['kinds']): StandIn => ({
   kinds,
 });
 
-const PLAIN = `abc argparse collections contextlib copy csv dataclasses datetime enum fnmatch functools gc glob heapq inspect io
-  itertools logging numbers operator pathlib shutil statistics sys tempfile types typing warnings`;
+const PLAIN = `argparse collections contextlib copy csv dataclasses datetime enum fnmatch functools gc glob heapq inspect io
+  itertools logging numbers operator pathlib pprint shutil statistics sys tempfile types typing unicodedata warnings`;
 
 /** Python's standard library, and the packages around a training loop. */
 export const STDLIB: StandIns = {
@@ -30,12 +30,13 @@ export const STDLIB: StandIns = {
     bool: 'exists isfile isdir isabs',
     int: 'getsize',
   }),
+  pickle: { refused: 'pickle is not translated. Use torch.save and torch.load, or json' },
   random: ours('random', { float: 'random uniform gauss normalvariate', int: 'randint randrange' }),
   re: ours('re', { str: 'sub escape' }),
   string: ours('string', {
     str: 'ascii_lowercase ascii_uppercase ascii_letters digits punctuation whitespace printable',
   }),
-  textwrap: ours('textwrap', { str: 'dedent indent' }),
+  textwrap: ours('textwrap', { str: 'dedent indent fill shorten' }),
   time: ours('time', { float: 'time perf_counter monotonic process_time', str: 'strftime' }),
   typing_extensions: ours('typing'),
   'typing*.TYPE_CHECKING': { constant: false },
@@ -45,9 +46,10 @@ export const STDLIB: StandIns = {
   'typing*.override': { erased: true },
   'typing*.runtime_checkable': { erased: true },
 
+  'torch.load': { ...ours('checkpoints'), async: 'load' },
+  'torch.save': { ...ours('checkpoints'), async: 'save' },
   einops: { from: 'tfjs-aten/einops', kinds: { Tensor: 'rearrange reduce repeat einsum' } },
   'einops.layers.torch': { from: 'tfjs-aten/einops' },
   numpy: ours('numpy', { float: 'pi e inf nan' }),
-  'numpy.random': ours('numpy-random'),
   'tqdm.*': ours('tqdm'),
 };

@@ -66,6 +66,10 @@ export const LAYER_RESULTS: Readonly<Record<string, string>> = {
   Any: 'Module ModuleList ModuleDict ParameterList ParameterDict AdaptiveLogSoftmaxWithLoss DataParallel',
 };
 
+/** The functions, besides ops, whose arrays are all tuples in PyTorch. */
+export const TUPLE_RESULTS =
+  /^torch\.(autograd\.functional\.\w+|func\.(jvp|vjp)|where|nonzero|unique\w*|nn\.utils\.rnn\.pad_packed_sequence)$/;
+
 /** The ops whose result's dtype depends on whether a number is an int or a float. */
 export const PROMOTING_OPS = new Set(
   `add sub subtract rsub mul multiply pow float_power remainder fmod floor_divide where clamp clip clamp_min clamp_max

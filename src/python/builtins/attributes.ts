@@ -1,13 +1,14 @@
 /** Attributes by name, and of values whose kind the translator could not tell. */
-import { Tensor, nn } from '../../index.js';
+import { nn } from '../../index.js';
 import {
   type Arguments,
   AttributeError,
   Dict,
   type Dynamic,
-  Size,
+  PyObject,
   asTuple,
   call,
+  className,
   hasMethod,
   isClass,
   isNone,
@@ -19,36 +20,53 @@ import {
   typeName,
   unbound,
 } from '../core/index.js';
+import { str, strMethods } from '../text/index.js';
+import { ITEM_METHODS } from './inherited.js';
+import { dict, list, set, tuple } from './iterables.js';
 import { builtinMethod } from './methods.js';
 import { type } from './types.js';
 
 /** The attributes that Python gives every object or class. */
 const SPECIAL: Readonly<Record<string, (value: Dynamic) => unknown>> = {
   __class__: type,
-  __name__: (value) => (typeof value === 'function' && !(value instanceof nn.Module) ? value.name : undefined),
+  __name__: (value) => (typeof value === 'function' && !(value instanceof nn.Module) ? className(value) : undefined),
   __qualname__: (value) => SPECIAL.__name__(value),
+  // As under `python -OO`.
+  __doc__: () => null,
   __dict__: vars,
-  __mro__: (value) => asTuple(mro(value)),
+  __mro__: (value) => asTuple([...new Set([...mro(value), PyObject])]),
   __call__: (value) => (typeof value === 'function' ? value : undefined),
   __len__: (value) => (value?.[Symbol.iterator] ? () => [...value].length : undefined),
   __iter__: (value) => value?.[Symbol.iterator]?.bind(value),
   args: (value) => (value instanceof Error ? asTuple([value.message]) : undefined),
-  _modules: (value) => (value instanceof nn.Module ? new Dict(value.named_children()) : undefined),
-  _parameters: (value) =>
-    value instanceof nn.Module ? new Dict(value.named_parameters({ recurse: false })) : undefined,
-  _buffers: (value) => (value instanceof nn.Module ? new Dict(value.named_buffers({ recurse: false })) : undefined),
 };
 
+/** A function that a field or a property holds is not bound. */
+function isInheritedMethod(value: object, name: string): boolean {
+  let owner = value;
+  while (owner !== null && !Object.hasOwn(owner, name)) owner = Object.getPrototypeOf(owner);
+  return owner !== value && Object.getOwnPropertyDescriptor(owner ?? {}, name)?.get === undefined;
+}
+
+/** A method that is named through its built-in type, such as `str.lower` or `dict.get`. */
+function methodOfType(kind: Dynamic, name: string): unknown {
+  if (kind === str && name === 'maketrans') return strMethods.maketrans;
+  if (![str, list, tuple, dict, set].includes(kind) || !(Object.hasOwn(ITEM_METHODS, name) || hasattr(kind(), name)))
+    return undefined;
+  return unbound(function (this: unknown, ...args: Arguments) {
+    return Object.hasOwn(ITEM_METHODS, name) ? ITEM_METHODS[name](this, ...args) : invoke(this, name, ...args);
+  });
+}
+
 function ownAttribute(value: Dynamic, name: string): unknown {
-  if (value instanceof Tensor && name === 'shape') return Size(value.shape);
   if (typeof value !== 'object' && typeof value !== 'function') return undefined;
   if (value.constructor === Array || (name === 'name' && isClass(value) && !Object.keys(value).includes(name))) {
     return Object.hasOwn(value, name) && name !== 'length' && name !== 'name' ? Reflect.get(value, name) : undefined;
   }
-  const found = value[name];
+  const found = name === '__name__' && isClass(value) ? undefined : value[name];
   if (found === undefined)
     return isClass(value) && hasMethod(value.prototype, name) ? unbound(value.prototype[name]) : undefined;
-  const isMethod = found instanceof Function && !isClass(found) && (isClass(value) || !Object.hasOwn(value, name));
+  const isMethod = found instanceof Function && !isClass(found) && (isClass(value) || isInheritedMethod(value, name));
   return isMethod ? setSignature(found.bind(value), signatureOf(found)) : found;
 }
 
@@ -57,7 +75,8 @@ function lookUp(value: Dynamic, name: string): Dynamic {
   const isOverridden = Array.isArray(value) && name in value && !(name in Array.prototype);
   const builtIn = isOverridden ? undefined : builtinMethod(value, name);
   const own = isNone(value) ? undefined : (builtIn ?? ownAttribute(value, name));
-  return own === undefined && Object.hasOwn(SPECIAL, name) ? SPECIAL[name](value) : own;
+  if (own !== undefined) return own;
+  return Object.hasOwn(SPECIAL, name) ? SPECIAL[name](value) : methodOfType(value, name);
 }
 
 /** Python's `getattr`. A method comes bound to its object. */

@@ -1,25 +1,32 @@
+import { Tensor } from '../../index.js';
 import {
   type Arguments,
   Dict,
   type Dynamic,
+  FrozenSet,
   IndexError,
   type ItemOf,
   PySet,
   Signature,
   TypeError,
   ValueError,
+  asFloat,
   asTuple,
   call,
   hasMethod,
+  isFloat,
   isNone,
-  isTuple,
+  isReal,
   isSize,
+  isTuple,
   iter,
   named,
+  setMember,
   splitArguments,
   typeName,
 } from '../core/index.js';
 import { add, asIndex, bool, boundsOf, getitem, gt, isSlice, len, lt } from '../operators/index.js';
+import { asTensor } from './tensors.js';
 
 /** Python's `list`. */
 export const list = <Items = Dynamic>(items?: Items): ItemOf<Items>[] => (items === undefined ? [] : [...iter(items)]);
@@ -29,12 +36,25 @@ export function tuple(items?: Dynamic): Dynamic[] {
   return isTuple(items) && items.constructor === Array && !isSize(items) ? items : asTuple(list(items));
 }
 
+/** Makes tuples, in place, of the arrays that the tensor library gives for them. */
+export function frozen<Items>(items: Items): Items {
+  if (Array.isArray(items)) asTuple(items).forEach(frozen);
+  return items;
+}
+
+/** For `isinstance`: an array of tensors, which may be one of the library's tuples. */
+export const tensors = {
+  __instancecheck__: (value: unknown): boolean => Array.isArray(value) && value[0] instanceof Tensor,
+};
+
 /** Python's `dict`, from mappings, pairs and keywords. */
 export const dict = (...sources: Dynamic[]): Dict => new Dict(...sources);
 dict.fromkeys = (keys: Dynamic, value?: Dynamic): Dict => Dict.fromkeys(keys, value);
 
 /** Python's `set`. */
 export const set = (items?: Dynamic): PySet => new PySet(items);
+
+export const frozenset = (items?: Dynamic): PySet => new FrozenSet(items);
 
 /** What `range` gives. */
 export class Range {
@@ -74,6 +94,7 @@ export class Range {
   }
 }
 named('range', Range);
+setMember(Range.prototype, '__as_tensor__', asTensor);
 
 /** Python's `range`. */
 export function range(...bounds: Dynamic[]): Range {
@@ -153,10 +174,26 @@ export const max = (...args: Arguments): Dynamic => extreme('max', gt, args);
 
 const SUM = new Signature('sum', 'iterable, /, start=');
 
+/** Adds up what each addition rounds away, and puts it back at the end. */
+function compensatedSum(values: readonly number[]): number {
+  let [total, lost] = [0, 0];
+  for (const value of values) {
+    const next = total + value;
+    lost += Math.abs(total) >= Math.abs(value) ? total - next + value : value - next + total;
+    total = next;
+  }
+  return asFloat(Number.isFinite(lost) ? total + lost : total);
+}
+
+/** NumPy's scalars are floats that do their own arithmetic. */
+const isPlainNumber = (value: unknown): boolean => isReal(value) && !hasMethod(value, '__add__');
+
 /** Python's `sum`. */
 export function sum(...args: Arguments): Dynamic {
   const [items, start = 0] = SUM.bind(args);
-  return list(items).reduce((total, item) => add(total, item), start);
+  const values = [start, ...iter(items)];
+  if (values.every(isPlainNumber) && values.some(isFloat)) return compensatedSum(values.map(Number));
+  return values.reduce((total, item) => add(total, item));
 }
 
 export function any(items: Dynamic): boolean {

@@ -1,22 +1,29 @@
 /** The methods of built-in values, which JavaScript's strings, arrays and maps have under other names or not at all. */
+import { Scalar } from '../../index.js';
 import {
   type AnyFunction,
   type Arguments,
   Dict,
   type Dynamic,
   IndexError,
+  OverflowError,
+  StopIteration,
   ValueError,
   asTuple,
+  def,
   entriesOf,
+  isClass,
+  isComplex,
   isList,
   isReal,
   isRecord,
   isTuple,
   named,
   setField,
+  typeName,
 } from '../core/index.js';
 import { asIndex, boundsOf, isSlice, same } from '../operators/index.js';
-import { repr, strMethods } from '../text/index.js';
+import { BYTES_METHODS, isBytes, repr, strMethods } from '../text/index.js';
 import { list, sorted } from './iterables.js';
 
 type Methods = Readonly<Record<string, AnyFunction>>;
@@ -53,9 +60,10 @@ const LIST_METHODS: Methods = {
 };
 
 /** What a dict's `keys()`, `values()` or `items()` gives. It is a copy, and does not follow the dict. */
-function view(name: string, items: Dynamic[]): Dynamic[] {
+function view(owner: object, part: string, items: Dynamic[]): Dynamic[] {
+  const name = `${typeName(owner) === 'OrderedDict' ? 'o' : ''}dict_${part}`;
   return Object.defineProperties(items, {
-    isKeysView: { value: name !== 'dict_values' },
+    isKeysView: { value: part !== 'values' },
     __repr__: { value: () => `${name}(${repr([...items])})` },
   });
 }
@@ -63,15 +71,17 @@ function view(name: string, items: Dynamic[]): Dynamic[] {
 const VIEWS: Methods = {
   keys: (self) =>
     view(
-      'dict_keys',
+      self,
+      'keys',
       entriesOf(self).map(([key]) => key),
     ),
   values: (self) =>
     view(
-      'dict_values',
+      self,
+      'values',
       entriesOf(self).map(([, value]) => value),
     ),
-  items: (self) => view('dict_items', entriesOf(self).map(asTuple)),
+  items: (self) => view(self, 'items', entriesOf(self).map(asTuple)),
 };
 
 /** Runs a dict's method on an object literal or a plain `Map`, by way of a copy. */
@@ -98,9 +108,26 @@ const RECORD_METHODS: Methods = {
 const NUMBER_METHODS: Methods = {
   is_integer: (self) => Number.isInteger(Number(self)),
   bit_length: (self) => (self === 0 ? 0 : BigInt(self).toString(2).replace('-', '').length),
+  bit_count: (self) => BigInt(self).toString(2).replace(/[-0]/g, '').length,
+  to_bytes: def('to_bytes(self, length=, byteorder=)', (self, length = 1, order = 'big') => {
+    if (BigInt(self) >> BigInt(8 * length) !== 0n) throw new OverflowError('int too big to convert');
+    const codes = Uint8Array.from({ length }, (_, i) => Number((BigInt(self) >> BigInt(8 * i)) & 255n));
+    return order === 'big' ? codes.reverse() : codes;
+  }),
   // What NumPy's scalars have.
   item: (self) => self,
   conjugate: (self) => self,
+};
+
+function yielded({ done, value }: IteratorResult<unknown>): unknown {
+  if (done) throw Object.assign(new StopIteration(), { value: value ?? null });
+  return value;
+}
+
+const GENERATOR_METHODS: Methods = {
+  send: (self: Generator, value) => yielded(self.next(value)),
+  throw: (self: Generator, error) => yielded(self.throw(isClass(error) ? new error() : error)),
+  close: (self: Generator) => void self.return(null),
 };
 
 function methodsOf(value: unknown): Methods | undefined {
@@ -109,6 +136,9 @@ function methodsOf(value: unknown): Methods | undefined {
   if (value instanceof Dict)
     return value.keys === Map.prototype.keys && value.items === Dict.prototype.items ? VIEWS : undefined;
   if (isRecord(value) || value instanceof Map) return RECORD_METHODS;
+  if (isBytes(value)) return BYTES_METHODS;
+  if (Object(value)[Symbol.toStringTag] === 'Generator') return GENERATOR_METHODS;
+  if (isComplex(value)) return { conjugate: ({ real, imag }) => Scalar.complex(real, -imag) };
   if (isSlice(value)) return { indices: (self, length) => asTuple(boundsOf(self, length)) };
   return isReal(value) ? NUMBER_METHODS : undefined;
 }

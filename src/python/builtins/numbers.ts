@@ -9,6 +9,7 @@ import {
   asFloat,
   asInt,
   asTuple,
+  def,
   hasMethod,
   isFloat,
   isNone,
@@ -44,6 +45,15 @@ export function int(value: Dynamic = 0, base: number | { base: number } = 10): n
   if (!Number.isFinite(Number(value))) throw new OverflowError('cannot convert float infinity to integer');
   return asInt(BigInt(Math.trunc(value)));
 }
+
+int.from_bytes = def(
+  'from_bytes(bytes, byteorder=, *, signed=)',
+  (data: Uint8Array, order = 'big', isSigned = false) => {
+    const codes = order === 'big' ? [...data] : [...data].reverse();
+    const value = codes.reduce((total, code) => (total << 8n) | BigInt(code), 0n);
+    return asInt(isSigned ? BigInt.asIntN(8 * codes.length, value) : value);
+  },
+);
 
 function parseReal(text: string): number {
   const bare = text.trim().toLowerCase();
@@ -94,10 +104,21 @@ export function ord(character: string): number {
 
 const marked = (value: Dynamic): Dynamic => (Array.isArray(value) ? value.map(marked) : asFloat(value));
 
+/** An int or a bool of NumPy's is a plain one here. */
+const isPlain = (value: unknown): boolean => Object(value) !== value;
+
 /** `tensor.item()`, with a whole float kept a float. */
 export const item = (tensor: Dynamic): number =>
-  tensor instanceof Tensor && tensor.is_floating_point() ? asFloat(tensor.item()) : tensor.item();
+  tensor instanceof Tensor && tensor.is_floating_point()
+    ? asFloat(tensor.item())
+    : isPlain(tensor)
+      ? tensor
+      : tensor.item();
 
 /** `tensor.tolist()`, with whole floats kept floats. */
 export const tolist = (tensor: Dynamic): Dynamic =>
-  tensor instanceof Tensor && tensor.is_floating_point() ? marked(tensor.tolist()) : tensor.tolist();
+  tensor instanceof Tensor && tensor.is_floating_point()
+    ? marked(tensor.tolist())
+    : isPlain(tensor)
+      ? tensor
+      : tensor.tolist();

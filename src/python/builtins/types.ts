@@ -1,12 +1,15 @@
 /** `type`, `isinstance` and `issubclass`. */
 import {
-  type Dynamic,
   Dict,
+  type Dynamic,
+  FrozenSet,
   PyObject,
   PySet,
   Size,
   TypeError,
+  asInt,
   fingerprint,
+  fixedHash,
   hasMethod,
   isClass,
   isComplex,
@@ -18,11 +21,12 @@ import {
   isSize,
   isTuple,
   mro,
+  setMember,
   typeName,
 } from '../core/index.js';
 import { bool, isSlice, slice } from '../operators/index.js';
-import { str } from '../text/index.js';
-import { Range, dict, list, range, set, tuple } from './iterables.js';
+import { bytes, isBytes, str } from '../text/index.js';
+import { Range, dict, frozenset, list, range, set, tuple } from './iterables.js';
 import { complex, float, int } from './numbers.js';
 
 /** The type of `None`. */
@@ -42,15 +46,21 @@ const BUILT_IN_TYPES: Map<unknown, Test> = new Map<unknown, Test>([
   [tuple, isTuple],
   [list, isList],
   [dict, (value) => value instanceof Map || isRecord(value)],
-  [set, (value) => value instanceof Set],
+  [frozenset, (value) => value instanceof FrozenSet],
+  [set, (value) => value instanceof Set && !(value instanceof FrozenSet)],
+  [bytes, isBytes],
   [slice, isSlice],
   [range, (value) => value instanceof Range],
   [type, (value) => isClass(value) || BUILT_IN_TYPES.has(value)],
 ]);
 
+for (const kind of BUILT_IN_TYPES.keys() as Iterable<Function>) {
+  setMember(kind, '__repr__', () => `<class '${kind === Size ? 'torch.' : ''}${kind.name}'>`);
+}
+
 const isSubclassed = (value: object): boolean =>
   [Array, Map, Set].some((Root) => value instanceof Root) &&
-  ![Array, Map, Set, Dict, PySet].includes(value.constructor as never);
+  ![Array, Map, Set, Dict, PySet, FrozenSet].includes(value.constructor as never);
 
 /** Python's `type(value)`. */
 export function type(value: Dynamic): Dynamic {
@@ -64,7 +74,7 @@ export function isinstance(value: unknown, kind: Dynamic): boolean {
   if (Array.isArray(kind)) return kind.some((one) => isinstance(value, one));
   if (hasMethod(kind, '__instancecheck__')) return kind.__instancecheck__(value);
   const test = BUILT_IN_TYPES.get(kind ?? NoneType);
-  if (test !== undefined) return test(value);
+  if (test !== undefined) return test(value) || (!isClass(value) && Object(value).__mixed_in__ === kind);
   if (kind === PyObject) return true;
   if (typeof kind !== 'function')
     throw new TypeError('isinstance() arg 2 must be a type, a tuple of types, or a union');
@@ -80,8 +90,10 @@ export function issubclass(child: Dynamic, kind: Dynamic): boolean {
   return child === kind || kind === PyObject || (child === bool && kind === int) || mro(child).includes(kind);
 }
 
-/** Python's `hash`. Equal values agree, but only an int's is the number that Python gives. */
+/** Python's `hash`. Equal values agree, and those of numbers and their tuples are Python's. */
 export function hash(value: Dynamic): number {
-  if (isInt(value)) return Number(value);
+  if (hasMethod(value, '__hash__')) return hash(value.__hash__());
+  const fixed = fixedHash(value);
+  if (fixed !== undefined) return asInt(fixed);
   return [...fingerprint(value)].reduce((total, character) => (Math.imul(total, 31) + character.charCodeAt(0)) | 0, 0);
 }

@@ -2,10 +2,10 @@
 import { nn } from '../../index.js';
 import type { AnyFunction } from './calls.js';
 import { Dict } from './dict.js';
-import { AttributeError, BaseException, TypeError } from './errors.js';
+import { AttributeError, BaseException, TypeError, unsupported } from './errors.js';
 import { PySet } from './set.js';
 import type { Arguments } from './signature.js';
-import { type Class, type Dynamic, hasMethod, named } from './values.js';
+import { type Class, type Dynamic, hasMethod, isClass, named } from './values.js';
 
 /** For each class that `bases` made, the classes that it stands for, in Python's order. */
 const joined = new WeakMap<object, readonly Class[]>();
@@ -49,7 +49,6 @@ export function allocate(Kind: Function): Dynamic {
 /** Python's `object`. It runs the `__init__` of a subclass that has one, and makes one with `__call__` callable. */
 export class PyObject {
   constructor(...args: Arguments) {
-    (new.target as Dynamic).__check_instantiable__?.();
     const self = allocate(new.target);
     self.__init__?.(...args);
     return self;
@@ -64,20 +63,37 @@ function adopt(self: Dynamic, Kind: Class, args: Arguments): void {
   const Heir = named(self.constructor.name, function () {});
   Heir.prototype = self;
   const heir = Reflect.construct(Kind, args, Object.setPrototypeOf(Heir, self.constructor));
+  if (self instanceof nn.Module) adoptMembers(self, heir);
   for (const key of Reflect.ownKeys(heir)) {
+    // A module keeps its own record of its members.
+    if (Object.getOwnPropertyDescriptor(self, key)?.configurable === false) continue;
     Object.defineProperty(self, key, Object.getOwnPropertyDescriptor(heir, key) as PropertyDescriptor);
-    Reflect.deleteProperty(heir, key);
+    // What the constructor left for later, such as a scheduler's first step, still holds the heir.
+    Object.defineProperty(heir, key, { get: () => self[key], set: Reflect.set.bind(null, self, key) });
   }
+}
+
+/** An assignment would not tell a buffer, or a member that is `None`, from a plain field. */
+function adoptMembers(self: nn.Module, heir: nn.Module): void {
+  const state = {};
+  nn.Module.prototype._save_to_state_dict.call(heir, state, '', true);
+  Object.assign(self._parameters, heir._parameters);
+  for (const [name, buffer] of Object.entries(heir._buffers))
+    self.register_buffer(name, buffer, buffer === null || name in state);
 }
 
 /** Runs the first `__init__` among some of an object's classes, or else the constructor of the first that it extends. */
 function initializeWith(self: Dynamic, kinds: readonly Class[], args: Arguments): void {
   for (const Kind of kinds) {
     if (Object.hasOwn(Kind.prototype, '__init__')) return Kind.prototype.__init__.apply(self, args);
-    const leavesItToBases = hasMethod(Kind.prototype, '__init__') || Kind === PyObject || isMixin(Kind, self);
+    const leavesItToBases = hasMethod(Kind.prototype, '__init__') || runsInit(Kind) || isMixin(Kind, self);
     if (!leavesItToBases) return adopt(self, Kind, args);
   }
 }
+
+/** Whether constructing a class does nothing but call `__init__`. */
+const runsInit = (Kind: object | null): boolean =>
+  Kind !== null && (Kind === PyObject || joined.has(Kind) || runsInit(Object.getPrototypeOf(Kind)));
 
 const isMixin = (Kind: Class, self: object): boolean => !Object.prototype.isPrototypeOf.call(Kind.prototype, self);
 
@@ -114,8 +130,9 @@ type InstanceOf<Parents> = Parents extends readonly [abstract new (...args: neve
 export function bases<Parents extends readonly Function[]>(
   ...parents: Parents
 ): (new (...args: Arguments) => InstanceOf<Parents>) & Record<string, Dynamic> {
-  const order = linearize(parents as readonly Function[] as Class[]);
-  const Parent = (parents.find(rootOf) ?? parents[0]) as Class;
+  const classes = parents.filter(isClass);
+  const order = linearize(classes);
+  const Parent = classes.find(rootOf) ?? classes[0] ?? unsupported(`a subclass of ${parents[0].name}`);
   class Joined extends Parent {
     // oxlint-disable-next-line constructor-super -- An `__init__` gets an object that no constructor has touched.
     constructor(...args: Arguments) {
@@ -129,6 +146,8 @@ export function bases<Parents extends readonly Function[]>(
     order.map(({ prototype }) => prototype),
   );
   joined.set(Joined, order);
+  // An enumeration may also extend `str` or `int`, which are functions here.
+  Object.defineProperty(Joined, '__mixed_in__', { value: parents.find((one) => !isClass(one)) });
   return Joined as Dynamic;
 }
 

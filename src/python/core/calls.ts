@@ -58,14 +58,17 @@ export function bindNew(Kind: Function, args: IArguments, target: Function): Dyn
   return Reflect.construct(Kind, [...(signatures.get(Kind) as Signature).bind(args), BOUND], target);
 }
 
+const unboundMethods = new WeakSet<object>();
+
+export const isUnbound = (fn: object): boolean => unboundMethods.has(fn);
+
 /** A method as Python sees it through its class: a function whose first argument is `self`. */
 export function unbound(method: AnyFunction): AnyFunction {
   const signature = signatures.get(method);
   const withSelf = signature && new Signature(signature.name, `self, ${signature.text}`, signature.defaults);
-  return setSignature(
-    named(method.name, (self: unknown, ...args: unknown[]) => method.apply(self, args)),
-    withSelf,
-  );
+  const fn = named(method.name, (self: unknown, ...args: unknown[]) => method.apply(self, args));
+  unboundMethods.add(fn);
+  return setSignature(fn, withSelf);
 }
 
 /** The reverse of `unbound`. */

@@ -1,11 +1,11 @@
 /** What turns a JavaScript class into a Python one. */
 import { mro } from './bases.js';
-import { asMethod, binding, call, setSignature, signatureOf, unbound } from './calls.js';
+import { asMethod, binding, call, isUnbound, setSignature, signatureOf, unbound } from './calls.js';
 import { Dict } from './dict.js';
 import { AttributeError, TypeError } from './errors.js';
 import { byPosition, iter } from './iteration.js';
 import { type Keywords, Signature } from './signature.js';
-import { type Class, type Dynamic, hasMethod, isClass } from './values.js';
+import { type Class, type Dynamic, className, hasMethod, isClass } from './values.js';
 
 /** A method's parameters without `self`, as in `x, dim=, **kwargs`. A decorated one also lists its defaults. */
 export type Method = string | { parameters: string; defaults?: Keywords; decorators: readonly Dynamic[] };
@@ -32,9 +32,13 @@ function share(Kind: Class, key: string): void {
   });
 }
 
+const takesSelf = (value: unknown): boolean =>
+  typeof value === 'function' && (isUnbound(value) || signatureOf(value)?.parameters[0]?.name === 'self');
+
 /** Python's `Kind.key = value`, which instances see too. */
 export function setClassAttribute(Kind: Dynamic, key: string, value: unknown): void {
-  if (typeof value === 'function' && signatureOf(value)?.parameters[0]?.name === 'self') {
+  if (key === 'name') setMember(Kind, '__name__', className(Kind));
+  if (takesSelf(value)) {
     setMember(Kind.prototype, key, asMethod(value));
     return;
   }
@@ -42,11 +46,15 @@ export function setClassAttribute(Kind: Dynamic, key: string, value: unknown): v
   share(Kind, key);
 }
 
-/** Declares a class's annotated attributes, in order. `undefined` stands for one that has no value. */
-export function fields(Kind: Dynamic, values: Keywords): void {
+/**
+ * Declares a class's annotated attributes, in order. `undefined` stands for one that has no value.
+ * `marks` names those that are a `ClassVar`, an `InitVar` or `KW_ONLY`.
+ */
+export function fields(Kind: Dynamic, values: Keywords, marks: Record<string, string> = {}): void {
   if (!Object.hasOwn(Kind, '__annotations__')) setMember(Kind, '__annotations__', new Dict());
   for (const [key, value] of Object.entries(values)) {
-    Kind.__annotations__.set(key, null);
+    Kind.__annotations__.set(key, Object.hasOwn(marks, key) ? marks[key] : null);
+    if (key === 'name') setMember(Kind, '__name__', className(Kind));
     if (value !== undefined) setField(Kind, key, value);
   }
 }
@@ -67,7 +75,11 @@ function setDescriptor(owner: object, key: string, descriptor: Dynamic): void {
 
 function defineMethod(Kind: Class, key: string, method: Method): void {
   const { parameters, defaults, decorators = [] } = typeof method === 'string' ? { parameters: method } : method;
-  const signature = new Signature(`${Kind.name}.${key === 'constructor' ? '__init__' : key}`, parameters, defaults);
+  const signature = new Signature(
+    `${className(Kind)}.${key === 'constructor' ? '__init__' : key}`,
+    parameters,
+    defaults,
+  );
   if (key === 'constructor') return void setSignature(Kind, signature);
   const owner = Object.hasOwn(Kind.prototype, key) ? Kind.prototype : Kind;
   const plain = binding(signature, owner[key]);
@@ -116,13 +128,29 @@ function connectProtocols(Kind: Class): void {
   if (has('__getattr__')) forwardMissing(Kind);
 }
 
+/** JavaScript gives each class a `name` of its own, which would hide a base's attribute of that name. */
+function inheritName(Kind: Class): void {
+  const owner = mro(Kind).find((one) => Object.keys(one).includes('name'));
+  if (owner === undefined) return;
+  setClassAttribute(Kind, 'name', owner.name);
+  if (hasMethod(Kind.prototype, '_get_name')) setMember(Kind.prototype, '_get_name', () => className(Kind));
+}
+
+const defined = new WeakSet<object>();
+
+/** Whether a class has been through `define`, as each translated one has. */
+export const isDefined = (Kind: object): boolean => defined.has(Kind);
+
 /**
  * Finishes a class, from its `static` block: its methods take keywords, its instances see its static members, its
  * base's `__init_subclass__` runs, and then its decorators do, innermost first.
  */
 export function define(target: Function, methods: Record<string, Method> = {}, ...decorators: Dynamic[]): void {
   const Kind = target as Class;
+  defined.add(Kind);
   for (const [key, method] of Object.entries(methods)) defineMethod(Kind, key, method);
+  inheritName(Kind);
+  for (const [key, value] of Object.entries(Kind)) if (takesSelf(value)) setClassAttribute(Kind, key, value);
   for (const key of Object.getOwnPropertyNames(Kind)) {
     const isBuiltIn = ['prototype', 'name', 'length'].includes(key) && !Object.keys(Kind).includes(key);
     if (!isBuiltIn) share(Kind, key);

@@ -50,7 +50,8 @@ export class Dict<Key = Dynamic, Value = Dynamic> extends Map<Key, Value> {
   }
 
   override set(key: Key, value: Value): this {
-    return super.set(this.#keys.add(key), value);
+    const first = this.#keys.find(key);
+    return super.set(super.has(first) ? first : this.#keys.add(key), value);
   }
 
   override delete(key: Key): boolean {

@@ -3,6 +3,7 @@ export * from './calls.js';
 export * from './classes.js';
 export * from './dict.js';
 export * from './errors.js';
+export * from './hashing.js';
 export * from './iteration.js';
 export * from './keys.js';
 export * from './set.js';

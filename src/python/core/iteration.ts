@@ -35,6 +35,7 @@ function iteratorOf(value: Dynamic): Iterator<unknown> {
     const inner = value.__iter__();
     return hasMethod(inner, '__next__') ? until(StopIteration, () => inner.__next__()) : iteratorOf(inner);
   }
+  if (begun.has(value)) return begun.get(value) as Iterator<unknown>;
   if (value instanceof Map) return value.keys();
   if (!isNone(value) && value[Symbol.iterator]) return value[Symbol.iterator]();
   if (isRecord(value)) return Object.keys(value).values();
@@ -60,8 +61,13 @@ export function iter<Value>(value: Value): IterableIterator<ItemOf<Value>> {
   return (value instanceof Cursor ? value : new Cursor(iteratorOf(value))) as IterableIterator<ItemOf<Value>>;
 }
 
+/** Where PyTorch gives a generator, as from `parameters()`, the library gives an array. */
+const begun = new WeakMap<object, Iterator<unknown>>();
+
 /** Python's `next`. */
-export function next(iterator: Dynamic, ...fallback: Dynamic[]): Dynamic {
+export function next(given: Dynamic, ...fallback: Dynamic[]): Dynamic {
+  if (Array.isArray(given) && !begun.has(given)) begun.set(given, given.values());
+  const iterator = begun.get(given) ?? given;
   const source = hasMethod(iterator, '__next__') ? until(StopIteration, () => iterator.__next__()) : iterator;
   if (!hasMethod(source, 'next')) throw new TypeError(`'${typeName(iterator)}' object is not an iterator`);
   const { done, value } = source.next();

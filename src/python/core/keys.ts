@@ -16,6 +16,7 @@ export function fingerprint(key: Dynamic): string {
   if (isReal(key)) return String(typeof key === 'bigint' ? key : Number(key));
   if (typeof key === 'string') return JSON.stringify(key);
   if (Array.isArray(key)) return `(${key.map(fingerprint)})`;
+  if (key instanceof Uint8Array) return `b(${key})`;
   if (key instanceof Set) return `{${[...key].map(fingerprint).sort()}}`;
   if (key instanceof Map || isRecord(key)) throw new TypeError(`unhashable type: '${typeName(key)}'`);
   // A member of an enumeration of strings or ints is the same key as its value.
@@ -24,18 +25,25 @@ export function fingerprint(key: Dynamic): string {
   return Object(key) === key ? `@${id(key)}` : String(key ?? null);
 }
 
+const isAlias = (key: Dynamic): boolean => typeof key?._value_ === 'string' && key.__hash__ !== undefined;
+
 /** JavaScript's maps compare arrays and boxed floats by identity. This finds the equal key that came first. */
 export class Keys {
   readonly #firsts = new Map<string, unknown>();
 
+  /** Whether some key, a member of an enumeration, stands for a string. */
+  #hasAliases = false;
+
   find<Key>(key: Key): Key {
-    return typeof key === 'string' ? key : ((this.#firsts.get(fingerprint(key)) ?? key ?? null) as Key);
+    if (typeof key === 'string' && !this.#hasAliases) return key;
+    return (this.#firsts.get(fingerprint(key)) ?? (isAlias(key) ? Object(key)._value_ : key) ?? null) as Key;
   }
 
+  /** Notes a key that equals none so far. */
   add<Key>(key: Key): Key {
-    const first = this.find(key);
-    if (typeof key !== 'string') this.#firsts.set(fingerprint(key), first);
-    return first;
+    this.#hasAliases ||= isAlias(key);
+    if (typeof key !== 'string') this.#firsts.set(fingerprint(key), key ?? null);
+    return (key ?? null) as Key;
   }
 
   remove<Key>(key: Key): Key {

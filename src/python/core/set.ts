@@ -1,18 +1,14 @@
 import { KeyError } from './errors.js';
+import { inTableOrder } from './hashing.js';
 import { iter } from './iteration.js';
 import { Keys } from './keys.js';
 import { type Dynamic, named } from './values.js';
 
-/** The number of slots that CPython's table has after `count` additions. */
-function tableSize(count: number): number {
-  let size = 8;
-  while (count * 5 >= (size - 1) * 3) size *= 4;
-  return size;
-}
-
 /** Python's `set`: a `Set` whose items are compared by value, with Python's methods. */
 export class PySet<Item = Dynamic> extends Set<Item> {
   readonly #keys = new Keys();
+  /** The items in Python's order, last first. Some may have been removed since. */
+  #order: Item[] | undefined;
 
   constructor(items: Dynamic = []) {
     super();
@@ -24,6 +20,8 @@ export class PySet<Item = Dynamic> extends Set<Item> {
   }
 
   override add(item: Item): this {
+    if (this.has(item)) return this;
+    this.#order = undefined;
     return super.add(this.#keys.add(item));
   }
 
@@ -35,12 +33,15 @@ export class PySet<Item = Dynamic> extends Set<Item> {
     for (const item of this) this.delete(item);
   }
 
-  /** Ints come in the order of CPython's table, on which programs lean. Python leaves the order of others open. */
+  #ordered(): Item[] {
+    return (this.#order ??= inTableOrder([...super.values()]).reverse());
+  }
+
   override [Symbol.iterator](): SetIterator<Item> {
-    const items = [...super.values()];
-    if (!items.every(Number.isSafeInteger)) return items.values();
-    const mask = tableSize(items.length) - 1;
-    return items.sort((a, b) => (Number(a) & mask) - (Number(b) & mask)).values();
+    return this.#ordered()
+      .filter((item) => super.has(item))
+      .reverse()
+      .values();
   }
 
   update(...others: Dynamic[]): void {
@@ -57,13 +58,19 @@ export class PySet<Item = Dynamic> extends Set<Item> {
 
   pop(): Item {
     if (this.size === 0) throw new KeyError('pop from an empty set');
-    const [first] = this;
-    this.delete(first);
-    return first;
+    for (;;) {
+      const first = this.#ordered().pop() as Item;
+      if (this.delete(first)) return first;
+    }
+  }
+
+  /** A set of the same class. */
+  private like(items: Iterable<Item>): PySet<Item> {
+    return new (this.constructor as typeof PySet)(items);
   }
 
   copy(): PySet<Item> {
-    return new PySet(this);
+    return this.like(super.values());
   }
 
   union(...others: Dynamic[]): PySet {
@@ -74,16 +81,20 @@ export class PySet<Item = Dynamic> extends Set<Item> {
 
   intersection(...others: Dynamic[]): PySet {
     const sets = others.map((other) => new PySet(other));
-    return new PySet([...this].filter((item) => sets.every((set) => set.has(item))));
+    return this.like([...this].filter((item) => sets.every((set) => set.has(item))));
   }
 
   difference(...others: Dynamic[]): PySet {
     const excluded = new PySet().union(...others);
-    return new PySet([...this].filter((item) => !excluded.has(item)));
+    return this.like([...this].filter((item) => !excluded.has(item)));
   }
 
   difference_update(...others: Dynamic[]): void {
     for (const item of this.intersection(new PySet().union(...others))) this.delete(item);
+  }
+
+  intersection_update(...others: Dynamic[]): void {
+    this.difference_update(this.difference(this.intersection(...others)));
   }
 
   symmetric_difference(other: Dynamic): PySet {
@@ -104,3 +115,6 @@ export class PySet<Item = Dynamic> extends Set<Item> {
   }
 }
 named('set', PySet);
+
+export class FrozenSet<Item = Dynamic> extends PySet<Item> {}
+named('frozenset', FrozenSet);

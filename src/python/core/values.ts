@@ -43,7 +43,9 @@ export function Size(items: Iterable<number> = []): number[] {
   return size;
 }
 
-export const isSize = (value: unknown): value is number[] => sizes.has(value as object);
+/** The library's own shapes are frozen, and guard against an index of -1. */
+export const isSize = (value: unknown): value is number[] =>
+  sizes.has(value as object) || (isTuple(value) && Object.hasOwn(value, '-1'));
 
 /** An object literal. As the last argument of a call it holds the keywords; anywhere else it counts as a dict. */
 export function isRecord(value: unknown): value is Record<string, Dynamic> {
@@ -69,6 +71,9 @@ export function hasMethod<Name extends string>(
 /** What an operator's method returns to leave the work to the other operand. */
 export const NotImplemented: Dynamic = Symbol('NotImplemented');
 
+/** Python's `__name__`. A class that has an attribute called `name` keeps its own under that key. */
+export const className = (Kind: Dynamic): string => (Object.hasOwn(Kind, '__name__') ? Kind.__name__ : Kind.name);
+
 /** Python's `type(value).__name__`. */
 export function typeName(value: unknown): string {
   if (isNone(value)) return 'NoneType';
@@ -80,9 +85,10 @@ export function typeName(value: unknown): string {
   if (isClass(value)) return 'type';
   const { constructor } = value as object;
   if (constructor === Array) return isSize(value) ? 'Size' : isTuple(value) ? 'tuple' : 'list';
+  if (value instanceof Uint8Array) return 'bytes';
   if (constructor === Map) return 'dict';
   if (constructor === Function) return 'function';
-  return constructor?.name || 'generator';
+  return (constructor && className(constructor)) || 'generator';
 }
 
 /** Gives a class the name that Python prints, which a minifier would lose. */

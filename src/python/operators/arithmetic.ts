@@ -3,6 +3,7 @@ import { Scalar, Tensor, nn, pow as power, remainder, rsub, floor_divide, tensor
 import {
   Dict,
   type Dynamic,
+  FrozenSet,
   NotImplemented,
   PySet,
   Size,
@@ -22,7 +23,7 @@ import {
   iter,
   typeName,
 } from '../core/index.js';
-import { percent } from '../text/index.js';
+import { isBytes, onBytes, percent } from '../text/index.js';
 import { FORMULAS, calculate } from './numbers.js';
 
 type Binary = (a: Dynamic, b: Dynamic) => Dynamic;
@@ -48,6 +49,7 @@ export function like<Item>(model: readonly unknown[], items: Item[]): Item[] {
 /** A tuple from JavaScript may be a plain array, so the two kinds mix. */
 function concatenate(a: Dynamic, b: Dynamic): unknown {
   if (typeof a === 'string' && typeof b === 'string') return a + b;
+  if (isBytes(a) && isBytes(b)) return onBytes(concatenate)(a, b);
   if (a instanceof nn.Sequential && b instanceof nn.Sequential) return new nn.Sequential(...a, ...b);
   if (a instanceof nn.ModuleList) return new nn.ModuleList([...a, ...b]);
   return Array.isArray(a) && Array.isArray(b) ? like(isTuple(a) ? a : b, [...a, ...b]) : undefined;
@@ -56,6 +58,7 @@ function concatenate(a: Dynamic, b: Dynamic): unknown {
 function repeat(items: Dynamic, count: Dynamic): unknown {
   if (!isInt(count) && typeof count !== 'boolean') return undefined;
   const length = Math.max(Number(count), 0);
+  if (isBytes(items)) return onBytes(repeat)(items, length);
   if (typeof items === 'string') return items.repeat(length);
   return Array.isArray(items) ? like(items, Array.from({ length }, () => items).flat()) : undefined;
 }
@@ -64,7 +67,9 @@ function repeat(items: Dynamic, count: Dynamic): unknown {
 const setAlgebra =
   (method: 'union' | 'intersection' | 'difference' | 'symmetric_difference'): Binary =>
   (a, b) =>
-    [a, b].every((one) => one instanceof Set || one?.isKeysView) ? new PySet(a)[method](b) : undefined;
+    [a, b].every((one) => one instanceof Set || one?.isKeysView)
+      ? (a instanceof PySet ? a : new PySet(a))[method](b)
+      : undefined;
 
 const OPERATORS = {
   add: { symbol: '+', method: 'add', reflected: (a, b) => b.add(a), containers: concatenate },
@@ -77,12 +82,7 @@ const OPERATORS = {
   },
   truediv: { symbol: '/', method: 'div', reflected: (a, b) => b.reciprocal().mul(a) },
   floordiv: { symbol: '//', method: 'floor_divide', reflected: floor_divide },
-  mod: {
-    symbol: '%',
-    method: 'remainder',
-    reflected: remainder,
-    containers: (a, b) => (typeof a === 'string' ? percent(a, b) : undefined),
-  },
+  mod: { symbol: '%', method: 'remainder', reflected: remainder },
   pow: { symbol: '** or pow()', method: 'pow', reflected: power },
   matmul: { symbol: '@', method: 'matmul' },
   and: {
@@ -121,6 +121,7 @@ function apply(name: Name, a: Dynamic, b: Dynamic): Dynamic {
   const { symbol, method, reflected, containers }: Operator = OPERATORS[name];
   if (a instanceof Tensor && isOperand(b)) return (a as Dynamic)[method](b);
   if (b instanceof Tensor && isOperand(a) && reflected) return reflected(a, b);
+  if (name === 'mod' && typeof a === 'string') return percent(a, b);
   const result =
     attempt(a, `__${name}__`, b) ??
     attempt(b, `__r${name}__`, a) ??
@@ -152,7 +153,8 @@ function applyInPlace(name: Name, a: Dynamic, b: Dynamic): Dynamic {
     for (const item of Array.from(iter(b))) a.push(item);
     return a;
   }
-  return isList(a) || a instanceof Set || a instanceof Map ? refill(a, apply(name, a, b)) : apply(name, a, b);
+  const isMutable = isList(a) || a instanceof Map || (a instanceof Set && !(a instanceof FrozenSet));
+  return isMutable ? refill(a, apply(name, a, b)) : apply(name, a, b);
 }
 
 export const add: Binary = (a, b) => apply('add', a, b);

@@ -13,6 +13,7 @@ import {
   iter,
   typeName,
 } from '../core/index.js';
+import { isBytes, onBytes } from '../text/index.js';
 import { attempt, isOperand } from './arithmetic.js';
 
 function lengthOf(value: Dynamic): number | undefined {
@@ -69,6 +70,7 @@ export function eq(a: Dynamic, b: Dynamic): Dynamic {
   }
   const own = attempt(a, '__eq__', b) ?? attempt(b, '__eq__', a);
   if (own !== undefined) return own;
+  if (isBytes(a) && isBytes(b)) return onBytes(eq)(a, b);
   if (isSet(a) && isSet(b)) return new PySet(a).symmetric_difference(b).size === 0;
   if (Array.isArray(a) && Array.isArray(b)) return a.length === b.length && a.every((item, i) => same(item, b[i]));
   if (isDict(a) && isDict(b)) return sameItems(new Dict(a), new Dict(b));
@@ -96,6 +98,7 @@ function order(name: keyof typeof ORDERS, a: Dynamic, b: Dynamic): Dynamic {
   if (b instanceof Tensor && isOperand(a)) return b[mirror](a);
   const own = attempt(a, `__${name}__`, b) ?? attempt(b, `__${mirror}__`, a);
   if (own !== undefined) return own;
+  if (isBytes(a) && isBytes(b)) return onBytes(holds)(a, b);
   if (isSet(a) && isSet(b)) {
     const [left, right] = [new PySet(a), new PySet(b)];
     return holds(left.size, right.size) && (name.startsWith('l') ? left.issubset(right) : left.issuperset(right));
@@ -118,6 +121,7 @@ export function contains(container: Dynamic, item: Dynamic): boolean {
     if (typeof item === 'string') return container.includes(item);
     throw new TypeError(`'in <string>' requires string as left operand, not ${typeName(item)}`);
   }
+  if (isBytes(container) && isBytes(item)) return onBytes(contains)(container, item);
   if (hasMethod(container, '__contains__')) return bool(container.__contains__(item));
   if (container instanceof Tensor) return container.eq(item).any().is_nonzero();
   if (container instanceof Map || container instanceof PySet) return container.has(item);

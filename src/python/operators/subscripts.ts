@@ -1,12 +1,16 @@
 /** `value[key]`, read, assigned and deleted. */
-import { Tensor, indexing, nn } from '../../index.js';
+import { Tensor, indexing, nn, utils } from '../../index.js';
 import {
+  Dict,
   type Dynamic,
   IndexError,
   KeyError,
   TypeError,
   ValueError,
+  asTuple,
   hasMethod,
+  isClass,
+  isDefined,
   isInt,
   isList,
   isNone,
@@ -16,6 +20,7 @@ import {
   setField,
   typeName,
 } from '../core/index.js';
+import { isBytes } from '../text/index.js';
 import { like } from './arithmetic.js';
 
 export type Slice = ReturnType<typeof indexing.Slice>;
@@ -54,7 +59,7 @@ function positionsOf(key: Slice, length: number): number[] {
   return Array.from({ length: Math.max(Math.ceil((stop - start) / step), 0) }, (_, i) => start + i * step);
 }
 
-function positionIn(items: readonly unknown[], key: Dynamic, what: string): number {
+function positionIn(items: ArrayLike<unknown>, key: Dynamic, what: string): number {
   if (!isInt(key) && typeof key !== 'boolean' && !(key instanceof Tensor) && !hasMethod(key, '__index__')) {
     throw new TypeError(`${what.split(' ')[0]} indices must be integers or slices, not ${typeName(key)}`);
   }
@@ -63,7 +68,7 @@ function positionIn(items: readonly unknown[], key: Dynamic, what: string): numb
   return index < 0 ? index + items.length : index;
 }
 
-const picked = <Item>(items: readonly Item[], key: Slice): Item[] =>
+const picked = <Item>(items: ArrayLike<Item>, key: Slice): Item[] =>
   positionsOf(key, items.length).map((i) => items[i]);
 
 /** A tuple, or a list that holds slices or lists, spans several of a tensor's dimensions. */
@@ -86,7 +91,10 @@ function modulesAt(list: Dynamic, key: Dynamic): Dynamic {
 /** `value[key]`. */
 export function getitem(value: Dynamic, key: Dynamic): Dynamic {
   if (value instanceof Tensor) return value.index(tensorSubscript(key));
-  return hasMethod(value, '__getitem__') ? value.__getitem__(key) : builtinItem(value, key);
+  if (!hasMethod(value, '__getitem__')) return builtinItem(value, key);
+  const item = value.__getitem__(key);
+  const isRow = Array.isArray(item) && value instanceof utils.data.Dataset && !isDefined(value.constructor);
+  return isRow && item.every((one) => one instanceof Tensor) ? asTuple([...item]) : item;
 }
 
 /** `value[key]` for a built-in container, whatever its subclass defines. */
@@ -100,9 +108,13 @@ export function builtinItem(value: Dynamic, key: Dynamic): Dynamic {
     const characters = [...value];
     return isSlice(key) ? picked(characters, key).join('') : characters[positionIn(characters, key, 'string')];
   }
+  if (isBytes(value)) return isSlice(key) ? Uint8Array.from(picked(value, key)) : value[positionIn(value, key, 'byte')];
+  // `Stack[int]` is `Stack`, at run time.
+  if (isClass(value)) return hasMethod(value, '__class_getitem__') ? value.__class_getitem__(key) : value;
   if (isModuleList(value)) return modulesAt(value, key);
   if (value instanceof Map) {
-    if (value.has(key)) return value.get(key);
+    // A map of the library's, such as an optimizer's state, may make a value when it is asked for one.
+    if (value.has(key) || (!(value instanceof Dict) && value.get(key) !== undefined)) return value.get(key);
     if (hasMethod(value, '__missing__')) return value.__missing__(key);
   } else if (isRecord(value) || isModuleDict(value)) {
     if (Object.hasOwn(value, key)) return value[key];

@@ -1,4 +1,4 @@
-/** Python's `argparse`, without subcommands. Its help text is not wrapped. */
+/** Python's `argparse`. Its help text is not wrapped. */
 import { list } from '../builtins/index.js';
 import {
   type Arguments,
@@ -11,7 +11,6 @@ import {
   isNone,
   named,
   splitArguments,
-  unsupported,
 } from '../core/index.js';
 import { percent, print } from '../text/index.js';
 import { basename } from './os-path.js';
@@ -51,6 +50,7 @@ export class ArgumentParser {
   private readonly declared: Argument[] = [];
   private readonly defaults: Keywords = {};
   private readonly exclusive: { members: Argument[]; required: boolean }[] = [];
+  private commands?: { argument: Argument; parsers: Dict<string, ArgumentParser> };
   private readonly help: Argument | null;
   private readonly allowsPrefixes: boolean;
 
@@ -87,8 +87,20 @@ export class ArgumentParser {
     return { add_argument: (...args: Arguments) => members.push(this.add_argument(...args)) };
   }
 
-  add_subparsers(): never {
-    return unsupported('add_subparsers()');
+  add_subparsers({ dest = SUPPRESS, required = false }: Keywords = {}): Dynamic {
+    const parsers = new Dict<string, ArgumentParser>();
+    const argument = this.add_argument(dest, { nargs: required ? null : '?', choices: parsers });
+    this.commands = { argument, parsers };
+    const add_parser = (name: string, options: Keywords = {}): ArgumentParser =>
+      parsers.setdefault(
+        name,
+        new ArgumentParser({
+          prog: `${this.prog} ${name}`,
+          description: options.description,
+          parents: options.parents,
+        }),
+      );
+    return { add_parser };
   }
 
   set_defaults(values: Keywords): void {
@@ -150,27 +162,23 @@ export class ArgumentParser {
   private read(words: string[], namespace: Dynamic, seen: Set<Argument>): string[] {
     const use = (argument: Argument, texts: string[], flag?: string) => {
       if (argument === this.help) exit(void this.print_help());
-      namespace[argument.dest] = argument.apply(texts, namespace[argument.dest], flag);
+      const value = argument.apply(texts, namespace[argument.dest], flag);
+      if (argument.dest !== SUPPRESS) namespace[argument.dest] = value;
       seen.add(argument);
     };
     const loose: { word: string; isValue: boolean }[] = [];
+    let command: ArgumentParser | undefined;
     for (let word; (word = words.shift()) !== undefined; ) {
       const [argument, flag = '', inner] = (word !== '--' && isFlag(word) && this.find(word)) || [];
       if (word === '--') loose.push(...words.splice(0).map((rest) => ({ word: rest, isValue: true })));
-      else if (argument === undefined) loose.push({ word, isValue: !isFlag(word) });
-      else if (inner === undefined)
-        use(
-          argument,
-          words.splice(
-            0,
-            Math.min(
-              [...words, '--'].findIndex((one) => one === '--' || isFlag(one)),
-              argument.range[1],
-            ),
-          ),
-          flag,
-        );
-      else if (argument.nargs !== 0) use(argument, [inner], flag);
+      else if (argument === undefined) {
+        loose.push({ word, isValue: !isFlag(word) });
+        // The words after a subcommand are its own.
+        if ((command = this.commands?.parsers.get(word))) break;
+      } else if (inner === undefined) {
+        const available = [...words, '--'].findIndex((one) => one === '--' || isFlag(one));
+        use(argument, words.splice(0, Math.min(available, argument.range[1])), flag);
+      } else if (argument.nargs !== 0) use(argument, [inner], flag);
       else if (word.includes('=')) argument.fail(`ignored explicit argument '${inner}'`);
       else use(argument, [], (words.unshift(`-${inner}`), flag));
     }
@@ -187,7 +195,9 @@ export class ArgumentParser {
         );
       else if (argument.nargs === '*') namespace[argument.dest] ??= [];
     }
-    return loose.filter((one) => !one.isValue || values.includes(one)).map(({ word }) => word);
+    const [own, extra] = command?.parse_known_args(words) ?? [{}, []];
+    Object.assign(namespace, own);
+    return [...loose.filter((one) => !one.isValue || values.includes(one)).map(({ word }) => word), ...extra];
   }
 
   private checkPresent(seen: Set<Argument>): void {
@@ -209,7 +219,7 @@ export class ArgumentParser {
       ...this.declared.map((one) => [one.dest, one.default]),
       ...Object.entries(this.defaults),
     ]) {
-      if (value !== SUPPRESS && namespace[dest] === undefined) namespace[dest] = value;
+      if (![dest, value].includes(SUPPRESS) && namespace[dest] === undefined) namespace[dest] = value;
     }
     try {
       const extra = this.read(isNone(args) ? argv.slice(1) : list(args), namespace, seen);

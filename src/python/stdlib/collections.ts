@@ -1,4 +1,5 @@
 /** Python's `collections`. */
+import { nn } from '../../index.js';
 import { max, min, sorted, sum } from '../builtins/index.js';
 import {
   type AnyFunction,
@@ -15,9 +16,10 @@ import {
   iter,
   named,
 } from '../core/index.js';
-import { add, bool, sub } from '../operators/index.js';
+import { add, bool, contains, getitem, setitem, sub } from '../operators/index.js';
 import { repr } from '../text/index.js';
 import { dictRepr } from '../text/repr.js';
+import { MutableMapping } from './collections-abc.js';
 
 export * as abc from './collections-abc.js';
 export { deque } from './support/deque.js';
@@ -50,6 +52,12 @@ export class OrderedDict<Key = Dynamic, Value = Dynamic> extends Dict<Key, Value
   static {
     define(named('OrderedDict', this), { move_to_end: 'key, last=', popitem: 'last=' });
   }
+}
+
+/** `owner.state_dict()`, where the library gives an object literal. */
+export function stateOf(owner: Dynamic): Dynamic {
+  const state = owner.state_dict();
+  return isRecord(state) ? new (owner instanceof nn.Module ? OrderedDict : Dict)(state) : state;
 }
 
 export class defaultdict<Key = Dynamic, Value = Dynamic> extends Dict<Key, Value> {
@@ -149,3 +157,33 @@ export class Counter<Key = Dynamic> extends Dict<Key, number> {
     define(named('Counter', this), { most_common: 'n=' });
   }
 }
+
+/** Reads from the first of its dicts that has the key, and writes to the very first. */
+export class ChainMap extends MutableMapping {
+  declare maps: Dict[];
+
+  __init__(...maps: Dict[]): void {
+    this.maps = maps.length > 0 ? maps : [new Dict()];
+  }
+
+  __getitem__(key: unknown): Dynamic {
+    return getitem(this.maps.find((map) => contains(map, key)) ?? this.maps[0], key);
+  }
+
+  __setitem__(key: unknown, value: unknown): void {
+    setitem(this.maps[0], key, value);
+  }
+
+  __iter__(): Dynamic[] {
+    return [...new Dict(...this.maps.toReversed()).keys()];
+  }
+
+  __len__(): number {
+    return this.__iter__().length;
+  }
+
+  __repr__(): string {
+    return `ChainMap(${this.maps.map((map) => repr(map)).join(', ')})`;
+  }
+}
+named('ChainMap', ChainMap);

@@ -12,6 +12,7 @@ import {
   asTuple,
   binding,
   call,
+  className,
   decoratorWithOptions,
   def,
   entriesOf,
@@ -23,6 +24,7 @@ import {
   setMember,
   setSignature,
   typeName,
+  unsupported,
 } from '../core/index.js';
 import { eq, ge, gt, le, like, lt } from '../operators/index.js';
 import { deepcopy } from './copy.js';
@@ -43,6 +45,12 @@ export class Field {
   hash: boolean | null = null;
   metadata = new Dict();
   kw_only: Dynamic = MISSING;
+  /** An `InitVar`, which only `__post_init__` gets. */
+  isTransient = false;
+
+  get type(): never {
+    return unsupported("a field's type, as annotations are not evaluated,");
+  }
 }
 
 const FIELD = new Signature(
@@ -99,20 +107,22 @@ function addInit(Kind: Class, all: readonly Field[], isFrozen: boolean): void {
     taken.filter((one) => one.default !== MISSING).map((one) => [one.name, one.default]),
   );
   const signature = new Signature(
-    `${Kind.name}.__init__`,
+    `${className(Kind)}.__init__`,
     [...positional.map(spell), '*', ...byKeyword.map(spell)].join(),
     defaults,
   );
   function __init__(this: Dynamic, ...values: unknown[]): void {
+    const transient: unknown[] = [];
     for (const one of all) {
       let value = values[taken.indexOf(one)];
       if (value === undefined) value = one.default_factory === MISSING ? one.default : call(one.default_factory);
       if (value === MISSING) continue;
-      if (isFrozen) freeze(this, one.name, value);
+      if (one.isTransient) transient.push(value);
+      else if (isFrozen) freeze(this, one.name, value);
       else if (this.__setattr__) this.__setattr__(one.name, value);
       else this[one.name] = value;
     }
-    this.__post_init__?.();
+    this.__post_init__?.(...transient);
   }
   setMember(Kind.prototype, '__init__', binding(signature, __init__));
   setMember(setSignature(Kind, signature), '__match_args__', asTuple(positional.map(({ name }) => name)));
@@ -128,7 +138,7 @@ function addMethods(Kind: Class, all: readonly Field[], wanted: Readonly<Record<
     repr: {
       __repr__(this: Dynamic): string {
         return fieldsRepr(
-          this.constructor.name,
+          typeName(this),
           all.filter((one) => one.repr).map(({ name }) => [name, this[name]]),
         );
       },
@@ -155,13 +165,16 @@ export const dataclass = decoratorWithOptions(
       .reverse()
       .filter((one) => Object.hasOwn(one, '__dataclass_fields__'));
     const found = new Dict<string, Field>(...inherited.map((one) => one.__dataclass_fields__));
-    for (const name of Object.hasOwn(Kind, '__annotations__') ? Kind.__annotations__.keys() : []) {
-      found.set(name, ownField(Kind, name, kw_only));
+    let areByKeyword = kw_only;
+    for (const [name, mark] of Object.hasOwn(Kind, '__annotations__') ? Kind.__annotations__ : []) {
+      if (mark === 'KW_ONLY') areByKeyword = true;
+      else if (mark !== 'ClassVar')
+        found.set(name, Object.assign(ownField(Kind, name, areByKeyword), { isTransient: mark === 'InitVar' }));
     }
     for (const owner of [Kind, Kind.prototype]) setMember(owner, '__dataclass_fields__', found);
     const all = [...found.values()];
     if (init && !Object.hasOwn(Kind.prototype, '__init__')) addInit(Kind, all, frozen);
-    addMethods(Kind, all, { repr, eq, order, hash: unsafe_hash || (eq && frozen) });
+    addMethods(Kind, fields(Kind), { repr, eq, order, hash: unsafe_hash || (eq && frozen) });
     return Kind;
   },
 );
@@ -170,7 +183,7 @@ export const is_dataclass = (value: Dynamic): boolean => value?.__dataclass_fiel
 
 export function fields(value: Dynamic): Field[] {
   if (!is_dataclass(value)) throw new TypeError('must be called with a dataclass type or instance');
-  return asTuple([...value.__dataclass_fields__.values()]);
+  return asTuple([...value.__dataclass_fields__.values()].filter(({ isTransient }) => !isTransient));
 }
 
 /** A deep copy in which `join` stands for each dataclass instance. */

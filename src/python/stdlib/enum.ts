@@ -1,5 +1,5 @@
 /** Python's `enum`. Members are objects, also where they stand for strings or ints. */
-import { list } from '../builtins/index.js';
+import { asTensor, int, list } from '../builtins/index.js';
 import {
   type Arguments,
   Dict,
@@ -7,6 +7,7 @@ import {
   KeyError,
   ValueError,
   allocate,
+  isNone,
   isTuple,
   iter,
   named,
@@ -73,7 +74,7 @@ export class Enum {
     }
     const found =
       list(this).find((one) => one === value || operators.same(one.value, value)) ?? this._missing_?.(value);
-    if (!found) throw new ValueError(`${repr(value)} is not a valid ${this.name}`);
+    if (isNone(found)) throw new ValueError(`${repr(value)} is not a valid ${this.name}`);
     return found;
   }
 
@@ -136,6 +137,8 @@ function actAsValues({ prototype }: Dynamic, areStrings: boolean): void {
   for (const name of ['valueOf', '__hash__', ...(areStrings ? [] : ['__index__', '__int__', '__float__'])])
     add(name, (value) => value);
   add('__bool__', operators.bool);
+  setMember(prototype, '__mixed_in__', areStrings ? str : int);
+  if (!areStrings) setMember(prototype, '__as_tensor__', asTensor);
   if (areStrings) for (const [name, method] of Object.entries(strMethods)) add(name, method as Dynamic);
 }
 
@@ -159,3 +162,52 @@ export class StrEnum extends ValueEnum {
   }
 }
 actAsValues(StrEnum, true);
+
+/** Members are bits, and combine with `|`, `&`, `^` and `~`. */
+export class Flag extends Enum {
+  static override nextValue(_name: string, last: number): number {
+    return last === 0 ? 1 : 2 ** last.toString(2).length;
+  }
+
+  static _missing_(this: Dynamic, value: number): Flag {
+    if (!Object.hasOwn(this, '_combined_')) setMember(this, '_combined_', new Dict());
+    const name = [...this].flatMap((one) => (one.value & value ? [one.name] : [])).join('|');
+    return this._combined_.setdefault(value, Object.assign(allocate(this), { name: name || null, value }));
+  }
+
+  private with(value: number): this {
+    return (this.constructor as Dynamic).__class_call__(value);
+  }
+
+  __or__(other: Flag): this {
+    return this.with(this.value | other.value);
+  }
+
+  __and__(other: Flag): this {
+    return this.with(this.value & other.value);
+  }
+
+  __xor__(other: Flag): this {
+    return this.with(this.value ^ other.value);
+  }
+
+  __invert__(): this {
+    return this.with(list<Dynamic>(this.constructor).reduce((all, { value }) => all | value, 0) & ~this.value);
+  }
+
+  __contains__(other: Flag): boolean {
+    return (this.value & other.value) === other.value;
+  }
+
+  __iter__(): Flag[] {
+    return list<Dynamic>(this.constructor).filter((one) => this.__contains__(one));
+  }
+
+  __bool__(): boolean {
+    return this.value !== 0;
+  }
+
+  override __str__(): string {
+    return this.name === null ? `${this.constructor.name}(0)` : super.__str__();
+  }
+}

@@ -1,5 +1,6 @@
 /* oxlint-disable no-unsafe-declaration-merging -- Only an interface can give a class a call signature. */
 /** Python's `functools`. */
+import { isinstance, type } from '../builtins/index.js';
 import {
   type AnyFunction,
   type Arguments,
@@ -15,10 +16,12 @@ import {
   iter,
   joinArguments,
   keywords,
+  mro,
   named,
   next,
   setField,
   splitArguments,
+  unsupported,
 } from '../core/index.js';
 import { bool, eq, lt } from '../operators/index.js';
 import { repr } from '../text/index.js';
@@ -129,4 +132,21 @@ export function total_ordering(Kind: Dynamic): Dynamic {
     };
   }
   return Kind;
+}
+
+/** A function that goes by its first argument's type. Each `register` must name the type, as annotations are gone. */
+export function singledispatch(fallback: Dynamic): Dynamic {
+  const handlers = new Map<unknown, Dynamic>();
+  function dispatch(first: unknown, ...rest: Arguments): unknown {
+    const kinds = [...mro(type(first)), type(first), ...handlers.keys()];
+    const nearest = kinds.find((kind) => handlers.has(kind) && isinstance(first, kind));
+    return call(handlers.get(nearest) ?? fallback, first, ...rest);
+  }
+  function register(kind: Dynamic, handler?: Dynamic): Dynamic {
+    if (!isinstance(kind, type)) unsupported('register() without the type as its argument');
+    if (handler === undefined) return (given: Dynamic) => register(kind, given);
+    handlers.set(kind, handler);
+    return handler;
+  }
+  return Object.assign(update_wrapper(dispatch, fallback), { register });
 }

@@ -1,6 +1,7 @@
 /** Python's `io`, and the built-in `open`. */
 import {
   type Dynamic,
+  EOFError,
   OSError,
   TypeError,
   ValueError,
@@ -10,8 +11,9 @@ import {
   typeName,
   unsupported,
 } from '../core/index.js';
+import { decode, print } from '../text/index.js';
 import { checkEncoding } from '../text/methods.js';
-import { fspath, onFile } from './support/node.js';
+import { fspath, nodeModule, onFile } from './support/node.js';
 
 /** Text or bytes in memory, with a position. */
 abstract class Stream<Data extends string | Uint8Array> {
@@ -163,10 +165,16 @@ export const open = def(
     const bytes = new Uint8Array(onFile(name, (fs) => fs.readFileSync(name)));
     const details = { name, mode, write: () => refuse('not writable') };
     if (mode.includes('b')) return Object.assign(new BytesIO(bytes), details);
-    const decoded = new TextDecoder('utf-8', { fatal: (errors ?? 'strict') === 'strict', ignoreBOM: true }).decode(
-      bytes,
-    );
-    const text = errors === 'ignore' ? decoded.replaceAll('\ufffd', '') : decoded;
+    const text = decode(bytes, encoding, errors);
     return Object.assign(new StringIO(isNone(newline) ? text.replace(/\r\n?/g, '\n') : text), details);
   },
 );
+
+/** Python's `input`. It reads byte by byte, to leave the next line for the next call. */
+export function input(prompt = ''): string {
+  print(prompt, { end: '' });
+  const [line, byte]: [number[], Uint8Array] = [[], new Uint8Array(1)];
+  while (line.at(-1) !== 10 && nodeModule('node:fs').readSync(0, byte) > 0) line.push(byte[0]);
+  if (line.length === 0) throw new EOFError('EOF when reading a line');
+  return decode(Uint8Array.from(line)).replace(/\r?\n$/, '');
+}

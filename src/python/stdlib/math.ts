@@ -1,6 +1,6 @@
 /** Python's `math`. */
 import { float64, scalar_tensor, type Tensor } from '../../index.js';
-import { float, int, list, zip } from '../builtins/index.js';
+import { float, int, list, sum, zip } from '../builtins/index.js';
 import {
   type Dynamic,
   OverflowError,
@@ -158,4 +158,12 @@ export function isqrt(n: number): number {
   let root = square;
   while (root * root > square) root = (root + square / root) / 2n;
   return asInt(root);
+}
+
+export const sumprod = (p: Dynamic, q: Dynamic): Dynamic =>
+  sum(Array.from(zip(p, q, { strict: true }), ([a, b]) => mul(a, b)));
+
+export function frexp(x: Dynamic): number[] {
+  const [mantissa, exponent] = scalar_tensor(real(x), { dtype: float64 }).frexp();
+  return asTuple([asFloat(mantissa.item()), exponent.item()]);
 }

@@ -34,3 +34,4 @@ export const beta = method('beta');
 export const dirichlet = method('dirichlet');
 export const binomial = method('binomial');
 export const poisson = method('poisson');
+export const multinomial = method('multinomial');

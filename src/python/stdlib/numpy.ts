@@ -1,6 +1,6 @@
 /** The everyday part of NumPy, computed with tensors. */
 import { finfo as floatLimits, iinfo as intLimits, type DType } from '../../index.js';
-import { type AnyFunction, type Arguments, type Dynamic, asTuple, isReal } from '../core/index.js';
+import { type AnyFunction, type Arguments, type Dynamic, asTuple, def, isReal, isTuple } from '../core/index.js';
 import { abstractType } from './support/abstract.js';
 import { Manager } from './support/manager.js';
 import * as algebra from './support/numpy/algebra.js';
@@ -9,11 +9,14 @@ import * as creation from './support/numpy/creation.js';
 import * as elementwise from './support/numpy/elementwise.js';
 import { dtypeOf, nameOf, toTensor } from './support/numpy/operands.js';
 import * as reductions from './support/numpy/reductions.js';
+import * as sets from './support/numpy/sets.js';
 import * as shaping from './support/numpy/shaping.js';
 import { positionsIn } from './support/numpy/subscripts.js';
+import { SimpleNamespace } from './types.js';
 
 export { e, inf, nan, pi } from './math.js';
 export * as random from './numpy-random.js';
+export * as testing from './numpy-testing.js';
 export { numpyOf as from_tensor } from './support/numpy/array.js';
 export { printoptions, set_printoptions } from './support/numpy/printing.js';
 export { ndarray };
@@ -44,11 +47,17 @@ export const integer = abstractType('integer', () => false);
 export { floating as generic, floating as number };
 
 export const dtype = (given: Dynamic): Dynamic => SCALAR_TYPES[nameOf(dtypeOf(given) as DType)];
-export const finfo = (given: Dynamic): Dynamic => floatLimits(dtypeOf(given) as DType);
+export function finfo(given: Dynamic): Dynamic {
+  const limits = floatLimits(dtypeOf(given) as DType);
+  const names = ['eps', 'max', 'min', 'tiny', 'resolution'] as const;
+  return new SimpleNamespace(names.map((name) => [name, dtype(given)(limits[name])]));
+}
+
 export const iinfo = (given: Dynamic): Dynamic => intLimits(dtypeOf(given) as DType);
 
 export const shape = (value: Dynamic): number[] => asTuple([...toTensor(value).shape]);
 export const ndim = (value: Dynamic): number => toTensor(value).ndim;
+export const size = (value: Dynamic): number => toTensor(value).numel();
 export const isscalar = (value: Dynamic): boolean => isReal(value) || typeof value === 'string';
 
 /** No floating-point fault warns here, so there is nothing to silence. */
@@ -177,6 +186,8 @@ export const {
   mean,
   nansum,
   nanmean,
+  nanmax,
+  nanmin,
   std,
   max,
   min,
@@ -244,13 +255,45 @@ export const {
   pad,
 } = lift(shaping);
 
-export const { matmul, inner, kron, cross, outer, dot, einsum, trace, convolve, cov, corrcoef, polyfit } =
-  lift(algebra);
+export const {
+  matmul,
+  inner,
+  kron,
+  cross,
+  outer,
+  dot,
+  einsum,
+  trace,
+  convolve,
+  cov,
+  corrcoef,
+  polyfit,
+  polyval,
+  trapezoid,
+} = lift(algebra);
+export const { intersect1d, setdiff1d, union1d } = lift(sets);
 export const linalg = lift(algebra.linalg);
 
 const [variance, remove] = [reductions.variance, shaping.remove].map(lifted);
 export { remove as delete, variance as var };
 
+/** What joins the arrays in its subscript: `np.c_[a, b]`. */
+class Joiner {
+  constructor(private readonly join: AnyFunction) {}
+
+  __getitem__(key: Dynamic): ndarray {
+    return this.join(isTuple(key) ? key : [key]);
+  }
+}
+
+export const c_ = new Joiner(column_stack);
+export const r_ = new Joiner((parts) => concatenate(parts.map((part: Dynamic) => atleast_1d(part))));
+
+const running = (op: 'cummax' | 'cummin'): AnyFunction =>
+  lifted(def('accumulate(array, axis=)', (value, axis = 0) => toTensor(value)[op](axis).values));
+
+Object.assign(maximum, { accumulate: running('cummax') });
+Object.assign(minimum, { accumulate: running('cummin') });
 Object.assign(add, {
   /** `a[indices] += values`, where an index that repeats is added to each time. */
   at({ tensor }: ndarray, key: Dynamic, values: Dynamic): void {

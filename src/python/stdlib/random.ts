@@ -141,6 +141,44 @@ export class Random {
     return asFloat(-Math.log(1 - this.random()) / lambd);
   }
 
+  triangular(low = 0, high = 1, mode: number | null = null): number {
+    const [u, peak] = [this.random(), isNone(mode) ? 0.5 : (mode - low) / (high - low)];
+    return asFloat(
+      u > peak ? high + (low - high) * Math.sqrt((1 - u) * (1 - peak)) : low + (high - low) * Math.sqrt(u * peak),
+    );
+  }
+
+  /** Cheng's rejection from a log-logistic density, for a shape above 1. */
+  private gammaAboveOne(shape: number): number {
+    for (const spread = Math.sqrt(2 * shape - 1); ; ) {
+      const u = this.random();
+      if (u <= 1e-7 || u >= 1 - 1e-7) continue;
+      const logit = Math.log(u / (1 - u)) / spread;
+      const x = shape * Math.exp(logit);
+      if (shape - Math.log(4) + (shape + spread) * logit - x >= Math.log(u * u * (1 - this.random()))) return x;
+    }
+  }
+
+  /** Ahrens and Dieter's rejection, for a shape below 1. */
+  private gammaBelowOne(shape: number): number {
+    for (const bound = (Math.E + shape) / Math.E; ; ) {
+      const point = bound * this.random();
+      const x = point <= 1 ? point ** (1 / shape) : -Math.log((bound - point) / shape);
+      if (this.random() <= (point <= 1 ? Math.exp(-x) : x ** (shape - 1))) return x;
+    }
+  }
+
+  gammavariate(alpha: number, beta: number): number {
+    if (alpha <= 0 || beta <= 0) throw new ValueError('gammavariate: alpha and beta must be > 0.0');
+    if (Number(alpha) === 1) return asFloat(this.expovariate() * beta);
+    return asFloat((alpha > 1 ? this.gammaAboveOne(alpha) : this.gammaBelowOne(alpha)) * beta);
+  }
+
+  betavariate(alpha: number, beta: number): number {
+    const first = Number(this.gammavariate(alpha, 1));
+    return asFloat(first && first / (first + this.gammavariate(beta, 1)));
+  }
+
   static {
     define(named('Random', this), {
       seed: 'a=',
@@ -149,6 +187,10 @@ export class Random {
       choices: 'population, weights=, *, cum_weights=, k=',
       sample: 'population, k',
       uniform: 'a, b',
+      triangular: 'low=, high=, mode=',
+      gammavariate: 'alpha, beta',
+      betavariate: 'alpha, beta',
+      expovariate: 'lambd=',
       gauss: 'mu=, sigma=',
       normalvariate: 'mu=, sigma=',
     });
@@ -174,3 +216,6 @@ export const gauss = method('gauss');
 export const normalvariate = method('normalvariate');
 export const lognormvariate = method('lognormvariate');
 export const expovariate = method('expovariate');
+export const triangular = method('triangular');
+export const gammavariate = method('gammavariate');
+export const betavariate = method('betavariate');

@@ -3,3 +3,4 @@ export * as strMethods from './methods.js';
 export { print, streams } from './print.js';
 export { ascii, repr, str } from './repr.js';
 export { percent } from './templates.js';
+export * from './bytes.js';

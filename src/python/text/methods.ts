@@ -82,9 +82,10 @@ export const expandtabs = def('expandtabs(self, tabsize=)', (self: string, tabsi
 
 /** The text between the bounds and where it starts, or null if the bounds hold not even an empty string. */
 function between(self: string, [start, end]: Bounds): [text: string, start: number] | null {
-  const { length } = self;
+  const length = lengthOf(self);
   const [from, to] = [start ?? 0, end ?? length].map((bound) => (bound < 0 ? Math.max(0, bound + length) : bound));
-  return from > Math.min(to, length) ? null : [self.slice(from, to), from];
+  if (from > Math.min(to, length)) return null;
+  return [length === self.length ? self.slice(from, to) : [...self].slice(from, to).join(''), from];
 }
 
 const searching =
@@ -92,7 +93,7 @@ const searching =
   (self: string, sub: string, ...bounds: Bounds): number => {
     const range = between(self, bounds);
     const found = range?.[0][method](sub) ?? -1;
-    return range === null || found < 0 ? -1 : found + range[1];
+    return range === null || found < 0 ? -1 : lengthOf(range[0].slice(0, found)) + range[1];
   };
 
 export const find = searching('indexOf');

@@ -4,11 +4,13 @@ import {
   type Dynamic,
   KeyError,
   NotImplemented,
+  className,
   entriesOf,
   hasMethod,
   id,
   isClass,
   isComplex,
+  isDefined,
   isFloat,
   isNone,
   isRecord,
@@ -16,7 +18,9 @@ import {
   isTuple,
   typeName,
 } from '../core/index.js';
+import { charactersOf, isBytes } from './bytes.js';
 import { complexRepr, floatRepr } from './floats.js';
+import { resultRepr } from './results.js';
 
 const ESCAPES: Readonly<Record<string, string>> = { '\n': '\\n', '\r': '\\r', '\t': '\\t', '\\': '\\\\', "'": "\\'" };
 
@@ -41,18 +45,11 @@ export const dictRepr = (mapping: Dynamic): string =>
     .map(([key, value]) => `${repr(key)}: ${repr(value)}`)
     .join(', ')}}`;
 
-/** The names of the items, where this is a result such as that of `x.max(0)`. */
-const fieldsOf = (items: Dynamic): string[] =>
-  Object.getOwnPropertyNames(items).filter((key) => /^\D/.test(key) && items[key] instanceof Tensor);
-
 function arrayRepr(items: unknown[]): string {
   if (isSize(items)) return `torch.Size([${listed(items)}])`;
-  if (fieldsOf(items).length > 0) {
-    return `torch.return_types(\n${fieldsOf(items)
-      .map((name, i) => `${name}=${repr(items[i])}`)
-      .join(',\n')})`;
-  }
-  return isTuple(items) ? `(${listed(items)}${items.length === 1 ? ',' : ''})` : `[${listed(items)}]`;
+  const plain = (): string =>
+    isTuple(items) ? `(${listed(items)}${items.length === 1 ? ',' : ''})` : `[${listed(items)}]`;
+  return resultRepr(items, repr) ?? plain();
 }
 
 function setRepr(items: Set<unknown>): string {
@@ -77,7 +74,9 @@ function containerRepr(container: object): string {
 
 function qualifiedName(Kind: Dynamic): string {
   if (Kind === Tensor) return 'torch.Tensor';
-  return Object.hasOwn(Kind, '__module__') ? `${Kind.__module__}.${Kind.name}` : Kind.name;
+  if (Kind === nn.Parameter) return 'torch.nn.parameter.Parameter';
+  if (Object.hasOwn(Kind, '__module__')) return `${Kind.__module__}.${className(Kind)}`;
+  return isDefined(Kind) ? `__main__.${className(Kind)}` : Kind.name;
 }
 
 const address = (value: object): string => `0x${id(value).toString(16).padStart(12, '0')}`;
@@ -97,8 +96,7 @@ function objectRepr(value: Dynamic): string {
   if (Array.isArray(value) || value instanceof Map || value instanceof Set || isRecord(value))
     return containerRepr(value);
   if (value instanceof Error) return `${value.name}(${listed(argumentsOf(value))})`;
-  if (value instanceof Uint8Array)
-    return `b${toAscii(quoted(Array.from(value, (code) => String.fromCharCode(code)).join('')))}`;
+  if (isBytes(value)) return `b${toAscii(quoted(charactersOf(value)))}`;
   if (isDevice(value)) return `device(type='${value.type}'${isNone(value.index) ? '' : `, index=${value.index}`})`;
   if (printsItself(value) && !hasMethod(value as unknown, '__str__')) return value.toString();
   if (typeName(value) === 'function') return `<function ${value.name || '<lambda>'} at ${address(value)}>`;

@@ -1,6 +1,15 @@
-import { list } from '../../builtins/index.js';
+import { asTensor, list } from '../../builtins/index.js';
 import { builtinMethod } from '../../builtins/methods.js';
-import { type Arguments, type Dynamic, IndexError, Signature, TypeError, isNone, named } from '../../core/index.js';
+import {
+  type Arguments,
+  type Dynamic,
+  IndexError,
+  Signature,
+  TypeError,
+  isNone,
+  named,
+  setMember,
+} from '../../core/index.js';
 import { asIndex, eq, isSlice } from '../../operators/index.js';
 import { repr } from '../../text/index.js';
 
@@ -130,3 +139,4 @@ export class deque {
   }
 }
 named('deque', deque);
+setMember(deque.prototype, '__as_tensor__', asTensor);

@@ -11,6 +11,7 @@ import {
   named,
   setSignature,
   signatureOf,
+  typeName,
 } from '../../core/index.js';
 import { repr } from '../../text/index.js';
 
@@ -61,7 +62,7 @@ export class NamedTuple extends Array<Dynamic> {
   }
 
   __repr__(): string {
-    return fieldsRepr(this.constructor.name, this._asdict());
+    return fieldsRepr(typeName(this), this._asdict());
   }
 }
 

@@ -3,8 +3,9 @@ import {
   FileExistsError,
   FileNotFoundError,
   OSError,
-  hasMethod,
+  PermissionError,
   TypeError,
+  hasMethod,
   typeName,
   unsupported,
 } from '../../core/index.js';
@@ -21,7 +22,7 @@ export const nodeModule = <Name extends keyof Modules>(name: Name): Modules[Name
 
 const FAULTS: Readonly<Record<string, [typeof OSError, string]>> = {
   ENOENT: [FileNotFoundError, '[Errno 2] No such file or directory'],
-  EACCES: [OSError, '[Errno 13] Permission denied'],
+  EACCES: [PermissionError, '[Errno 13] Permission denied'],
   EEXIST: [FileExistsError, '[Errno 17] File exists'],
   ENOTDIR: [OSError, '[Errno 20] Not a directory'],
   EISDIR: [OSError, '[Errno 21] Is a directory'],

@@ -56,6 +56,17 @@ export function polyfit(x: Dynamic, y: Dynamic, degree: number): at.Tensor {
   return at.linalg.pinv(at.vander(toTensor(x, at.float64), degree + 1)).matmul(toTensor(y, at.float64));
 }
 
+export function polyval(coefficients: Dynamic, points: Dynamic): at.Tensor {
+  const [factors, x] = common([coefficients, points]);
+  return [...factors].reduce((total, factor) => total.mul(x).add(factor), at.zeros_like(x));
+}
+
+export const trapezoid = def(
+  'trapezoid(y, x=, dx=, axis=)',
+  (y, x, dx = 1, dim = -1): at.Tensor =>
+    isNone(x) ? at.trapezoid(matrixOf(y), { dx, dim }) : at.trapezoid(matrixOf(y), matrixOf(x), { dim }),
+);
+
 export const linalg = {
   norm: def(
     'norm(x, ord=, axis=, keepdims=)',

@@ -152,6 +152,21 @@ abstract class Sampler<Bits extends Source> {
     );
   }
 
+  /** Each count is a binomial draw from the trials and the chance that are left. */
+  multinomial(n: number, pvals: Dynamic, size?: Size): ndarray {
+    const [chances, shape] = [numbersOf(pvals), intsOf(size ?? [])];
+    const rows = indices(shape.reduce((a, b) => a * b, 1)).map(() => {
+      let [trials, mass] = [n, 1];
+      return chances.map((chance, i) => {
+        const isSettled = i === chances.length - 1 || trials === 0;
+        const count = isSettled ? trials : chance && variates.binomial(this.source, trials, chance / mass);
+        [trials, mass] = [trials - count, mass - chance];
+        return count;
+      });
+    });
+    return new ndarray(toTensor(rows).reshape([...shape, chances.length]));
+  }
+
   poisson(lam: Dynamic = 1, size?: Size): Dynamic {
     return sampled(size, [lam], (rate) => variates.poisson(this.source, rate), at.int64);
   }
@@ -169,6 +184,7 @@ abstract class Sampler<Bits extends Source> {
       beta: 'a, b, size=',
       dirichlet: 'alpha, size=',
       binomial: 'n, p, size=',
+      multinomial: 'n, pvals, size=',
       poisson: 'lam=, size=',
     });
   }

@@ -45,6 +45,9 @@ function nonEmpty(rows: at.Tensor, name: string): at.Tensor {
 
 const ordered = (rows: at.Tensor): at.Tensor => (rows.dtype === at.bool ? rows.byte() : rows);
 
+/** A sort puts NaN last. */
+const firstIn = (rows: at.Tensor, order: at.Tensor): at.Tensor => rows.gather(-1, order).select(-1, 0);
+
 function quantiles(rows: at.Tensor, q: at.Tensor): at.Tensor {
   return rows.double().quantile(q.double(), -1).to(inexact(rows).dtype);
 }
@@ -58,6 +61,8 @@ export const variance = reduction('var', (rows, correction) => inexact(rows).var
 export const std = reduction('std', (rows, correction) => inexact(rows).std(-1, { correction }));
 export const max = reduction('max', (rows) => nonEmpty(rows, 'maximum').amax(-1));
 export const min = reduction('min', (rows) => nonEmpty(rows, 'minimum').amin(-1));
+export const nanmax = reduction('nanmax', (rows) => firstIn(rows, rows.neg().sort(-1).indices));
+export const nanmin = reduction('nanmin', (rows) => firstIn(rows, rows.sort(-1).indices));
 export const ptp = reduction('ptp', (rows) => rows.amax(-1).sub(rows.amin(-1)));
 export const argmax = reduction('argmax', (rows) => ordered(rows).argmax(-1));
 export const argmin = reduction('argmin', (rows) => ordered(rows).argmin(-1));

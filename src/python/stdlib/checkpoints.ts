@@ -1,0 +1,47 @@
+/** `torch.save` and `torch.load`, with Python's paths, open files and dicts. */
+import * as at from '../../index.js';
+import { type Arguments, Dict, type Dynamic, def, entriesOf, hasMethod, isRecord, keywords } from '../core/index.js';
+import { like } from '../operators/index.js';
+import { OrderedDict } from './collections.js';
+import { fspath, onFile } from './support/node.js';
+
+/** Only a module's state, which PyTorch keeps in an `OrderedDict`, has tensors under such names. */
+const isModuleState = (entries: [unknown, unknown][]): boolean =>
+  entries.every(([, item]) => item instanceof at.Tensor) && entries.some(([key]) => /(^|\.)weight$/.test(`${key}`));
+
+function withDicts(value: Dynamic, done = new Map<unknown, unknown>()): Dynamic {
+  if (done.has(value)) return done.get(value);
+  done.set(value, value);
+  if (Array.isArray(value))
+    done.set(
+      value,
+      like(
+        value,
+        value.map((item) => withDicts(item, done)),
+      ),
+    );
+  else if (isRecord(value) || value instanceof Map) {
+    const entries = entriesOf(value).map(([key, item]): [unknown, unknown] => [key, withDicts(item, done)]);
+    done.set(value, new (isModuleState(entries) ? OrderedDict : Dict)(entries));
+  }
+  return done.get(value);
+}
+
+export const save: (...args: Arguments) => Promise<void> = def(
+  'save(obj, f, *, pickle_protocol=, _use_new_zipfile_serialization=)',
+  async (value: Dynamic, file: Dynamic) => {
+    if (hasMethod(file, 'write')) file.write(await at.serialize(value));
+    else await at.save(value, fspath(file));
+  },
+);
+
+export const load: (...args: Arguments) => Promise<Dynamic> = def(
+  'load(f, map_location=, **options)',
+  async (file: Dynamic, _location: unknown, options: Dict) => {
+    const source = hasMethod(file, 'read') ? file.read() : fspath(file);
+    // For Python's own error about a file that is not there.
+    if (globalThis.process && typeof source === 'string' && !source.includes('://'))
+      onFile(source, (fs) => fs.accessSync(source));
+    return withDicts(await at.load(source, keywords(options)));
+  },
+);
