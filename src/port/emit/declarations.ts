@@ -47,9 +47,11 @@ export class Declarations {
   ) {
     const places = new Map<Variable, [Statement, Keyword][]>();
     const uses = this.usersIn(body);
-    for (const variable of uses.keys()) {
+    for (const [variable, users] of uses) {
       const isParameter = variable.writes[0]?.type === 'parameter';
-      if (!isParameter && !importOf(variable)) places.set(variable, this.placesIn(body, variable, true) ?? []);
+      const isSetHere = variable.isSetFromInside || users.some((one) => this.mentionsIn(one).written.has(variable));
+      if (!isParameter && !importOf(variable) && (isSetHere || scope.parent))
+        places.set(variable, this.placesIn(body, variable, true) ?? []);
     }
     const hoisted = this.hoistedAmong(places);
     for (const [variable, found] of places) {

@@ -18,8 +18,12 @@ const SHORT_NAMES = /^(nn|optim|Tensor)\b/;
 
 export const outputPath = ({ relativeFile }: Module): string => relativeFile.replace(/(\.\w+)?$/, '.ts');
 
-function specifierOf(target: Module, importer: Module): string {
-  const [from, to] = [importer, target].map((module) => outputPath(module).replace(/ts$/, 'js').split('/'));
+/** Where a module's code goes. In a cycle that has an order, that is beside the file that others import. */
+export const codePath = (module: Module, cycle: readonly Module[] = [module]): string =>
+  outputPath(module).replace(/ts$/, cycle.at(-1) === module ? 'ts' : 'body.ts');
+
+export function specifierOf(target: string, importer: Module): string {
+  const [from, to] = [outputPath(importer), target].map((path) => path.replace(/ts$/, 'js').split('/'));
   const shared = from.findIndex((part, i) => part !== to[i] || i === from.length - 1);
   return ('../'.repeat(from.length - 1 - shared) || './') + to.slice(shared).join('/');
 }
@@ -31,9 +35,8 @@ interface Imported {
 
 export class File {
   readonly diagnostics: Diagnostic[] = [];
-  /** The translated modules whose values it imports. */
-  readonly dependencies = new Set<Module>();
   private readonly imports = new Map<string, Map<string, Imported>>();
+  private readonly loaded = new Set<string>();
   private readonly renamed = new Map<string, string>();
   private readonly counts = new Map<string, number>();
 
@@ -41,7 +44,15 @@ export class File {
   constructor(
     readonly module: Module,
     private readonly taken: Set<string>,
-  ) {}
+    private readonly cycle?: readonly Module[],
+  ) {
+    const previous = cycle?.[cycle.indexOf(module) - 1];
+    if (previous) this.load(previous);
+  }
+
+  private specifierOf(target: Module): string {
+    return specifierOf(this.cycle?.includes(target) ? codePath(target, this.cycle) : outputPath(target), this.module);
+  }
 
   /** A name that nothing else in the file has. */
   fresh(wanted: string): string {
@@ -71,14 +82,14 @@ export class File {
 
   nameOf({ name, scope: { module } }: Variable, isValue = true): string {
     if (module === this.module) return RESERVED.has(name) ? this.spare(name) : name;
-    if (isValue) this.dependencies.add(module);
-    return this.imported(specifierOf(module, this.module), name, isValue);
+    return this.imported(this.specifierOf(module), name, isValue);
   }
 
   /** Loads a module for its effects. */
   load(module: Module): void {
-    const specifier = specifierOf(module, this.module);
+    const specifier = this.specifierOf(module);
     this.imports.set(specifier, this.imports.get(specifier) ?? new Map());
+    this.loaded.add(specifier);
   }
 
   /** An export of the runtime. */
@@ -143,7 +154,7 @@ export class File {
         const areTypes = members.every((member) => member.startsWith('type '));
         const clause = areTypes ? `type { ${listed(members.map((one) => one.slice(5)))} }` : `{ ${listed(members)} }`;
         return [
-          names.size === 0 && `import ${quoted(specifier)};`,
+          this.loaded.has(specifier) && !whole && areTypes && `import ${quoted(specifier)};`,
           whole && `import * as ${whole.local} from ${quoted(specifier)};`,
           members.length > 0 && `import ${clause} from ${quoted(specifier)};`,
         ];

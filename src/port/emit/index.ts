@@ -5,13 +5,14 @@ import type { Diagnostic } from '../problems.js';
 import { type Module, type Program, type Unit, importOf } from '../resolve/index.js';
 import { onlyAssignment } from './blocks.js';
 import type { Tally, Writer } from './context.js';
+import { orderedCycles } from './cycles.js';
 import { Declarations } from './declarations.js';
-import { File, outputPath } from './file.js';
+import { File, codePath, outputPath, specifierOf } from './file.js';
 import { temporariesOf } from './functions.js';
 import { named } from './names.js';
 import { statement } from './statements.js';
 import { Survey } from './survey.js';
-import { comment, docComment, lines } from './text.js';
+import { comment, docComment, lines, quoted } from './text.js';
 import { type Shared, createWriter } from './writer.js';
 
 export type { Tally };
@@ -82,10 +83,11 @@ function moduleText(shared: Shared, file: File, units: readonly Unit[]): string 
     const loaded = one.type === 'import' && program.names.module(file.module.absolute(one.module));
     if (loaded && !loaded.isLibrary && loaded !== file.module && program.modules().has(loaded)) file.load(loaded);
   }
+  const assigned = ownNodes(working)
+    .flatMap(targetsOf)
+    .map((target) => program.variableOf(target));
   const declared = new Set(
-    ownNodes(working)
-      .flatMap(targetsOf)
-      .flatMap((target) => (isName(target) && program.variableOf(target)?.scope === scope ? target.id : [])),
+    [...assigned, ...[...declarations.before.values()].flat()].flatMap((one) => (one?.scope === scope ? one.name : [])),
   );
   const body = lines([
     ...units.map((unit) => (unit.failure ? failed(writer, unit, declared) : statement(writer, unit.statement, true))),
@@ -102,6 +104,12 @@ function moduleText(shared: Shared, file: File, units: readonly Unit[]): string 
   return parts.filter(Boolean).join('\n\n');
 }
 
+function entranceTo(module: Module, cycle: readonly Module[]): Emitted {
+  const [last, own] = [cycle[cycle.length - 1], module].map((one) => quoted(specifierOf(codePath(one, cycle), module)));
+  const text = `// These modules import each other, and must load in this order.\nimport ${last};\nexport * from ${own};`;
+  return { path: outputPath(module), module, text, diagnostics: [] };
+}
+
 export function emit(program: Program, knowledge: Knowledge): { files: Emitted[]; tally: Tally } {
   const tally = { operators: 0, atRunTime: 0 };
   const shared = {
@@ -113,9 +121,17 @@ export function emit(program: Program, knowledge: Knowledge): { files: Emitted[]
     stored: new Map(),
   };
   const names = namesByModule(program);
-  const files = Array.from(program.modules(), ([module, units]) => {
-    const file = new File(module, names.get(module) as Set<string>);
-    return { path: outputPath(module), module, text: moduleText(shared, file, units), diagnostics: file.diagnostics };
+  const cycles = orderedCycles(program);
+  const files = [...program.modules()].flatMap(([module, units]): Emitted[] => {
+    const cycle = cycles.get(module);
+    const file = new File(module, names.get(module) as Set<string>, cycle);
+    const code = {
+      path: codePath(module, cycle),
+      module,
+      text: moduleText(shared, file, units),
+      diagnostics: file.diagnostics,
+    };
+    return cycle && code.path !== outputPath(module) ? [entranceTo(module, cycle), code] : [code];
   });
   return { files, tally };
 }

@@ -151,7 +151,8 @@ export function evaluate(flow: Flow, node: Expression): Kind {
       // An int that recursion builds up, such as a factorial, can pass 2^53.
       const recurs = (side: Expression): boolean =>
         side.type === 'call' && knowledge.callees.get(side)?.some((one) => one === flow.scope.node) === true;
-      return (kind.is === 'int' || kind.is === 'never') && [node.left, node.right].some(recurs) ? UNKNOWN : kind;
+      const grows = knowledge.growing.has(node) || [node.left, node.right].some(recurs);
+      return (kind.is === 'int' || kind.is === 'never') && grows ? UNKNOWN : kind;
     }
     case 'logical':
       flow.state = new Map(joinStates(split(flow, node)));

@@ -3,6 +3,7 @@ import type { Module, Program, Scope, Variable } from '../resolve/index.js';
 import type { Annotations } from './annotations.js';
 import type { Class, Classes } from './classes.js';
 import { Facts } from './facts.js';
+import { growingIn } from './growth.js';
 import { BOOL, type Kind, NONE, OUTPUT, TENSOR, UNKNOWN, isTensorLike, isVague, join, joinAll } from './kinds.js';
 
 /** The whole program's kinds, as they are found and once they are settled. */
@@ -14,6 +15,8 @@ export class Knowledge {
   /** The functions whose end can be reached. */
   readonly fallingThrough = new Set<Callable>();
   readonly looselyCalled = new Set<Callable>();
+  /** The operations on ints that may give more than a JavaScript number holds. */
+  readonly growing: ReadonlySet<Node>;
   /** Every keyword of any call. */
   readonly keywords = new Set<string>();
   /** The variables that are called by name, and those that are used in any other way. */
@@ -27,6 +30,8 @@ export class Knowledge {
   ) {
     const units = [...program.modules().values()].flat().filter(({ failure }) => !failure);
     const nodes = descendants(units.map(({ statement }) => statement));
+    const own = units.filter(({ module }) => !module.isLibrary).map(({ statement }) => statement);
+    this.growing = new Set(growingIn(program, descendants(own)));
     const calls = nodes.filter((node) => node.type === 'call');
     const harmless = new Set<Node>(
       nodes.flatMap((node) => (node.type === 'def' || node.type === 'class' ? node.target : [])),

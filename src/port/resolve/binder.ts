@@ -20,6 +20,8 @@ import type { Names } from './names.js';
 export interface Use {
   readonly meaning: Meaning;
   readonly line: number;
+  /** Whether it is read as the module loads. */
+  readonly isOnLoad: boolean;
   /** Whether the module cannot load without it: it is called, extended or computed with at the top level. */
   readonly isNeededToLoad: boolean;
 }
@@ -107,7 +109,8 @@ export class Binder {
   private note(node: Node, found: Meaning, scope: Scope, isHeld: boolean): void {
     const meaning = this.names.asValue(found);
     this.bindings.meanings.set(node, meaning);
-    this.uses.push({ meaning, line: node.line, isNeededToLoad: !isHeld && scope.frame.parent === undefined });
+    const isOnLoad = scope.frame.parent === undefined;
+    this.uses.push({ meaning, line: node.line, isOnLoad, isNeededToLoad: isOnLoad && !isHeld });
     if (meaning.is === 'variable') meaning.variable.isCaptured ||= meaning.variable.scope.frame !== scope.frame;
   }
 

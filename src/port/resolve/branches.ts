@@ -8,6 +8,7 @@ import {
   blocksOf,
   childrenOf,
   descendants,
+  isName,
   opensScope,
   ownNodes,
   stringIn,
@@ -51,8 +52,18 @@ export class Branches {
         const left = this.known(node.left, scope);
         return left && Boolean(left.value) === (node.operator === 'and') ? this.known(node.right, scope) : left;
       }
-      default:
+      case 'compare': {
+        const [name, listing] = node.operands;
+        const isListing =
+          node.operators.join() === 'in' &&
+          listing.type === 'call' &&
+          isName(listing.callee) &&
+          listing.callee.id === 'dir';
+        if (isListing) return this.ofMember(listing.args[0], name, scope);
         return isMainGuard(node) && !this.isScript(scope.module) ? { value: false } : undefined;
+      }
+      default:
+        return undefined;
     }
   }
 
@@ -95,8 +106,12 @@ export class Branches {
   private ofCall({ callee, args }: Call, scope: Scope): Known | undefined {
     const meaning = this.names.meaningOf(callee, scope);
     if (meaning?.is === 'constant') return meaning;
-    const [owner, name] =
-      pathOf(meaning) === 'hasattr' ? [this.names.meaningOf(args[0], scope), stringIn(args[1])] : [];
+    return pathOf(meaning) === 'hasattr' ? this.ofMember(args[0], args[1], scope) : undefined;
+  }
+
+  /** Whether a module has a name. */
+  private ofMember(module: Expression | undefined, key: Expression | undefined, scope: Scope): Known | undefined {
+    const [owner, name] = [module && this.names.meaningOf(module, scope), stringIn(key)];
     const isNamespace = owner?.is === 'module' || (owner?.is === 'external' && owner.exported.form === 'namespace');
     return isNamespace && name ? { value: this.names.isAvailable(this.names.member(owner.path, name)) } : undefined;
   }

@@ -30,6 +30,22 @@ function calledBy(statement: Statement): string[] {
   );
 }
 
+/** What a loop changes through its variable: the tables that it goes through, also by way of a tuple of them. */
+function changedThrough(node: Node, { scope }: Module): string[] {
+  if (node.type !== 'for' || !isName(node.target) || !ownNodes(node.body).flatMap(changedBy).includes(node.target.id))
+    return [];
+  const namesIn = (nodes: Node | Node[]): string[] => descendants(nodes).flatMap((one) => (isName(one) ? one.id : []));
+  return namesIn(node.iterable).flatMap((name) => {
+    const definition = scope.variables.get(name)?.definition;
+    return [
+      name,
+      ...namesIn(
+        definition?.type === 'assign' && definition.value && 'items' in definition.value ? definition.value : [],
+      ),
+    ];
+  });
+}
+
 /** For each variable of a module, the top-level statements that make its value, directly or by filling a registry. */
 export function makersIn(module: Module): Map<string, Statement[]> {
   const makers = new Map<string, Statement[]>();
@@ -43,7 +59,12 @@ export function makersIn(module: Module): Map<string, Statement[]> {
   for (const statement of module.body) {
     const nodes = ownNodes(statement).filter(({ type }) => type !== 'clause');
     const assigned = nodes.flatMap(targetsOf).flatMap((target) => (isName(target) ? target.id : []));
-    for (const name of new Set([...assigned, ...nodes.flatMap(changedBy), ...calledBy(statement).flatMap(effectsOf)])) {
+    for (const name of new Set([
+      ...assigned,
+      ...nodes.flatMap(changedBy),
+      ...nodes.flatMap((node) => changedThrough(node, module)),
+      ...calledBy(statement).flatMap(effectsOf),
+    ])) {
       makers.set(name, [...(makers.get(name) ?? []), statement]);
     }
   }
