@@ -30,8 +30,20 @@ function passingTo(path: string, receiver?: Kind): Passing {
   return {
     mode: isLoose ? 'loose' : overloads.length > 0 ? 'items' : 'exact',
     isEager: true,
+    isOp: overloads.length > 0,
     needsValue: (position) => !isNullable(position),
   };
+}
+
+/** A translated function's types allow for all of its callers, and the library's do not. */
+const passingOn = ({ knowledge }: Writer, call: Call): Passing => ({ needsValue: () => !knowledge.callees.has(call) });
+
+/** TypeScript takes a spread only for a rest parameter, such as the sizes of `view`. */
+function isSpreadBadly(path: string, { args, keywords }: Call): boolean {
+  const takesAny =
+    path.endsWith('Sequential') ||
+    overloadsOf(path).some(({ parameters }) => /^\w+:\w*int\[/i.test(parameters[0] ?? ''));
+  return args.some(({ type }) => type === 'starred') && (!takesAny || keywords.length > 0);
 }
 
 function externalCall(writer: Writer, external: External, call: Call, isUsed: boolean): string {
@@ -42,7 +54,8 @@ function externalCall(writer: Writer, external: External, call: Call, isUsed: bo
   const callee = file.external(external, call.callee.type === 'attribute');
   const args = argumentsOf(writer, call, from === TORCH_ENTRY ? passingTo(access) : {});
   const isPlain = from === TORCH_ENTRY || exported.isModule || !exported.answersCalls;
-  if (!isPlain || exported.form === 'value') return file.call('call', callee, ...args);
+  if (!isPlain || exported.form === 'value' || (from === TORCH_ENTRY && isSpreadBadly(access, call)))
+    return file.call('call', callee, ...args);
   return exported.form === 'class' ? grouped(`new ${callee}(${listed(args)})`) : `${callee}(${listed(args)})`;
 }
 
@@ -76,7 +89,7 @@ function valueCall(writer: Writer, call: Call): string {
     isDirect && callee.type === 'attribute' && !writer.program.meanings.has(callee)
       ? member(writer, callee) + (kind.isOptional ? '!' : '')
       : writer.present(callee);
-  const args = argumentsOf(writer, call, { needsValue: () => kind.is === 'layer' && kind.name !== undefined });
+  const args = argumentsOf(writer, call, kind.is === 'class' || kind.is === 'layer' ? passingOn(writer, call) : {});
   if (isNamedClass) return grouped(`new ${code}(${listed(args)})`);
   return isDirect ? `${code}(${listed(args)})` : writer.file.call('call', code, ...args);
 }
@@ -99,7 +112,8 @@ function methodCall(writer: Writer, callee: Attribute, call: Call, mode: Mode, i
   const { object, name } = callee;
   const { file } = writer;
   const receiver = writer.kind(object);
-  if (isSuperCall(writer, object)) return superCall(writer, object, name, argumentsOf.bind(null, writer, call));
+  if (isSuperCall(writer, object))
+    return superCall(writer, object, name, () => argumentsOf(writer, call, passingOn(writer, call)));
   if (name === '__init__' && receiver.is !== 'instance')
     return file.call('init', writer.value(object), ...argumentsOf(writer, call));
   const readsNumbers = (name === 'item' || name === 'tolist') && call.args.length === 0;
@@ -115,7 +129,7 @@ function methodCall(writer: Writer, callee: Attribute, call: Call, mode: Mode, i
     const conversion = writer.program.names.member('numpy', 'from_tensor') as External;
     return `${file.external(conversion, true)}(${listed([writer.present(object), ...argumentsOf(writer, call)])})`;
   }
-  if (receiver.is === 'tensor' && !isSpecial(name))
+  if (receiver.is === 'tensor' && !isSpecial(name) && !isSpreadBadly(`Tensor.${name}`, call))
     return `${member(writer, callee)}(${listed(argumentsOf(writer, call, passingTo(`Tensor.${name}`, receiver)))})`;
   const isField =
     receiver.is === 'instance' && (receiver.of?.ownersOf(name).length ?? 0) > 0 && !receiver.of?.method(name);
@@ -132,7 +146,7 @@ function methodCall(writer: Writer, callee: Attribute, call: Call, mode: Mode, i
   // As a last argument, the library's object literal would be taken for keywords.
   return name === 'state_dict' && mode === 'exact' && isUsed && call.args.length + call.keywords.length === 0
     ? file.call('state_dict', writer.value(object))
-    : `${member(writer, callee)}(${listed(argumentsOf(writer, call))})`;
+    : `${member(writer, callee)}(${listed(argumentsOf(writer, call, isVague(receiver) ? {} : passingOn(writer, call)))})`;
 }
 
 function called(writer: Writer, node: Call, mode: Mode, isUsed: boolean): string {

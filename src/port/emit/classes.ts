@@ -31,6 +31,9 @@ function heritage(writer: Writer, owner: Class): string {
         : writer.value(base);
   const bases = owner.definition.bases.filter((base) => program.pathOf(base) !== 'object').map(nameOf);
   const runsInit = keepsInit(program, owner);
+  // The type of a dict of modules allows no other members.
+  if (owner.externalBases.some(({ access }) => /^nn\.\w+Dict$/.test(access)))
+    bases[0] = `(${bases[0]} as ${file.dynamic})`;
   if (bases.length === 0) return runsInit ? ` extends ${file.py('object')}` : '';
   return ` extends ${bases.length > 1 || (runsInit && owner.parents.length === 0) ? file.call('bases', ...bases) : bases[0]}`;
 }
@@ -175,9 +178,16 @@ function attributes(
       ]),
     );
   const together = isOrdered ? [] : statements.filter(isAnnotated);
-  const others = statements.filter((one) => !isMember(one) && (isOrdered || !isAnnotated(one)));
+  const others: Statement[] = statements.filter((one) => !isMember(one) && (isOrdered || !isAnnotated(one)));
   const steps = others.map((one) => (isAnnotated(one) ? fields([one]) : writer.block([one])));
-  return [statements.filter(isMember).map(member), [together.length > 0 ? fields(together) : '', ...steps]];
+  const late = others
+    .filter(isAttribute)
+    .filter((one) => !one.annotation)
+    .map((one) => `declare static ${attributeName(one)}: ${file.dynamic};`);
+  return [
+    [...new Set(late), ...statements.filter(isMember).map(member)],
+    [together.length > 0 ? fields(together) : '', ...steps],
+  ];
 }
 
 function classBody(outer: Writer, owner: Class, className: string): string {

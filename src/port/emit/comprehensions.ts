@@ -1,3 +1,4 @@
+import { isArray } from '../infer/index.js';
 import { type Clause, type Comprehension, type Expression, descendants, placesIn } from '../parse/index.js';
 import { assign, pattern } from './assignments.js';
 import type { Writer } from './context.js';
@@ -13,8 +14,12 @@ function withMethods(writer: Writer, [clause, ...inner]: readonly Clause[], elem
   const head = `(${target.type === 'name' && target.id === '_' && !isRead(writer, target) ? '' : pattern(writer, target)}) =>`;
   const test = condition(writer, clause);
   const body = inner.length > 0 ? withMethods(writer, inner, element) : element();
-  if (tests.length === 0 && inner.length === 0) return `Array.from(${source}, ${head} ${grouped(body)})`;
-  const all = `[...${source}]`;
+  // What is not an array yet may do its work between the turns.
+  const isLazy = !isArray(writer.kind(iterable));
+  const all = iterable.type === 'list' || iterable.type === 'tuple' ? source : `[...${source}]`;
+  if (tests.length === 0 && inner.length === 0) {
+    return isLazy ? `Array.from(${source}, ${head} ${grouped(body)})` : `${all}.map(${head} ${grouped(body)})`;
+  }
   if (inner.length > 0) return `${all}.flatMap(${head} ${test ? `(${test} ? ${body} : [])` : body})`;
   if (tests.some((one) => hasEffects(writer, one))) return `${all}.flatMap(${head} (${test} ? [${body}] : []))`;
   return `${all}.filter(${head} ${test})${body === pattern(writer, target) ? '' : `.map(${head} ${grouped(body)})`}`;

@@ -139,7 +139,12 @@ export function partsOf(outer: Writer, definition: Callable, method?: Method): P
   const { knowledge, file } = outer;
   const writer = enter(outer, definition, method);
   const parameters = definition.parameters.slice(method?.receiver ? 1 : 0).map((one) => parameterText(outer, one));
-  const returns = resultType(outer, definition, knowledge.resultOf(definition));
+  const result = knowledge.resultOf(definition);
+  const returns = resultType(
+    outer,
+    definition,
+    result.is === 'instance' ? knowledge.facts.read(definition, 'result') : result,
+  );
   const statements = writer.block(definition.body);
   const self =
     method?.receiver && !writer.frame.receiver ? `let ${file.nameOf(method.receiver)}: ${file.dynamic} = this;` : '';

@@ -3,6 +3,7 @@ import { MODULE_METHODS, TENSOR_MEMBERS, type Kind, isModule, isVague, overloads
 import type { Attribute, Expression, Node } from '../parse/index.js';
 import type { Meaning, Variable } from '../resolve/index.js';
 import { BUILT_IN_METHODS } from '../tables/builtins.js';
+import { TORCH_ENTRY } from '../tables/torch.js';
 import type { Mode, Writer } from './context.js';
 import { modeOf } from './managers.js';
 import { quoted } from './text.js';
@@ -18,8 +19,8 @@ export function variableName({ file, frame }: Writer, variable: Variable): strin
   if (variable === frame.receiver) return 'this';
   if (variable.scope.node?.type !== 'class') return file.nameOf(variable);
   const owner = frame.scope === variable.scope ? 'this' : variable.scope.node.target.id;
-  const isMethod = variable.writes.some(({ type }) => type === 'def');
-  return isMethod ? file.call('getattr', owner, quoted(variable.name)) : `${owner}.${variable.name}`;
+  const isStatic = variable.writes.every((write) => write.type === 'assign' && !write.annotation);
+  return isStatic ? `${owner}.${variable.name}` : file.call('getattr', owner, quoted(variable.name));
 }
 
 function builtIn(writer: Writer, node: Node, name: string): string {
@@ -33,11 +34,18 @@ function builtIn(writer: Writer, node: Node, name: string): string {
     : file.py(name);
 }
 
+/** Whether a variable that may be `None` is not so here, for a reason that TypeScript may miss. */
+function isSurelyThere({ knowledge }: Writer, node: Node, variable: Variable): boolean {
+  const { is, isOptional } = knowledge.of(node);
+  const isFollowed = variable.writes.length === 1 && !knowledge.tested.has(variable);
+  return !isOptional && is !== 'none' && !isFollowed && knowledge.ofVariable(variable).isOptional === true;
+}
+
 export function named(writer: Writer, node: Node, meaning: Meaning, mode: Mode): string {
   const { file, frame } = writer;
   switch (meaning.is) {
     case 'variable': {
-      const name = variableName(writer, meaning.variable);
+      const name = variableName(writer, meaning.variable) + (isSurelyThere(writer, node, meaning.variable) ? '!' : '');
       return mode !== 'loose' && isUnmarked(writer, meaning.variable) ? file.call('float', name) : name;
     }
     case 'external':
@@ -80,11 +88,17 @@ function isDeclared({ knowledge, program, frame }: Writer, object: Expression, n
   const { of } = owner;
   if (owner.is === 'tensor') return TENSOR_MEMBERS.has(name) || /^(dtype|grad|requires_grad|data)$/.test(name);
   if (owner.is === 'layer') return owner.name === undefined || MODULE_METHODS.has(name) || /^(weight|bias)$/.test(name);
+  if (owner.is === 'unknown' && program.meanings.get(object)?.is === 'external') return false;
   if (owner.is === 'class')
     return of === undefined ? program.meanings.get(object)?.is !== 'external' : of.hasStatic(name);
   if (of === undefined) return isVague(owner) || owner.is === 'dict' || owner.is === 'set';
   const isOwn = frame.receiver !== undefined && program.variableOf(object) === frame.receiver;
-  return isOwn || of.inheritsExternally(name) || of.method(name) !== undefined || of.ownersOf(name).length > 0;
+  const role = of.method(name)?.role;
+  if (role !== undefined) return isOwn || (role !== 'static' && role !== 'class');
+  // The methods of stand-ins take keywords, which their types do not say.
+  if (of.inheritsExternally(name))
+    return MODULE_METHODS.has(name) || of.inheritedExternals.every(({ from }) => from === TORCH_ENTRY);
+  return isOwn || of.ownersOf(name).length > 0;
 }
 
 /** `object.name`, as JavaScript reads it. */
@@ -98,7 +112,7 @@ export function attribute(writer: Writer, node: Attribute): string {
   const owner = writer.kind(object);
   const isOwnField = (owner.of?.ownersOf(name).length ?? 0) > 0;
   const isPlain = isSpecial(name)
-    ? isOwnField
+    ? isOwnField && name !== '__doc__'
     : !mayBeMethod(writer, owner, name) && (isOwnField || !writer.frame.isGuarded);
   return isPlain ? member(writer, node) : writer.file.call('getattr', writer.value(object), quoted(name));
 }

@@ -17,6 +17,8 @@ export class Knowledge {
   readonly looselyCalled = new Set<Callable>();
   /** The operations on ints that may give more than a JavaScript number holds. */
   readonly growing: ReadonlySet<Node>;
+  /** The variables whose truth is tested. */
+  readonly tested = new Set<Variable | undefined>();
   /** Every keyword of any call. */
   readonly keywords = new Set<string>();
   /** The variables that are called by name, and those that are used in any other way. */

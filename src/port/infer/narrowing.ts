@@ -83,6 +83,7 @@ export function split(flow: Flow, test: Expression): [State, State] {
       state,
     ];
   }
+  flow.knowledge.tested.add(flow.program.variableOf(test));
   return [refined(flow, state, test, (kind) => (kind.is === 'none' ? kind : required(kind))), state];
 }
 

@@ -125,7 +125,9 @@ export class Binder {
       case 'expression':
         return this.isErased(node.value, scope) ? { type: 'pass', line } : undefined;
       case 'assign':
-        return node.targets.some((one) => one.type === 'attribute' && one.name === '__doc__')
+      case 'update':
+        return targetsOf(node).some((one) => one.type === 'attribute' && one.name === '__doc__') &&
+          !scope.enclosingClass
           ? { type: 'pass', line }
           : undefined;
       case 'conditional': {
@@ -138,6 +140,7 @@ export class Binder {
       }
       case 'name':
       case 'attribute':
+      case 'subscript':
       case 'compare':
       case 'call': {
         const known = this.branches.known(node, scope);

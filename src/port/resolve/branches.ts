@@ -1,7 +1,9 @@
 /** Decides, during translation, the branches that depend on what is installed or on how the code is run. */
 import {
+  type Assign,
   type Call,
   type Expression,
+  type Import,
   type Node,
   type Statement,
   type Try,
@@ -9,6 +11,8 @@ import {
   childrenOf,
   descendants,
   isName,
+  isNoneLiteral,
+  numberIn,
   opensScope,
   ownNodes,
   stringIn,
@@ -52,7 +56,17 @@ export class Branches {
         const left = this.known(node.left, scope);
         return left && Boolean(left.value) === (node.operator === 'and') ? this.known(node.right, scope) : left;
       }
+      case 'subscript': {
+        const probe = numberIn(node.index) === 1 ? this.probeIn(node.object, scope) : undefined;
+        return probe && { value: this.succeeds(probe, scope) };
+      }
       case 'compare': {
+        const isOfNone =
+          /^is( not)?$/.test(node.operators.join()) &&
+          isNoneLiteral(node.operands[1]) &&
+          node.operands[0].type === 'call';
+        const subject = isOfNone ? this.known(node.operands[0], scope) : undefined;
+        if (subject) return { value: (subject.value === null) === (node.operators[0] === 'is') };
         const [name, listing] = node.operands;
         const isListing =
           node.operators.join() === 'in' &&
@@ -106,7 +120,35 @@ export class Branches {
   private ofCall({ callee, args }: Call, scope: Scope): Known | undefined {
     const meaning = this.names.meaningOf(callee, scope);
     if (meaning?.is === 'constant') return meaning;
+    const sought = pathOf(meaning) === 'importlib.util.find_spec' ? stringIn(args[0]) : undefined;
+    if (sought) return { value: this.names.exists(sought) || null };
     return pathOf(meaning) === 'hasattr' ? this.ofMember(args[0], args[1], scope) : undefined;
+  }
+
+  /** The import that a call tries, if its function is listed as doing so. */
+  private probeIn(node: Expression | undefined, scope: Scope): Import | undefined {
+    const module = node?.type === 'call' ? stringIn(node.args[0]) : undefined;
+    if (node?.type !== 'call' || module === undefined) return undefined;
+    const meaning = this.names.meaningOf(node.callee, scope);
+    const isProbe =
+      meaning?.is === 'missing' && this.names.standIns.matching(meaning.path).some(({ imports }) => imports);
+    const member = stringIn(node.keywords.find(({ name }) => name === 'name')?.value);
+    return isProbe ? { type: 'import', line: node.line, module, member } : undefined;
+  }
+
+  private succeeds(statement: Import, { module }: Scope): boolean {
+    return this.names.isAvailable(this.names.imported(statement, module));
+  }
+
+  /** `member, flag = try_import(…)`, as an import and an assignment. */
+  private probed({ targets: [target], value, line }: Assign, scope: Scope): Statement[] | undefined {
+    const [name, flag] = target.type === 'tuple' && target.items.length === 2 ? target.items : [];
+    const probe = isName(name) && flag ? this.probeIn(value, scope) : undefined;
+    if (probe === undefined || !isName(name)) return undefined;
+    return [
+      { ...probe, target: name },
+      { type: 'assign', line, targets: [flag], value: { type: 'constant', line, value: this.succeeds(probe, scope) } },
+    ];
   }
 
   /** Whether a module has a name. */
@@ -157,6 +199,8 @@ export class Branches {
         const truth = this.isForTypeCheckers(test, body, scope) || this.truthOf(test, scope);
         return truth === undefined ? undefined : truth ? body : otherwise;
       }
+      case 'assign':
+        return this.probed(statement, scope);
       case 'try':
         return this.outcomeOf(statement, scope);
       case 'with':

@@ -14,6 +14,9 @@ import type { Module } from './model.js';
 function changedBy(node: Node): string[] {
   if (node.type === 'global') return node.names;
   const places: Expression[] = targetsOf(node).filter((target) => !isName(target));
+  // `@registry.add("name")`
+  const decorators = 'decorators' in node ? node.decorators.map((one) => (one.type === 'call' ? one.callee : one)) : [];
+  places.push(...decorators.filter(({ type }) => type === 'attribute'));
   const call = node.type === 'expression' && node.value.type === 'call' ? node.value : undefined;
   if (call?.callee.type === 'attribute') places.push(call.callee);
   if (isName(call?.callee) && call.callee.id === 'setattr') places.push(...call.args.slice(0, 1));

@@ -10,7 +10,9 @@ import type { StandInTable } from './stand-ins.js';
 /** The built-ins that the translator itself gives a meaning. */
 const SYNTAX = new Set(['super', 'property', 'staticmethod', 'classmethod', '__name__', '__file__', '__doc__']);
 
-function builtIn(path: string): Meaning {
+function builtIn(path: string, { parsed }: Module): Meaning {
+  if (path === '__debug__' || path === '__doc__')
+    return { is: 'constant', path, value: path === '__debug__' || (parsed.doc ?? null) };
   const name = path === 'IOError' || path === 'EnvironmentError' ? 'OSError' : path;
   const isBuiltIn = BUILT_INS.has(name) || /(Error|Exception|Warning|Interrupt|Exit|Iteration)$/.test(name);
   if (SYNTAX.has(name) || (isBuiltIn && ENTRIES[RUNTIME_ENTRY].members?.[name])) return { is: 'builtin', path: name };
@@ -54,7 +56,9 @@ export class Names {
   meaningOf(node: Expression, scope: Scope): Meaning | undefined {
     if (node.type === 'name') {
       const variable = scope.find(node.id);
-      return variable ? this.ofVariable(variable) : (this.starred(scope.module, node.id) ?? builtIn(node.id));
+      return variable
+        ? this.ofVariable(variable)
+        : (this.starred(scope.module, node.id) ?? builtIn(node.id, scope.module));
     }
     if (node.type !== 'attribute') return undefined;
     const owner = this.meaningOf(node.object, scope);

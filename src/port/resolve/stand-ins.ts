@@ -63,6 +63,8 @@ export class StandInTable {
     const name = path.slice(path.lastIndexOf('.') + 1);
     for (const standIn of this.matching(path)) {
       if (standIn.erased) return { is: 'erased', path };
+      if (standIn.imports)
+        return { is: 'missing', path, cause: `${path} is translated only where it is given a module's name in quotes` };
       if (standIn.constant !== undefined) return { is: 'constant', path, value: standIn.constant };
       if (standIn.refused) return { is: 'missing', path, cause: `${path}: ${standIn.refused}` };
       // A pattern that flattens a package's files must not hide its real namespaces.

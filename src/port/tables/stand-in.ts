@@ -17,6 +17,8 @@ export interface StandIn {
   readonly constant?: boolean | number | string | null;
   /** A decorator, a base class or a call that changes nothing. It is left out, with its arguments. */
   readonly erased?: true;
+  /** A function that tries an import: `f('module', name='member')` gives the member and whether it is there. */
+  readonly imports?: true;
   /** Why this cannot be translated, even where its source is at hand. */
   readonly refused?: string;
 }

@@ -36,6 +36,7 @@ export const TORCH: StandIns = {
     typing*.runtime_checkable typing_extensions.deprecated`,
     { erased: true },
   ),
+  '*.optional_import': { imports: true },
   'torch.fx.*': { refused: 'torch.fx rewrites Python code, which a port does not have' },
   'torch.distributed.*': { refused: 'a port runs in one process. Remove the distributed code' },
 };

@@ -32,6 +32,8 @@ import { asTensor } from './tensors.js';
 export const list = <Items = Dynamic>(items?: Items): ItemOf<Items>[] => (items === undefined ? [] : [...iter(items)]);
 
 /** Python's `tuple`: a frozen array. */
+export function tuple<Items extends unknown[] | []>(items: Items): 0 extends 1 & Items ? Dynamic[] : Items;
+export function tuple(items?: Dynamic): Dynamic[];
 export function tuple(items?: Dynamic): Dynamic[] {
   return isTuple(items) && items.constructor === Array && !isSize(items) ? items : asTuple(list(items));
 }

@@ -104,7 +104,7 @@ export function raised(value: Dynamic, cause?: unknown): Error {
 }
 
 /** Python's `assert`. A message that has to be computed is a function. */
-export function assert(condition: unknown, message?: string | (() => unknown)): void {
+export function assert(condition: unknown, message?: string | (() => unknown)): asserts condition {
   if (condition) return;
   throw new AssertionError(...(message === undefined ? [] : [typeof message === 'string' ? message : message()]));
 }

@@ -145,7 +145,7 @@ export const isDefined = (Kind: object): boolean => defined.has(Kind);
  * Finishes a class, from its `static` block: its methods take keywords, its instances see its static members, its
  * base's `__init_subclass__` runs, and then its decorators do, innermost first.
  */
-export function define(target: Function, methods: Record<string, Method> = {}, ...decorators: Dynamic[]): void {
+export function define(target: object, methods: Record<string, Method> = {}, ...decorators: Dynamic[]): void {
   const Kind = target as Class;
   defined.add(Kind);
   for (const [key, method] of Object.entries(methods)) defineMethod(Kind, key, method);
