@@ -1,3 +1,4 @@
+import './page/python.js';
 import './page/gpt.js';
 import './page/snippets.js';
 import './page/files.js';

@@ -7,7 +7,7 @@ import { BOUND_TYPES, CORE_TYPES, GIVEN_TYPES, spell } from './types.js';
 const SOURCES = 'src/at';
 const DECLARATION = /\b(?:signature|withSignature|layer|loss)\(\s*'([\w.]+)',\s*(['`"])([^]*?)\2/g;
 
-function typeOf({ type, isOptional }: Parameter, table: Readonly<Record<string, string>>): string {
+export function typeOf({ type, isOptional }: Parameter, table: Readonly<Record<string, string>>): string {
   const spelled = /<(.*)>/.exec(type)?.[1] ?? spell(type, table);
   return isOptional ? `(${spelled}) | null` : spelled;
 }
@@ -29,13 +29,18 @@ function entry(name: string, parameters: readonly Parameter[]): string {
   return `'${name}': { values: ${values}; bound: { ${bound} } };`;
 }
 
-/** The types of the parameter lists that constructors, methods and Python-only functions declare. */
-export function pythonSignaturesFile(): [string, string[]] {
-  const entries = readdirSync(SOURCES, { recursive: true, encoding: 'utf8' })
+/** The parameter lists that constructors, methods and Python-only functions declare, by name. */
+export function declaredSignatures(): [string, readonly Parameter[]][] {
+  return readdirSync(SOURCES, { recursive: true, encoding: 'utf8' })
     .filter((file) => file.endsWith('.ts'))
     .sort()
     .flatMap((file) => [...readFileSync(join(SOURCES, file), 'utf8').matchAll(DECLARATION)])
-    .map(([, name, , text]) => entry(name, parseParameters(text)));
+    .map(([, name, , text]) => [name, parseParameters(text)]);
+}
+
+/** Their types. */
+export function pythonSignaturesFile(): [string, string[]] {
+  const entries = declaredSignatures().map((declared) => entry(...declared));
   const imports = [
     `import type { ${CORE_TYPES} } from '../core/index.js';`,
     "import type { Constraint, Constraints } from '../distributions/constraint.js';",

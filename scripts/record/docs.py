@@ -1,4 +1,4 @@
-"""Runs the Python blocks of the README and MIGRATION.md, and records what they print for test/docs.test.ts.
+"""Runs the Python blocks of the README, MIGRATION.md and the playground, and records what they print for the tests.
 
 Needs einops.
 """
@@ -31,6 +31,8 @@ def main() -> None:
     sys.path.insert(0, str(ROOT / "python"))
     text = "".join((ROOT / name).read_text() for name in ("README.md", "MIGRATION.md"))
     recorded = {source: printed_by(source) for source in re.findall(r"^```python\n(.*?)^```", text, re.M | re.S)}
+    samples = (ROOT / "examples/playground/page/examples.ts").read_text()
+    recorded |= {source: printed_by(source) for source in re.findall(r": `(import .*?)`", samples, re.S)}
     for path in FOLDER.glob("*.pt2"):
         path.write_bytes(archive_of(torch.export.load(path)))  # Without the paths of this machine.
     (FOLDER / "python.json").write_text(json.dumps(recorded, indent=2) + "\n")

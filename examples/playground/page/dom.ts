@@ -36,3 +36,19 @@ export function formatBytes(bytes: number): string {
   const power = Math.min(Math.floor(Math.log10(Math.max(bytes, 1)) / 3), 4);
   return power === 0 ? `${bytes} B` : `${(bytes / 1000 ** power).toFixed(1)} ${'kMGT'[power - 1]}B`;
 }
+
+export function button(label: string, onClick: () => void): HTMLButtonElement {
+  const made = element('button', '', label);
+  made.addEventListener('click', onClick);
+  return made;
+}
+
+/** Says whether the browser allowed it. */
+export async function copy(text: string): Promise<boolean> {
+  try {
+    await navigator.clipboard.writeText(text);
+    return true;
+  } catch {
+    return false;
+  }
+}

@@ -1,3 +1,58 @@
+export const PYTHON_EXAMPLES: Record<string, string> = {
+  Attention: `import math
+import torch
+from torch import Tensor, nn
+
+
+class Attention(nn.Module):
+    """Each position looks at those before it."""
+
+    def __init__(self, width: int, heads: int):
+        super().__init__()
+        self.heads = heads
+        self.qkv = nn.Linear(width, 3 * width)
+
+    def forward(self, x: Tensor) -> Tensor:
+        B, T, C = x.shape
+        qkv = self.qkv(x).view(B, T, 3, self.heads, -1)
+        q, k, v = qkv.permute(2, 0, 3, 1, 4)
+        scores = q @ k.mT / math.sqrt(C // self.heads)
+        future = torch.ones(T, T).triu(1) > 0
+        y = scores.masked_fill(future, -math.inf).softmax(-1) @ v
+        return y.transpose(1, 2).reshape(B, T, C)
+
+
+torch.manual_seed(0)
+attention = Attention(4, heads=2)
+print(attention)
+print(attention(torch.randn(2, 3, 4))[:, -1].detach())
+`,
+  Training: `import torch
+import torch.nn.functional as F
+from torch import nn
+
+torch.manual_seed(0)
+net = nn.Sequential(nn.Linear(1, 32), nn.Tanh(), nn.Linear(32, 1))
+optimizer = torch.optim.Adam(net.parameters(), lr=0.02)
+x = torch.linspace(-3, 3, 64)[:, None]
+
+for step in range(101):
+    optimizer.zero_grad()
+    loss = F.mse_loss(net(x), x.sin())
+    loss.backward()
+    optimizer.step()
+    if step % 25 == 0:
+        print(f"step {step:3d}: loss {loss.item():.3f}")
+`,
+  Einops: `import torch
+from einops import rearrange, reduce
+
+image = torch.arange(16.0).view(4, 4)
+print(rearrange(image, "(h p) (w q) -> (h w) (p q)", p=2, q=2))
+print(reduce(image, "(h 2) (w 2) -> h w", "mean"))
+`,
+};
+
 export const EXAMPLES: Record<string, string> = {
   Tensors: `const x = at.arange(12, { dtype: at.float32 }).view(3, 4);
 console.log(x);

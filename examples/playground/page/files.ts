@@ -1,11 +1,15 @@
 import type { FileSummary } from 'tfjs-aten';
+import { describeFailure } from '../tasks/failure.js';
+import type { Outcome } from '../worker.js';
+import type { Folder } from '../tasks/list.js';
 import { byId, element, failureView, formatBytes, formatCount } from './dom.js';
+import { filesDropped, filesPicked, filesToOffer } from './dropped.js';
 import { ENDINGS, Runner } from './runner.js';
 import { type Table, tableView } from './table.js';
 
 type Program = NonNullable<FileSummary['program']>;
 
-const picker = byId<HTMLInputElement>('picker');
+const choice = byId<HTMLSelectElement>('file-choice');
 const [title, status, failure, listing] = ['file-name', 'file-status', 'file-failure', 'listing'].map((id) => byId(id));
 
 const numel = (shape: readonly number[]): number => shape.reduce((count, size) => count * size, 1);
@@ -56,47 +60,70 @@ function tablesOf({ tensors, metadata = {}, program }: FileSummary): Table[] {
   ].filter((table) => table.rows.length > 0);
 }
 
+function end(outcome: Outcome): void {
+  status.textContent = ENDINGS[outcome.kind];
+  if (outcome.kind === 'failed') failure.append(failureView(outcome.failure));
+  byId('files').scrollIntoView();
+}
+
 const runner = new Runner('list', {
   onUpdate: (summary) => listing.append(figuresView(summary), ...tablesOf(summary).map(tableView)),
-  onEnd(outcome) {
-    status.textContent = ENDINGS[outcome.kind];
-    if (outcome.kind === 'failed') failure.append(failureView(outcome.failure));
-    byId('files').scrollIntoView();
-  },
+  onEnd: end,
 });
 
-function open(name: string, file: File | string): void {
-  runner.start(file);
+function begin(name: string): void {
+  runner.stop();
   title.textContent = name;
   title.hidden = false;
   status.textContent = 'Reading…';
   for (const old of [failure, listing]) old.replaceChildren();
 }
 
-function openFirst(files: FileList | null): void {
-  if (!files?.length) return;
-  open(files.length > 1 ? `${files[0].name} (the first of ${files.length} files)` : files[0].name, files[0]);
+let folder: Folder = new Map();
+
+function show(path: string): void {
+  begin(path);
+  runner.start({ folder, path });
+}
+
+async function open(name: string, found: Folder | Promise<Folder>): Promise<void> {
+  begin(name);
+  choice.hidden = true;
+  try {
+    folder = await found;
+    const paths = filesToOffer(folder);
+    choice.replaceChildren(...paths.map((path) => new Option(path, path)));
+    choice.hidden = paths.length === 1;
+    show(paths[0]);
+  } catch (error) {
+    end({ kind: 'failed', failure: describeFailure(error) });
+  }
 }
 
 /** Dragged text is left to the browser. */
-function onFileDrag(type: 'dragover' | 'dragleave' | 'drop', then?: (files: FileList) => void): void {
+function onFileDrag(type: 'dragover' | 'dragleave' | 'drop', then?: (data: DataTransfer) => void): void {
   addEventListener(type, (event) => {
     if (!event.dataTransfer?.types.includes('Files')) return;
     event.preventDefault();
     document.body.classList.toggle('dragging', type === 'dragover');
-    then?.(event.dataTransfer.files);
+    then?.(event.dataTransfer);
   });
 }
 
 onFileDrag('dragover');
 onFileDrag('dragleave');
-onFileDrag('drop', openFirst);
-byId('choose').addEventListener('click', () => picker.click());
-picker.addEventListener('change', () => {
-  openFirst(picker.files);
-  // So that choosing the same file again counts as a change.
-  picker.value = '';
-});
+onFileDrag('drop', (data) => open(data.files[0]?.name ?? '', filesDropped(data)));
+for (const [button, input] of Object.entries({ choose: 'picker', 'choose-folder': 'folder-picker' })) {
+  const picker = byId<HTMLInputElement>(input);
+  byId(button).addEventListener('click', () => picker.click());
+  picker.addEventListener('change', () => {
+    void open('', filesPicked(picker));
+    // So that choosing the same file again counts as a change.
+    picker.value = '';
+  });
+}
+choice.addEventListener('change', () => show(choice.value));
 byId('sample').addEventListener('click', () => {
-  open('model.safetensors', new URL('../../gpt/shakespeare/model.safetensors', import.meta.url).href);
+  const url = new URL('../../gpt/shakespeare/model.safetensors', import.meta.url).href;
+  void open('', new Map([['model.safetensors', url]]));
 });

@@ -40,6 +40,7 @@ const runner = new Runner('generate', {
     setStatus(ENDINGS[outcome.kind]);
     if (outcome.kind !== 'failed') return;
     byId('gpt-failure').append(failureView(outcome.failure));
+    output.scrollTop = output.scrollHeight;
     if (outcome.failure.name === 'NotSupportedError') picked().classList.add('unavailable');
   },
 });
@@ -57,19 +58,23 @@ function generate(): void {
   for (const old of [continuation, byId('gpt-failure')]) old.replaceChildren();
   for (const figure of [rate, tokens, held]) figure.textContent = '–';
   output.ariaBusy = 'true';
+  // Past a long prompt, to where the text will appear.
+  output.scrollTop = output.scrollHeight;
   stop.disabled = false;
   setStatus(`Starting ${backend}…`);
 }
 
-function switchBackend(): void {
+function switchBackend(event?: Event): void {
   byId('backend-note').textContent = NOTES[picked().value as Backend];
   runner.stop();
-  form.requestSubmit();
+  form.requestSubmit(event && byId('generate'));
 }
 
 form.addEventListener('submit', (event) => {
   event.preventDefault();
   generate();
+  // On a phone the text lies below the form. The page's own first run has no submitter, and leaves it where it is.
+  if (event.submitter) output.scrollIntoView({ block: 'nearest' });
 });
 byId('backends').addEventListener('change', switchBackend);
 stop.addEventListener('click', () => runner.stop());

@@ -48,7 +48,8 @@ export class Runner<Name extends TaskName> {
       this.worker?.terminate();
       this.worker = null;
     }
-    if (!this.isBusy) return;
+    // Work that nobody awaited may still fail after `done`.
+    if (!this.isBusy && outcome.kind !== 'failed') return;
     this.isBusy = false;
     this.listener.onEnd(outcome);
   }

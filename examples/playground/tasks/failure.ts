@@ -10,7 +10,7 @@ export interface Failure {
 export function describeFailure(error: unknown): Failure {
   if (!(error instanceof Error)) return { name: 'Uncaught', message: String(error) };
   // Only a snippet runs from a blob: URL.
-  const line = /blob:\S+:(\d+):\d+/.exec(error.stack ?? '')?.[1];
+  const line = 'line' in error ? error.line : /blob:\S+:(\d+):\d+/.exec(error.stack ?? '')?.[1];
   return {
     name: error.name,
     message: error.message,

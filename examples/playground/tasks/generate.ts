@@ -33,10 +33,20 @@ async function loadModel(backend: Backend): Promise<GPT> {
   return model;
 }
 
+function encoded(model: GPT, prompt: string): number[] {
+  try {
+    return model.encode(prompt);
+  } catch (error) {
+    const others = model.config.vocabulary.replace(/[A-Za-z\s]/g, '');
+    const hint = `a prompt may have the letters A to Z and a to z, spaces, line breaks, and ${[...others].join(' ')}`;
+    throw new at.KeyError((error as Error).message, hint);
+  }
+}
+
 /** `GPT.generate` for any backend: each step frees its temporaries, and no read blocks. */
 async function* sample(model: GPT, { prompt, length, temperature }: Sampling): AsyncGenerator<string> {
   const { context, width, heads, layers, vocabulary } = model.config;
-  let [ids, cached] = [model.encode(prompt), 0];
+  let [ids, cached] = [encoded(model, prompt), 0];
   using cache = at.zeros(layers, 2, heads, context, width / heads);
   for (let n = 0; n < length; n++) {
     if (ids.length > context) [ids, cached] = [ids.slice(-Math.floor(context / 2)), 0];

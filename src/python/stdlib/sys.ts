@@ -23,7 +23,7 @@ export const float_info = { epsilon: Number.EPSILON, max: asFloat(Number.MAX_VAL
 /** Writes to whichever stream is current, so that redirection holds. */
 const current = (name: keyof typeof streams): Dynamic => ({
   write: (text: string) => streams[name].write(text),
-  flush: () => null,
+  flush: () => streams[name].flush?.(),
   isatty: () => (streams[name] as Dynamic).isatty?.() === true,
   [Symbol.toStringTag]: 'TextIOWrapper',
 });

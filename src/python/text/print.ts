@@ -5,6 +5,7 @@ import { str } from './repr.js';
 /** Whatever `print` can write to. */
 export interface Writable {
   write(text: string): unknown;
+  flush?(): void;
 }
 
 /** The process's stream in Node. In a browser, the console, which gets whole lines. */
@@ -24,7 +25,9 @@ class StandardStream implements Writable {
     return text.length;
   }
 
-  flush(): void {}
+  flush(): void {
+    if (this.#unfinished !== '') this.write('\n');
+  }
 
   isatty(): boolean {
     return globalThis.process?.[this.kind]?.isTTY === true;
