@@ -85,7 +85,7 @@ class Linker {
   /** Python for the members that a class lacks. */
   membersFor(definition: ClassDefinition): string[] {
     const isPublished = this.module.name.startsWith(`${MODELS}.`);
-    const published = isPublished ? [this.innerConfigs, this.innerModels, this.checkpointRules] : [];
+    const published = isPublished ? [this.ownName, this.innerConfigs, this.innerModels, this.checkpointRules] : [];
     return [this.configClass, ...published].flatMap((link) => link.call(this, definition) ?? []);
   }
 
@@ -95,6 +95,13 @@ class Linker {
     const annotation = member('config')?.annotation;
     const isModel = namesIn(bases).some((base) => /Model|Base$|For[A-Z]/.test(base));
     return isModel && isName(annotation) && !member('config_class') ? `config_class = ${annotation.id}` : undefined;
+  }
+
+  /** A model's loss and its renamed weights go by its class's name, which a minifier would change. */
+  private ownName({ target, bases }: ClassDefinition): string | undefined {
+    return namesIn(bases).some((base) => /.Pre[Tt]rainedModel$/.test(base))
+      ? `_class_name = "${target.id}"`
+      : undefined;
   }
 
   private innerConfigs(definition: ClassDefinition): string | undefined {

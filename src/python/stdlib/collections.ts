@@ -187,3 +187,9 @@ export class ChainMap extends MutableMapping {
   }
 }
 named('ChainMap', ChainMap);
+
+export class UserDict<Key = Dynamic, Value = Dynamic> extends Dict<Key, Value> {
+  get data(): this {
+    return this;
+  }
+}

@@ -13,6 +13,7 @@ import {
   isNone,
   joinArguments,
   keywords,
+  named,
 } from '../../core/index.js';
 import { LibraryModel, dtypeOf, withDefaultDtype } from '../common/weights.js';
 import { ALL_ATTENTION_FUNCTIONS } from './attention.js';
@@ -54,6 +55,7 @@ export class PreTrainedModel extends LibraryModel {
 
   static __init_subclass__(): void {
     modelClasses.push(this);
+    if (Object.hasOwn(this, '_class_name')) named((this as Dynamic)._class_name, this);
   }
 
   override __init__(config: PreTrainedConfig): void {

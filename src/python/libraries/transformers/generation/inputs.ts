@@ -74,9 +74,6 @@ export function prepare(model: Dynamic, first: Tensor | null, inputs: Dict<strin
       'generate() takes a tensor whose first dimension is the batch, such as tokens of shape [1, length]',
     );
 
-  const isText = main === 'input_ids' && !inputs.has('encoder_outputs');
-  if (isText && takes(model, 'attention_mask') && !inputs.has('attention_mask'))
-    inputs.set('attention_mask', guessMask(input, settings));
   let tokens: Tensor;
   if (is_encoder_decoder) {
     if (!inputs.has('encoder_outputs'))
@@ -89,6 +86,8 @@ export function prepare(model: Dynamic, first: Tensor | null, inputs: Dict<strin
         ? (given ?? (embeds ? at.zeros([input.size(0), 0], { dtype: at.int64 }) : input))
         : inputs.pop('input_ids');
     if (main !== 'input_ids') inputs.set(main, input);
+    if (takes(model, 'attention_mask') && !inputs.has('attention_mask'))
+      inputs.set('attention_mask', guessMask(embeds ?? tokens, settings));
     if (takes(model, 'position_ids') && !inputs.has('position_ids')) {
       inputs.set('position_ids', model._prepare_position_ids_for_generation(embeds ?? tokens, inputs));
     }
