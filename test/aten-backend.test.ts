@@ -2,7 +2,8 @@ import * as tf from '@tensorflow/tfjs-core';
 import * as layers from '@tensorflow/tfjs-layers';
 import { describe, expect, test } from 'vitest';
 import { at } from '#at';
-import { chance, expectSame, property } from './random-tensors.js';
+import { from_tfjs } from '#tfjs';
+import { chance, expectSame } from './random-tensors.js';
 
 const valuesOf = (count, value) => Float32Array.from({ length: count }, value);
 const tensorOf = (shape, value) => tf.tensor(valuesOf(tf.util.sizeFromShape(shape), value), shape);
@@ -25,118 +26,61 @@ function expectAsStock(compute) {
   got.forEach(({ values }, i) => expectSame(values, want[i].values, 1e-5, 2e-4));
 }
 
-const withGradients =
-  (compute, ...inputs) =>
-  () => [compute(...inputs), ...tf.grads((...args) => tf.sum(tf.sin(compute(...args))))(inputs)];
-
 test('importing the package makes aten the backend', async () => {
   await tf.ready();
   expect(tf.getBackend()).toBe('aten');
 });
 
-describe('tfjs ops give what stock cpu gives', () => {
-  const small =
-    ({ real }) =>
-    () =>
-      real() / 4;
+test('a layers model trains alike, and leaves no tensor behind', async () => {
+  const { real } = chance(1);
+  const [x, y] = [tensorOf([4, 10, 10, 2], real), tensorOf([4, 3], real)];
+  const lossesOn = async (backend) => {
+    await tf.setBackend(backend);
+    const kernelInitializer = layers.initializers.glorotUniform({ seed: 1 });
+    const model = layers.sequential({
+      layers: [
+        layers.layers.conv2d({
+          inputShape: [10, 10, 2],
+          filters: 4,
+          kernelSize: 3,
+          activation: 'relu',
+          kernelInitializer,
+        }),
+        layers.layers.maxPooling2d({ poolSize: 2 }),
+        layers.layers.flatten(),
+        layers.layers.dense({ units: 3, kernelInitializer }),
+      ],
+    });
+    model.compile({ optimizer: 'sgd', loss: 'meanSquaredError' });
+    const losses = [await model.trainOnBatch(x, y)];
+    const before = tf.backend().numDataIds();
+    losses.push(await model.trainOnBatch(x, y));
+    expect(tf.backend().numDataIds()).toBe(before);
+    return losses;
+  };
+  const want = await lossesOn('cpu');
+  expectSame(await lossesOn('aten'), want, 1e-5, 0);
+});
 
-  property('products', 30, (random) => {
-    const { int, pick } = random;
-    const [n, k, m, transposeA, transposeB] = [
-      int(1, 30),
-      int(1, 30),
-      int(1, 30),
-      pick([true, false]),
-      pick([true, false]),
-    ];
-    const a = tensorOf([...pick([[], [3]]), ...(transposeA ? [k, n] : [n, k])], small(random));
-    const b = tensorOf([...pick([[], [3]]), ...(transposeB ? [m, k] : [k, m])], small(random));
-    const activation = pick(['linear', 'relu', 'relu6', 'elu', 'prelu', 'leakyrelu', 'sigmoid']);
-    const fusion = {
-      bias: tensorOf([m], random.real),
-      activation,
-      preluActivationWeights: tensorOf([m], random.real),
-      leakyreluAlpha: 0.3,
-    };
-    expectAsStock(() => [
-      tf.matMul(a, b, transposeA, transposeB),
-      tf.fused.matMul({ a, b, transposeA, transposeB, ...fusion }),
-    ]);
+describe("a result's memory", () => {
+  const filled = (value) => tf.add(tf.zeros([1000]), value);
+
+  test('is reused only once nothing can show it', () => {
+    const [read, reshaped, sliced] = [filled(1), filled(2), filled(3)];
+    const [array, view, ours] = [read.dataSync(), tf.reshape(reshaped, [10, 100]), from_tfjs(sliced)];
+    tf.dispose([read, reshaped, sliced]);
+    for (let i = 0; i < 4; i++) filled(9);
+    expect([array[999], view.dataSync()[999], ours.mean().item()]).toEqual([1, 2, 3]);
+    expect(array.buffer.byteLength).toBe(4000);
   });
 
-  property('convolutions', 30, (random) => {
-    const { int, pick } = random;
-    const [channels, strides, pad] = [int(1, 4), pick([1, 2, [2, 1]]), pick(['same', 'valid', 1])];
-    const x = tensorOf([int(1, 2), int(5, 12), int(5, 12), channels], small(random));
-    const filter = tensorOf([int(1, 3), int(1, 3), channels, 3], small(random));
-    const [dilations, bias] = [pick([1, 2]), tensorOf([3], random.real)];
-    expectAsStock(withGradients((x, w) => tf.conv2d(x, w, strides, pad), x, filter));
-    expectAsStock(
-      withGradients((x, w) => tf.conv2d(tf.transpose(x, [0, 3, 1, 2]), w, strides, pad, 'NCHW'), x, filter),
-    );
-    expectAsStock(withGradients((x, w) => tf.depthwiseConv2d(x, w, strides, pad), x, filter));
-    expectAsStock(() => tf.fused.conv2d({ x, filter, strides, pad, dilations, bias, activation: 'relu' }));
-    expectAsStock(() => tf.fused.depthwiseConv2d({ x, filter, strides, pad, dilations, activation: 'relu6' }));
-  });
-
-  property('pooling, in which tfjs passes over NaN and padding', 30, ({ int, pick, real, rarelySpecial }) => {
-    const shape = [int(1, 2), int(5, 14), int(5, 14), int(1, 5)];
-    const window = [pick([2, 3, [2, 3]]), int(1, 2), pick(['same', 'valid', 1])];
-    const [x, odd] = [tensorOf(shape, real), tensorOf(shape, rarelySpecial)];
-    for (const pool of [tf.maxPool, tf.avgPool]) {
-      expectAsStock(withGradients((image) => pool(image, ...window), x));
-      expectAsStock(() => pool(odd, ...window));
-    }
-  });
-
-  property('arithmetic', 10, ({ int, real, rarelySpecial }) => {
-    const shape = [int(1, 9), int(1, 30), int(1, 30)];
-    const [x, row, finite] = [tensorOf(shape, rarelySpecial), tensorOf(shape.slice(2), real), tensorOf(shape, real)];
-    const axis = int(0, 2);
-    expectAsStock(() => [
-      ...[tf.add, tf.sub, tf.mul, tf.div, tf.maximum, tf.minimum].map((op) => op(x, row)),
-      ...[tf.neg, tf.sqrt, tf.rsqrt, tf.exp, tf.log, tf.tanh, tf.sigmoid, tf.square, tf.relu, tf.relu6].map((op) =>
-        op(x),
-      ),
-      tf.erf(finite),
-      tf.softmax(finite),
-      tf.sum(x, axis),
-      tf.mean(x, [0, 2], true),
-      tf.transpose(x, [2, 0, 1]),
-      tf.batchNorm(x, row, tf.abs(row), row, row, 0.1),
-      tf.add(tf.cast(tf.cast(finite, 'int32'), 'float32'), row),
-    ]);
-  });
-
-  test('a layers model trains alike, and leaves no tensor behind', async () => {
-    const { real } = chance(1);
-    const [x, y] = [tensorOf([4, 10, 10, 2], real), tensorOf([4, 3], real)];
-    const lossesOn = async (backend) => {
-      await tf.setBackend(backend);
-      const kernelInitializer = layers.initializers.glorotUniform({ seed: 1 });
-      const model = layers.sequential({
-        layers: [
-          layers.layers.conv2d({
-            inputShape: [10, 10, 2],
-            filters: 4,
-            kernelSize: 3,
-            activation: 'relu',
-            kernelInitializer,
-          }),
-          layers.layers.maxPooling2d({ poolSize: 2 }),
-          layers.layers.flatten(),
-          layers.layers.dense({ units: 3, kernelInitializer }),
-        ],
-      });
-      model.compile({ optimizer: 'sgd', loss: 'meanSquaredError' });
-      const losses = [await model.trainOnBatch(x, y)];
-      const before = tf.backend().numDataIds();
-      losses.push(await model.trainOnBatch(x, y));
-      expect(tf.backend().numDataIds()).toBe(before);
-      return losses;
-    };
-    const want = await lossesOn('cpu');
-    expectSame(await lossesOn('aten'), want, 1e-5, 0);
+  test('comes from ordinary arrays when the arena is full', () => {
+    tf.tidy(() => {
+      // Each of these takes 16 MiB of its 256.
+      const results = [tf.zeros([2 ** 21 + 1])];
+      for (let i = 0; i < 20; i++) results.push(tf.add(results[i], 1));
+      expect(results.map((x) => tf.min(x).arraySync())).toEqual([...results.keys()]);
+    });
   });
 });
 

@@ -1,12 +1,17 @@
 import { MathBackendCPU } from '@tensorflow/tfjs-backend-cpu';
-import type { TensorInfo } from '@tensorflow/tfjs-core';
-import { float32 } from '../../at/core/dtype.js';
-import type { Shape } from '../../at/core/shape.js';
+import type { DataType, TensorInfo } from '@tensorflow/tfjs-core';
+import { type DType, bool, complex64, float32, int32 } from '../../at/core/dtype.js';
+import { numelOf } from '../../at/core/shape.js';
 import { Storage } from '../../at/core/storage.js';
 import { contiguousStrides } from '../../at/core/strides.js';
 import { Tensor } from '../../at/core/tensor.js';
+import { copyAs } from '../host/movement.js';
+import { partOf } from '../host/views.js';
+import { Result } from './results.js';
 
 export const BACKEND_NAME = 'aten';
+
+const DTYPES: Partial<Record<DataType, DType>> = { float32, int32, bool, complex64 };
 
 /** Stock cpu, whose arrays the host primitives can read and hand back without a copy. */
 export class AtenBackend extends MathBackendCPU {
@@ -16,19 +21,30 @@ export class AtenBackend extends MathBackendCPU {
     Object.assign(this, { firstUse: false });
   }
 
-  /** Whether the values really are a `Float32Array`, which a cast from int32 does not make them. */
-  holdsFloats({ dataId }: TensorInfo): boolean {
-    return this.data.get(dataId).values instanceof Float32Array;
+  /** Null for an empty tensor. A tfjs user may write to an array unseen, so each call gets a new storage and no weight is cached. */
+  borrow({ dataId, shape, dtype: name }: TensorInfo): Tensor | null {
+    const [dtype, entry] = [DTYPES[name] as DType, this.data.get(dataId)];
+    const array = entry instanceof Result ? entry.array : this.readSync(dataId);
+    if (array.length === 0) return null;
+    // A widening cast changes only the label.
+    const storage = Storage.of(array instanceof dtype.ArrayType ? array : new dtype.ArrayType(array as never), dtype);
+    return storage.length === numelOf(shape) ? new Tensor(storage, dtype, shape, contiguousStrides(shape), 0) : null;
   }
 
-  /** A tfjs user may write to an array unseen, so each call gets a new storage and no weight is cached. */
-  borrow({ dataId, shape }: TensorInfo, sizes: Shape = shape): Tensor {
-    const storage = Storage.of(this.data.get(dataId).values as Float32Array, float32);
-    return new Tensor(storage, float32, sizes, contiguousStrides(sizes), 0);
+  /** Gives tfjs a new contiguous result, whose array nothing else has. */
+  handOver(tensor: Tensor): TensorInfo {
+    const [dataId, dtype] = [{ id: this['nextDataId']() }, tensor.dtype.name as DataType];
+    if (dtype === 'complex64') {
+      const [real, imag] = ([0, 1] as const).map((part) => this.handOver(copyAs(partOf(tensor, part), float32)));
+      this.data.set(dataId, { dtype, refCount: 1, complexTensorInfos: { real, imag } });
+    } else this.data.set(dataId, new Result(tensor, dtype));
+    return { dataId, shape: [...tensor.sizes], dtype };
   }
 
-  /** Gives tfjs a new contiguous result. */
-  handOver(result: Tensor, shape: Shape = result.sizes): TensorInfo {
-    return this.makeTensorInfo([...shape], 'float32', result.storage.share() as Float32Array);
+  override disposeData(dataId: object, force?: boolean): boolean {
+    const entry = this.data.has(dataId) && this.data.get(dataId);
+    const isGone = super.disposeData(dataId, force);
+    if (isGone && entry instanceof Result) entry.release();
+    return isGone;
   }
 }

@@ -1,144 +1,194 @@
 /** Convolution and pooling. tfjs works out the padding, and its layouts become strides. */
-import { type TensorInfo, backend_util } from '@tensorflow/tfjs-core';
+import { backend_util } from '@tensorflow/tfjs-core';
 import { int64 } from '../../at/core/dtype.js';
+import type { Primitives } from '../../at/core/primitives/index.js';
 import type { Convolution, PoolWindow } from '../../at/core/primitives/network.js';
-import type { Shape } from '../../at/core/shape.js';
-import { type Tensor, newTensor, permuted, viewOf } from '../../at/core/tensor.js';
+import { type Shape, numelOf, range, sameShape } from '../../at/core/shape.js';
+import { type Tensor, permuted } from '../../at/core/tensor.js';
+import { slide } from '../host/simd/arena/windows.js';
 import { reshaped } from '../host/views.js';
-import { type Call, type FastKernel, floats, fused, scalar, unlessOverflowed } from './kernel.js';
+import { type Fusion, finishOf, finished } from './fusion.js';
+import { type FastKernel, type Inputs, scalar, total, unlessOverflowed } from './kernel.js';
+import { fresh } from './results.js';
 
-type Info = backend_util.Conv2DInfo;
+/** For three spatial dimensions, tfjs's functions take and give the same with a depth. */
+type Info = backend_util.Conv2DInfo &
+  Partial<Pick<backend_util.Conv3DInfo, 'filterDepth' | 'strideDepth' | 'dilationDepth'>> & {
+    padInfo: { front?: number };
+  };
 type Shape4 = [number, number, number, number];
 
-interface Attrs {
-  readonly strides: number | [number, number];
-  readonly dilations?: number | [number, number];
-  readonly pad: Parameters<typeof backend_util.computeConv2DInfo>[4];
+interface Attrs extends Fusion {
+  readonly strides: number;
+  readonly dilations?: number;
+  readonly pad: 'same' | 'valid';
   readonly dimRoundingMode?: 'floor' | 'round' | 'ceil';
-  readonly dataFormat?: 'NHWC' | 'NCHW';
-  readonly filterSize: number | [number, number];
+  readonly filterSize: number;
   readonly inputShape: Shape4;
   readonly filterShape: Shape4;
 }
 
-/** Whether the stock kernel would have nothing odd to do, such as to refuse the call. */
-function isRegular({ outShape, padInfo, strideHeight, strideWidth, dilationHeight, dilationWidth }: Info): boolean {
-  const counts = [...outShape, padInfo.top + 1, padInfo.left + 1];
-  const isStridedAndDilated = strideHeight * strideWidth > 1 && dilationHeight * dilationWidth > 1;
-  return counts.every((count) => Number.isInteger(count) && count > 0) && !isStridedAndDilated;
-}
-
 function windowOf(info: Info): PoolWindow {
+  const spatial = (...values: (number | undefined)[]): Shape => values.slice(2 - info.inShape.length) as Shape;
   return {
-    kernel: [info.filterHeight, info.filterWidth],
-    stride: [info.strideHeight, info.strideWidth],
-    padding: [info.padInfo.top, info.padInfo.left],
-    dilation: [info.dilationHeight, info.dilationWidth],
+    kernel: spatial(info.filterDepth, info.filterHeight, info.filterWidth),
+    stride: spatial(info.strideDepth, info.strideHeight, info.strideWidth),
+    padding: spatial(info.padInfo.front, info.padInfo.top, info.padInfo.left),
+    dilation: spatial(info.dilationDepth, info.dilationHeight, info.dilationWidth),
   };
 }
 
-const asImage = (tensor: Tensor, { dataFormat }: Info): Tensor =>
-  dataFormat === 'channelsLast' ? permuted(tensor, [0, 3, 1, 2]) : tensor;
+/** Whether the stock kernel would have nothing odd to do, such as to refuse the call. */
+function isRegular({ outShape }: Info, { padding, stride, dilation }: PoolWindow): boolean {
+  const counts = [...outShape, ...padding.map((length) => length + 1)];
+  return (
+    counts.every((count) => Number.isInteger(count) && count > 0) && (numelOf(stride) === 1 || numelOf(dilation) === 1)
+  );
+}
+
+const asImage = (x: Tensor, { dataFormat }: Info): Tensor =>
+  dataFormat === 'channelsLast' ? permuted(x, range(x.ndim - 1).toSpliced(1, 0, x.ndim - 1)) : x;
 
 /** A convolution's three tensors. One of them is to be computed, from the other two. */
 type Role = 'x' | 'filter' | 'dy';
 
-function convolution(wanted: Role, depthwise: boolean): FastKernel<Attrs> {
-  return ({ inputs, attrs, backend, host }) => {
-    const info = backend_util.computeConv2DInfo(
-      (inputs.x?.shape ?? attrs.inputShape) as Shape4,
-      (inputs.filter?.shape ?? attrs.filterShape) as Shape4,
-      attrs.strides,
-      attrs.dilations ?? 1,
-      attrs.pad,
-      attrs.dimRoundingMode,
-      depthwise,
-      depthwise ? 'channelsLast' : backend_util.convertConv2DDataFormat(attrs.dataFormat ?? 'NHWC'),
-    );
-    const shapes: Record<Role, Shape> = { x: info.inShape, filter: info.filterShape, dy: info.outShape };
-    const fits = info.filterShape[2] === info.inChannels && String(inputs.dy?.shape ?? shapes.dy) === String(shapes.dy);
-    if (!fits || !isRegular(info)) return null;
-    const result = floats(shapes[wanted]);
-    const tensor = (role: Role): Tensor => (role === wanted ? result : backend.borrow(inputs[role]));
-    const how: Convolution = { ...windowOf(info), groups: depthwise ? info.inChannels : 1 };
-    const filterSizes = [info.filterHeight, info.filterWidth, info.inChannels / how.groups, info.outChannels];
-    const weight = permuted(reshaped(tensor('filter'), filterSizes), [3, 2, 0, 1]);
-    const [input, output] = [asImage(tensor('x'), info), asImage(tensor('dy'), info)];
+function convolutionInfo({ x, filter }: Inputs, attrs: Attrs, isDepthwise: boolean): Info {
+  const [image, weights] = [x?.sizes ?? attrs.inputShape, filter?.sizes ?? attrs.filterShape] as Shape4[];
+  const { strides, dilations, pad, dimRoundingMode, dataFormat } = attrs;
+  if (image.length > 4)
+    return backend_util.computeConv3DInfo(image as never, weights as never, strides, dilations ?? 1, pad) as never;
+  const format = dataFormat === 'NCHW' && !isDepthwise ? 'channelsFirst' : 'channelsLast';
+  return backend_util.computeConv2DInfo(
+    image,
+    weights,
+    strides,
+    dilations ?? 1,
+    pad,
+    dimRoundingMode,
+    isDepthwise,
+    format,
+  );
+}
+
+export const convolution =
+  (wanted: Role, isDepthwise = false): FastKernel<Attrs> =>
+  (inputs, attrs, host) => {
+    const info = convolutionInfo(inputs, attrs, isDepthwise);
+    const { inShape, filterShape, outShape, inChannels, outChannels } = info;
+    const how: Convolution & PoolWindow = { ...windowOf(info), groups: isDepthwise ? inChannels : 1 };
+    if (
+      filterShape.at(-2) !== inChannels ||
+      !sameShape(inputs.dy?.sizes ?? outShape, outShape) ||
+      !isRegular(info, how)
+    )
+      return null;
+    const result = fresh({ x: inShape, filter: filterShape, dy: outShape }[wanted]);
+    const { x, filter, dy }: Inputs = { ...inputs, [wanted]: result };
+
+    if (
+      wanted === 'dy' &&
+      x.ndim === 4 &&
+      info.dataFormat === 'channelsLast' &&
+      (!isDepthwise || inChannels === outChannels)
+    ) {
+      const finish = finishOf(result, inputs, attrs);
+      if (slide(isDepthwise ? 'depthwise' : 'dense', result, x, how, filter, finish ?? {}))
+        return finish ? result : finished(result, inputs, attrs, host);
+    }
+    const rank = how.kernel.length;
+    const weight = permuted(reshaped(filter, [...how.kernel, inChannels / how.groups, outChannels]), [
+      rank + 1,
+      rank,
+      ...range(rank),
+    ]);
+    const [input, output] = [asImage(x, info), asImage(dy, info)];
     if (wanted === 'dy') host.conv(output, input, weight, null, how);
     else if (wanted === 'x') host.convInputGrad(input, output, weight, how);
     else host.convWeightGrad(weight, output, input, how);
-    return backend.handOver(result);
+    return finished(result, inputs, attrs, host);
   };
+
+interface Pooling {
+  readonly x: Tensor;
+  readonly dy: Tensor;
+  readonly window: PoolWindow;
+  readonly info: Info;
+  readonly host: Primitives;
 }
 
-function pooling(kernel: (call: Call<Attrs>, info: Info, input: Tensor) => TensorInfo | null): FastKernel<Attrs> {
-  return (call) => {
-    const { filterSize, strides, pad, dimRoundingMode } = call.attrs;
-    const x = call.inputs.x ?? call.inputs.input;
-    const info = backend_util.computePool2DInfo(x.shape as Shape4, filterSize, strides, 1, pad, dimRoundingMode);
-    const { kernel: sizes, stride, padding } = windowOf(info);
-    const seesImage = (d: number): boolean =>
-      padding[d] < sizes[d] && (info.outShape[d + 1] - 1) * stride[d] - padding[d] < info.inShape[d + 1];
-    return isRegular(info) && [0, 1].every(seesImage)
-      ? kernel(call, info, asImage(call.backend.borrow(x), info))
+const pooling =
+  (kernel: (call: Pooling) => Tensor | null): FastKernel<Attrs> =>
+  ({ input, x = input, dy }, attrs, host) => {
+    const { filterSize, strides, pad, dimRoundingMode } = attrs;
+    const compute = x.ndim === 4 ? backend_util.computePool2DInfo : backend_util.computePool3DInfo;
+    const info = compute(x.sizes as never, filterSize, strides, 1, pad, dimRoundingMode) as Info;
+    const window = windowOf(info);
+    const seesImage = (before: number, d: number): boolean =>
+      before < window.kernel[d] && (info.outShape[d + 1] - 1) * window.stride[d] - before < x.sizes[d + 1];
+    const fits = attrs.dataFormat !== 'NCDHW' && sameShape(dy?.sizes ?? info.outShape, info.outShape);
+    return fits && isRegular(info, window) && window.padding.every(seesImage)
+      ? kernel({ x, dy, window, info, host })
       : null;
   };
-}
 
 /** tfjs passes over a NaN in a window, where PyTorch takes it as the maximum. */
-function hasNaN(tensor: Tensor): boolean {
-  const values = tensor.storage.read(tensor.dtype);
-  for (let i = 0; i < values.length; i++) if (Number.isNaN(values[i])) return true;
-  return false;
-}
+const unlessNaN = (host: Primitives, maxima: Tensor): Tensor | null =>
+  Number.isNaN(total(host, 'max', maxima)) ? null : maxima;
 
-const maxPool = pooling(({ backend, host }, info, input) => {
-  const out = floats(info.outShape);
-  host.maxPool(asImage(out, info), null, input, windowOf(info));
-  return hasNaN(out) ? null : backend.handOver(out);
+export const maxPool = pooling(({ x, window, info, host }) => {
+  const out = fresh(info.outShape);
+  if (x.ndim === 4 && slide('max', out, x, window)) return out;
+  host.maxPool(asImage(out, info), null, asImage(x, info), window);
+  return unlessNaN(host, out);
 });
 
-const maxPoolGrad = pooling(({ inputs, backend, host }, info, input) => {
-  const grad = asImage(backend.borrow(inputs.dy), info);
-  const [maxima, indices] = [floats(grad.sizes), newTensor(grad.sizes, int64)];
-  host.maxPool(maxima, indices, input, windowOf(info));
-  if (hasNaN(maxima)) return null;
-  const out = floats(info.inShape);
-  host.maxPoolGrad(asImage(out, info), grad, indices, windowOf(info));
-  return backend.handOver(out);
+export const maxPoolGrad = pooling(({ x, dy, window, info, host }) => {
+  const grad = asImage(dy, info);
+  const [maxima, indices, out] = [fresh(grad.sizes), fresh(grad.sizes, int64), fresh(x.sizes)];
+  host.maxPool(maxima, indices, asImage(x, info), window);
+  host.maxPoolGrad(asImage(out, info), grad, indices, window);
+  return unlessNaN(host, maxima) && out;
 });
+
+/** More terms than this lose precision in a running float32 sum. */
+const MAX_TERMS = 1024;
 
 /** Padding does not count towards a window's size. */
-const avgPool = pooling((call, info, input) => {
-  const { host } = call;
-  const out = floats(info.outShape);
-  const image = asImage(out, info);
-  const counts = floats([1, 1, info.outHeight, info.outWidth]);
-  host.sumPool(counts, viewOf(scalar(host, 1), [1, 1, info.inHeight, info.inWidth], [0, 0, 0, 0]), windowOf(info));
-  host.sumPool(image, input, windowOf(info));
-  host.binary(image, 'div', image, counts);
-  return unlessOverflowed(call, out);
+export const avgPool = pooling(({ x, window, info, host }) => {
+  const [out, places] = [fresh(info.outShape), x.sizes.slice(1, -1)];
+  if (
+    sameShape(window.kernel, places) &&
+    out.numel() * numelOf(places) === x.numel() &&
+    !window.padding.some(Boolean)
+  ) {
+    host.reduce(
+      out,
+      'sum',
+      x,
+      places.map((_, d) => d + 1),
+    );
+  } else if (x.ndim > 4 || numelOf(window.kernel) > MAX_TERMS || !slide('sum', out, x, window)) {
+    host.sumPool(asImage(out, info), asImage(x, info), window);
+  }
+  let counts = [1];
+  for (const [d, size] of places.entries()) {
+    const lengths = range(out.sizes[d + 1]).map((i) => {
+      const start = i * window.stride[d] - window.padding[d];
+      return Math.min(start + window.kernel[d], size) - Math.max(start, 0);
+    });
+    counts = counts.flatMap((count) => lengths.map((length) => count * length));
+  }
+  const isEven = counts.every((count) => count === counts[0]);
+  const divisors = isEven ? scalar(counts[0]) : fresh(out.sizes.with(0, 1).with(-1, 1));
+  if (!isEven) divisors.storage.adopt(new Float32Array(counts));
+  host.binary(out, 'div', out, divisors);
+  return unlessOverflowed(host, out);
 });
 
 /** In tfjs's gradient it does. */
-const avgPoolGrad = pooling(({ inputs, backend, host }, info) => {
-  const out = floats(info.inShape);
-  host.sumPoolGrad(asImage(out, info), asImage(backend.borrow(inputs.dy), info), windowOf(info));
-  host.binary(out, 'div', out, scalar(host, info.filterHeight * info.filterWidth));
-  return backend.handOver(out);
+export const avgPoolGrad = pooling(({ x, dy, window, info, host }) => {
+  const out = fresh(x.sizes);
+  host.sumPoolGrad(asImage(out, info), asImage(dy, info), window);
+  host.binary(out, 'div', out, scalar(numelOf(window.kernel)));
+  return out;
 });
-
-export const imageKernels = {
-  Conv2D: convolution('dy', false),
-  Conv2DBackpropInput: convolution('x', false),
-  Conv2DBackpropFilter: convolution('filter', false),
-  FusedConv2D: fused(convolution('dy', false)),
-  DepthwiseConv2dNative: convolution('dy', true),
-  DepthwiseConv2dNativeBackpropInput: convolution('x', true),
-  DepthwiseConv2dNativeBackpropFilter: convolution('filter', true),
-  FusedDepthwiseConv2D: fused(convolution('dy', true)),
-  MaxPool: maxPool,
-  MaxPoolGrad: maxPoolGrad,
-  AvgPool: avgPool,
-  AvgPoolGrad: avgPoolGrad,
-};

@@ -1,8 +1,8 @@
 /** The `aten` tfjs backend: stock cpu, with the host's fast kernels registered over it. */
 import {
   BatchMatMul,
+  type KernelConfig,
   type KernelFunc,
-  type TensorInfo,
   engine,
   findBackendFactory,
   getKernel,
@@ -10,31 +10,38 @@ import {
 } from '@tensorflow/tfjs-core';
 import { float32 } from '../../at/core/dtype.js';
 import type { Primitives } from '../../at/core/primitives/index.js';
-import { arithmeticKernels } from './arithmetic.js';
+import type { Tensor } from '../../at/core/tensor.js';
+import { withArena } from '../host/simd/arena/passes.js';
 import { AtenBackend, BACKEND_NAME } from './backend.js';
-import { imageKernels } from './images.js';
 import { inheritCpuKernels } from './inherit.js';
-import type { Call, FastKernel } from './kernel.js';
-import { matmulAsKernel, matmulKernels, multiplyLent } from './matmul.js';
+import { matmulAsKernel, takingLent } from './matmul.js';
+import { inArena } from './results.js';
+import { TABLE } from './table.js';
 
 export { BACKEND_NAME };
 
 /** Above stock cpu's 1, and below the 2 of wasm and webgl. */
 const PRIORITY = 1.5;
 
-const FAST_KERNELS: Readonly<Record<string, FastKernel | undefined>> = {
-  ...matmulKernels,
-  ...imageKernels,
-  ...arithmeticKernels,
-};
-
-function over(stock: KernelFunc, fast: FastKernel, host: Primitives): KernelFunc {
+/** The table's kernel of the same name, if it has one. What that declines goes to the stock kernel. */
+function improved({ kernelName, kernelFunc: stock }: KernelConfig, host: Primitives): KernelFunc {
+  const found = TABLE.find(([, kernels]) => kernelName in kernels);
+  if (found === undefined) return stock;
+  const [dtypes, { [kernelName]: fast }] = found;
   return (args) => {
-    const call = { inputs: args.inputs, attrs: args.attrs, backend: args.backend, host } as Call<never>;
-    if (args.attrs !== undefined && 'out' in args.attrs) return multiplyLent(call);
-    const suits = (info: TensorInfo | undefined): boolean =>
-      !info || (info.dtype === 'float32' && !info.shape.includes(0) && call.backend.holdsFloats(info));
-    return (Object.values(call.inputs).every(suits) && fast(call)) || stock(args);
+    const backend = args.backend as AtenBackend;
+    const inputs: Record<string, Tensor> = {};
+    for (const [name, info] of Object.entries(args.inputs)) {
+      const tensor = info && dtypes.includes(info.dtype) && backend.borrow(info);
+      if (tensor) inputs[name] = tensor;
+      else if (info) return stock(args);
+    }
+    let outputs: ReturnType<KernelFunc> | null = null;
+    inArena(() => {
+      const made = fast(inputs, args.attrs as never, host);
+      outputs = Array.isArray(made) ? made.map((one) => backend.handOver(one)) : made && backend.handOver(made);
+    });
+    return outputs ?? stock(args);
   };
 }
 
@@ -46,12 +53,11 @@ export function registerAtenBackend(host: Primitives): Primitives {
   // A second copy of this package finds the first one's kernels there, and keeps its own tensors away from them.
   if (findBackendFactory(BACKEND_NAME) !== null) return host;
   registerBackend(BACKEND_NAME, () => new AtenBackend(), PRIORITY);
-  const ours = new Set<KernelFunc | undefined>();
+  const forTfjs = withArena(host);
+  let product: KernelFunc | undefined;
   inheritCpuKernels(BACKEND_NAME, (stock) => {
-    const fast = FAST_KERNELS[stock.kernelName];
-    if (!fast) return stock;
-    const kernelFunc = over(stock.kernelFunc, fast, host);
-    ours.add(kernelFunc);
+    let kernelFunc = improved(stock, forTfjs);
+    if (stock.kernelName === BatchMatMul) kernelFunc = product = takingLent(kernelFunc, host);
     return { ...stock, kernelFunc };
   });
   return {
@@ -61,7 +67,7 @@ export function registerAtenBackend(host: Primitives): Primitives {
       const isKernel =
         out.dtype === float32 &&
         engine().state.gradientDepth === 0 &&
-        ours.has(getKernel(BatchMatMul, BACKEND_NAME)?.kernelFunc);
+        getKernel(BatchMatMul, BACKEND_NAME)?.kernelFunc === product;
       (isKernel ? matmulAsKernel : host.matmul)(out, a, b, epilogue);
     },
   };

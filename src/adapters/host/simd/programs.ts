@@ -143,13 +143,13 @@ function traced(value: Vec): Traced {
   return new Proxy({} as Traced, { get: (_, key) => (key === 'value' ? value : method(key as Op)) });
 }
 
+export const vectorFormulaOf = variants(
+  (formula: Formula): VectorFormula =>
+    (...values) =>
+      (formula(...values.map(traced)) as Traced).value,
+);
+
 /** The program of a whole formula, computed in a dtype. */
 export const programOfFormula = variants((formula: Formula) =>
-  variants((dtype: DType) =>
-    flatProgram(
-      (...values) => (formula(...values.map(traced)) as Traced).value,
-      Array(formula.length).fill(dtype),
-      dtype,
-    ),
-  ),
+  variants((dtype: DType) => flatProgram(vectorFormulaOf(formula), Array(formula.length).fill(dtype), dtype)),
 );

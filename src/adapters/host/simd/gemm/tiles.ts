@@ -58,14 +58,13 @@ const PACKERS: Record<Exclude<Layout, 'packed'>, Packer> = {
   },
 };
 
-/** The sums of `height` rows of `a` times `vectors` of a panel. The order of the loads is worth 20% under V8. */
-function multiplyTile(height: number, vectors: number, a: Pointer, aPitch: Int, panel: Pointer, depth: Int): Vec[][] {
+/** Adds to `sums` some rows of `a` times some vectors of a panel. The order of the loads is worth 20% under V8. */
+export function addProducts(sums: Vec[][], a: Pointer, aPitch: Int, panel: Pointer, depth: Int): Vec[][] {
   const { lanes } = panel.format;
   const width = VECTORS * lanes.count;
-  const sums = unrolled(height, () => unrolled(vectors, () => vec(0, lanes)));
   const [left, right, end] = [a.plus(0), panel.plus(0), a.plus(depth)];
   const accumulate = (k: number): void => {
-    const values = unrolled(vectors, (j) => right.load(k * width + lanes.count * j));
+    const values = sums[0].map((_, j) => right.load(k * width + lanes.count * j));
     sums.forEach((row, i) => {
       const factor = left.plus(aPitch.mul(i)).loadSplat(k);
       row.forEach((sum, j) => sum.set(values[j].mulAdd(factor, sum)));
@@ -96,7 +95,8 @@ export const multiplyByTiles = variants((format: Format) =>
           if (layout !== 'packed') PACKERS[layout](panel, piece, top, part, column, format.lanes);
           const byTiles = (tileRows: number, vectors: number) => (): void =>
             loopWithTail(rows, tileRows, (row, height) => {
-              multiplyTile(height, vectors, lineOf(a, row).plus(top), a.pitch, panel, part).forEach((sums, i) => {
+              const zeros = unrolled(height, () => unrolled(vectors, () => vec(0, format.lanes)));
+              addProducts(zeros, lineOf(a, row).plus(top), a.pitch, panel, part).forEach((sums, i) => {
                 const [from, to] = [addend, c].map((matrix) => lineOf(matrix, row.add(i)).plus(column));
                 sums.forEach((sum, j) => to.store(sum.mulAdd(alpha, from.load(count * j).mul(beta)), count * j));
               });

@@ -1,0 +1,121 @@
+/** Single passes over contiguous float32 tensors, whose result lies in the arena. Nothing is planned or copied out. */
+import { float32 } from '../../../../at/core/dtype.js';
+import type { Primitives } from '../../../../at/core/primitives/index.js';
+import { numelOf } from '../../../../at/core/shape.js';
+import { isContiguous } from '../../../../at/core/strides.js';
+import type { Tensor } from '../../../../at/core/tensor.js';
+import { slotOf } from '../blocks.js';
+import { STEP, loadStep, storeStep } from '../convert.js';
+import { DOUBTS, FOR_FLOAT32, type Op, type VectorFormula } from '../formulas.js';
+import { BLOCK, COLUMN_TABLE, ROW_TABLE, heap, heapInts } from '../heap.js';
+import { vectorFormulaOf } from '../programs.js';
+import { loop, when } from '../wasm/control.js';
+import { Kernel, variants } from '../wasm/kernel.js';
+import { Int, Pointer, type Vec, pointerTo } from '../wasm/values.js';
+import { addressOf } from './memory.js';
+
+/** For each operand it takes an address, and the step from row to row. A row may write past its end, into the next. */
+const rowKernel = variants((formula: VectorFormula) =>
+  variants(
+    (arity: number) =>
+      new Kernel([Pointer, Int, Int, ...Array<typeof Int>(2 * arity).fill(Int)], (out, total, length, ...operands) => {
+        const inputs = operands.slice(0, arity).map((address) => pointerTo(0).plus(address));
+        loop(0, total, length, (row) => {
+          const target = out.plus(row);
+          loop(0, total.sub(row).min(length), STEP, (at) => {
+            const columns = inputs.map((input) => loadStep(input.plus(at)));
+            const results = columns[0].map((_, v) => formula(...columns.map((column) => column[v])));
+            storeStep(target.plus(at), results);
+          });
+          inputs.forEach((input, i) => input.advance(operands[arity + i]));
+        });
+      }),
+  ),
+);
+
+const MIN_ROW = 256;
+
+/** Whether a tensor's elements, over and over, are what it gives when broadcast to `out`. */
+function repeatsIn(out: Tensor, input: Tensor): boolean {
+  const { sizes, ndim } = input;
+  let dim = ndim - 1;
+  while (dim >= 0 && sizes[dim] === out.sizes[dim + out.ndim - ndim]) dim--;
+  while (dim >= 0 && sizes[dim] === 1) dim--;
+  return dim < 0 && input.dtype === float32 && isContiguous(input);
+}
+
+/** The address of `length` elements of a tensor, which is repeated in a slot unless the heap has them already. */
+function placed(input: Tensor, length: number, slot: number): number {
+  const count = input.numel();
+  const address = count === length && addressOf(input);
+  if (address || length > BLOCK / 2) return address || 0;
+  const at = slotOf(slot);
+  heap.set((input.storage.read(float32) as Float32Array).subarray(input.offset, input.offset + count), at);
+  for (let done = count; done < length; done *= 2) heap.copyWithin(at + done, at, at + Math.min(done, length - done));
+  return at;
+}
+
+/** Returns whether it ran. */
+function mapRows(out: Tensor, formula: VectorFormula | undefined, inputs: readonly Tensor[]): boolean {
+  const [target, total] = [addressOf(out), out.numel()];
+  if (!target || !formula || !inputs.every((input) => repeatsIn(out, input))) return false;
+  const isWhole = (input: Tensor): boolean => input.numel() === total;
+  let length = Math.max(1, ...inputs.map((input) => (isWhole(input) ? 1 : input.numel())));
+  // Whole steps keep a row from overwriting elements that the next has yet to read.
+  const isInPlace = inputs.some(({ storage }) => storage === out.storage);
+  while (length < MIN_ROW || (isInPlace && length % STEP !== 0)) length *= 2;
+  const addresses = inputs.map((input, i) => placed(input, isWhole(input) ? total : length, i));
+  if (addresses.includes(0)) return false;
+  const steps = inputs.map((input) => (isWhole(input) ? length : 0));
+  rowKernel(formula)(inputs.length).run(target, total, length, ...addresses, ...steps);
+  return true;
+}
+
+const interpolationKernel = new Kernel(
+  [Pointer, Pointer, Int, Int, Int, Int],
+  (out, input, blocks, outputs, inputs, length) =>
+    loop(0, blocks, 1, () => {
+      loop(0, outputs, 1, (slice) => {
+        const low = input.plus(pointerTo(ROW_TABLE).plus(slice).loadInt().mul(length));
+        const part = pointerTo(COLUMN_TABLE).plus(slice).loadSplat();
+        const write = (value: (low: Pointer) => Vec) => () =>
+          loop(0, length, 4, (i) => out.plus(i).store(value(low.plus(i))));
+        when(
+          part.anyTrue(),
+          write((at) => at.plus(length).load().sub(at.load()).mul(part).add(at.load())),
+          write((at) => at.load()),
+        );
+        out.advance(length);
+      });
+      input.advance(inputs.mul(length));
+    }),
+);
+
+/** Takes each slice of `out` along `dim` from a place that may lie between two slices of `input`. Returns whether it ran. */
+export function interpolate(out: Tensor, input: Tensor, dim: number, places: readonly number[]): boolean {
+  const source = addressOf(out) && places.length <= BLOCK && placed(input, input.numel(), 0);
+  if (!source) return false;
+  heapInts.set(places, ROW_TABLE);
+  heap.set(
+    places.map((place) => place % 1),
+    COLUMN_TABLE,
+  );
+  const blocks = numelOf(out.sizes.slice(0, dim));
+  interpolationKernel.run(addressOf(out), source, blocks, places.length, input.sizes[dim], out.strides[dim]);
+  return true;
+}
+
+const formulaOf = (op: Op): VectorFormula | undefined => (op in DOUBTS ? undefined : FOR_FLOAT32[op]);
+
+/** `host`, for callers whose results are contiguous and fill their storages, and whose formulas sum over nothing. */
+export const withArena = (host: Primitives): Primitives => ({
+  ...host,
+  unary(out, op, input) {
+    if (!mapRows(out, formulaOf(op), [input])) host.unary(out, op, input);
+  },
+  binary(out, op, a, b) {
+    if (!mapRows(out, formulaOf(op), [a, b])) host.binary(out, op, a, b);
+  },
+  evaluate: (out, formula, inputs, sizes) =>
+    mapRows(out, vectorFormulaOf(formula), inputs) || host.evaluate(out, formula, inputs, sizes),
+});
