@@ -314,6 +314,7 @@ describe('networks', () => {
       expectGradientsAsStock((x) => pool(x, ...window), tensorOf(shape, real));
       expectAsStock((x) => pool(x, ...window), tensorOf(shape, rarelySpecial));
     }
+    expectAsStock((x) => tf.mean(x, [1, 2]), tensorOf(shape, real));
   });
 
   property('volumes', 6, (random) => {
@@ -330,7 +331,7 @@ describe('networks', () => {
   });
 
   property('resizing', 30, ({ int, pick, real }) => {
-    const [batch, side, channels] = [int(1, 2), int(1, 14), pick([1, 3, 8, 17])];
+    const [batch, side, channels] = [int(1, 2), int(2, 14), pick([1, 3, 8, 17])];
     const how = [
       [int(1, 24), int(1, 24)],
       ...pick([

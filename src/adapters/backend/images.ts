@@ -9,6 +9,7 @@ import { slide } from '../host/simd/arena/windows.js';
 import { reshaped } from '../host/views.js';
 import { type Fusion, finishOf, finished } from './fusion.js';
 import { type FastKernel, type Inputs, scalar, total, unlessOverflowed } from './kernel.js';
+import { MAX_TERMS, reduction } from './reductions.js';
 import { fresh } from './results.js';
 
 /** For three spatial dimensions, tfjs's functions take and give the same with a depth. */
@@ -150,24 +151,13 @@ export const maxPoolGrad = pooling(({ x, dy, window, info, host }) => {
   return unlessNaN(host, maxima) && out;
 });
 
-/** More terms than this lose precision in a running float32 sum. */
-const MAX_TERMS = 1024;
-
 /** Padding does not count towards a window's size. */
 export const avgPool = pooling(({ x, window, info, host }) => {
   const [out, places] = [fresh(info.outShape), x.sizes.slice(1, -1)];
-  if (
-    sameShape(window.kernel, places) &&
-    out.numel() * numelOf(places) === x.numel() &&
-    !window.padding.some(Boolean)
-  ) {
-    host.reduce(
-      out,
-      'sum',
-      x,
-      places.map((_, d) => d + 1),
-    );
-  } else if (x.ndim > 4 || numelOf(window.kernel) > MAX_TERMS || !slide('sum', out, x, window)) {
+  const isWhole = sameShape(window.kernel, places) && out.numel() * numelOf(places) === x.numel();
+  if (isWhole && !window.padding.some(Boolean))
+    return reduction('mean')({ x }, { axis: places.map((_, d) => d + 1), keepDims: true }, host) as Tensor | null;
+  if (x.ndim > 4 || numelOf(window.kernel) > MAX_TERMS || !slide('sum', out, x, window)) {
     host.sumPool(asImage(out, info), asImage(x, info), window);
   }
   let counts = [1];
