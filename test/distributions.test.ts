@@ -114,3 +114,30 @@ test('a dependent constraint says only what it was told', () => {
   expect(() => told.is_discrete).toThrow(at.NotImplementedError);
   expect(() => told.check(at.ones(1))).toThrow(at.ValueError);
 });
+
+test('a whole float may be marked as one, as translated code does', () => {
+  const [one, two] = [1, 2].map(at.Scalar.float);
+  const value = at.tensor([0.25, 0.5]);
+  for (const build of [
+    (a, b) => new D.Normal(a, b),
+    (a, b) => new D.Beta({ concentration1: a, concentration0: b }),
+    (a, b) => new D.StudentT(b, a, b),
+    (a, b) => new D.RelaxedBernoulli(b, { logits: a }),
+    (a, b) => new D.TransformedDistribution(new D.Normal(a, b), new D.AffineTransform(a, b)),
+  ]) {
+    assert_close(build(one, two).log_prob(value), build(1, 2).log_prob(value));
+  }
+});
+
+test('what a distribution works out or caches in one scope serves it in the next', () => {
+  const logits = at.tensor([0.5, -1], { requires_grad: true });
+  const counts = new D.NegativeBinomial(3, { probs: logits.sigmoid() });
+  at.scope(() => void counts.logits);
+  at.scope(() => counts.logits.sum().backward());
+  assert_close(logits.grad, at.ones(2));
+
+  const squashed = new D.TransformedDistribution(new D.Normal(30, 1), new D.TanhTransform({ cache_size: 1 }));
+  const samples = [0, 1].map(() => at.scope(() => squashed.sample([2])));
+  expect(at.scope(() => squashed.log_prob(samples[1]).isfinite().all().item())).toBe(true);
+  expect(samples[0].tolist()).toEqual([1, 1]);
+});

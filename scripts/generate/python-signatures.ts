@@ -4,11 +4,13 @@ import { parseParameters } from '../../src/at/dispatch/python-signature.js';
 import type { Parameter } from '../../src/at/dispatch/schema.js';
 import { BOUND_TYPES, CORE_TYPES, GIVEN_TYPES, spell } from './types.js';
 
-const SOURCES = 'src/at';
+const SOURCES = ['src/at', 'src/torchaudio', 'src/torchvision'];
 const DECLARATION = /\b(?:signature|withSignature|layer|loss)\(\s*'([\w.]+)',\s*(['`"])([^]*?)\2/g;
 
 export function typeOf({ type, isOptional }: Parameter, table: Readonly<Record<string, string>>): string {
-  const spelled = /<(.*)>/.exec(type)?.[1] ?? spell(type, table);
+  // Where a float may be a tensor, translated code marks a whole one.
+  const widened = table === GIVEN_TYPES ? type.replace('Tensor|float', 'Tensor|Scalar') : type;
+  const spelled = /<(.*)>/.exec(type)?.[1] ?? spell(widened, table);
   return isOptional ? `(${spelled}) | null` : spelled;
 }
 
@@ -31,10 +33,10 @@ function entry(name: string, parameters: readonly Parameter[]): string {
 
 /** The parameter lists that constructors, methods and Python-only functions declare, by name. */
 export function declaredSignatures(): [string, readonly Parameter[]][] {
-  return readdirSync(SOURCES, { recursive: true, encoding: 'utf8' })
+  return SOURCES.flatMap((folder) => readdirSync(folder, { recursive: true, encoding: 'utf8' }).map((file) => join(folder, file)))
     .filter((file) => file.endsWith('.ts'))
     .sort()
-    .flatMap((file) => [...readFileSync(join(SOURCES, file), 'utf8').matchAll(DECLARATION)])
+    .flatMap((file) => [...readFileSync(file, 'utf8').matchAll(DECLARATION)])
     .map(([, name, , text]) => [name, parseParameters(text)]);
 }
 

@@ -13,7 +13,7 @@ import {
   warn,
   typeName,
 } from '../core/index.js';
-import { hold } from '../memory/index.js';
+import { extendGraph, hold, outlasts, steps } from '../memory/index.js';
 import { type Values, signature } from '../dispatch/python-signature.js';
 import { Parameter } from '../nn/parameter.js';
 import type { Constraint } from './constraint.js';
@@ -243,7 +243,11 @@ export class Distribution {
 
   /** @internal Works out a parameter, which then hides its getter. It is differentiable even under `no_grad`. */
   protected lazy(name: string, compute: () => Tensor): Tensor {
-    return this.store(name, hold(withGradMode(true, compute), this.firstParameter));
+    const [firstStep, { lifetime }] = [steps.made, this.firstParameter.storage];
+    const value = hold(withGradMode(true, compute), this.firstParameter);
+    // It outlives the scope that first asks for it, and so must all that its gradient reads.
+    extendGraph([value], firstStep, (other) => outlasts(lifetime, other), lifetime);
+    return this.store(name, value);
   }
 
   /** @internal One number for each distribution in the batch. */

@@ -1,5 +1,6 @@
-import { INSPECT, type Shape, type Tensor, checkValue, keepNames } from '../../core/index.js';
+import { INSPECT, type Shape, type Tensor, bool, checkValue, keepNames, newTensor } from '../../core/index.js';
 import { type Values, signature } from '../../dispatch/python-signature.js';
+import { hold, letGo } from '../../memory/index.js';
 import { CALL, Callable } from '../../nn/callable.js';
 import { type Constraint, eventDimOf } from '../constraint.js';
 import { lacks } from '../distribution.js';
@@ -24,8 +25,17 @@ export type OneOrMoreTransforms = Transform | Transforms;
 
 interface Memory {
   readonly cache_size: number;
+  /** Lives as long as the transform does. */
+  readonly holder: Tensor;
   latest?: readonly [x: Tensor, y: Tensor];
   inverse?: Transform;
+}
+
+function remember(memory: Memory, x: Tensor, y: Tensor): readonly [x: Tensor, y: Tensor] {
+  const before = memory.latest;
+  memory.latest = [hold(x, memory.holder), hold(y, memory.holder)];
+  before?.forEach(letGo);
+  return memory.latest;
 }
 
 const bind = signature('Transform', 'int cache_size=0');
@@ -44,7 +54,7 @@ export class Transform extends Callable {
     const { cache_size } = bind(values);
     checkValue(cache_size === 0 || cache_size === 1, 'cache_size must be 0 or 1');
     super();
-    this.memory = { cache_size };
+    this.memory = { cache_size, holder: newTensor([0], bool) };
   }
 
   /** How many trailing dimensions it takes as one value. */
@@ -113,16 +123,14 @@ export class Transform extends Callable {
   override [CALL]([x]: Tensor[]): Tensor {
     const { memory } = this;
     if (memory.cache_size === 0) return this._call(x);
-    if (memory.latest?.[0] !== x) memory.latest = [x, this._call(x)];
-    return memory.latest[1];
+    return (memory.latest?.[0] === x ? memory.latest : remember(memory, x, this._call(x)))[1];
   }
 
   /** @internal */
   undo(y: Tensor): Tensor {
     const { memory } = this;
     if (memory.cache_size === 0) return this._inverse(y);
-    if (memory.latest?.[1] !== y) memory.latest = [this._inverse(y), y];
-    return memory.latest[0];
+    return (memory.latest?.[1] === y ? memory.latest : remember(memory, this._inverse(y), y))[0];
   }
 
   /** @internal */
