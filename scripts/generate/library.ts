@@ -19,7 +19,10 @@ function entryFiles(): [entry: string, file: string][] {
     .filter((file) => file.endsWith('.ts'));
   return [
     ['tfjs-aten', 'index.ts'],
-    ...['ao', 'einops', 'python'].map((name): [string, string] => [`tfjs-aten/${name}`, `${name}/index.ts`]),
+    ...['ao', 'einops', 'python', 'torchaudio', 'torchvision'].map((name): [string, string] => [
+      `tfjs-aten/${name}`,
+      `${name}/index.ts`,
+    ]),
     ...standIns.map((file): [string, string] => [`tfjs-aten/${file.slice(0, -3)}`, file]),
   ];
 }

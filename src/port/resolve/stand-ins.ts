@@ -1,6 +1,7 @@
 import { ENTRIES } from '../generated/library.js';
 import type { Exported } from '../tables/exported.js';
 import { LIBRARIES } from '../tables/libraries.js';
+import { MEDIA } from '../tables/media.js';
 import type { StandIn, StandIns } from '../tables/stand-in.js';
 import { STDLIB } from '../tables/stdlib.js';
 import { TORCH } from '../tables/torch.js';
@@ -31,7 +32,7 @@ export class StandInTable {
   readonly asyncMethods: ReadonlySet<string>;
 
   constructor(own: StandIns = {}) {
-    this.table = Object.assign(Object.create(null), TORCH, STDLIB, LIBRARIES, own);
+    this.table = Object.assign(Object.create(null), TORCH, STDLIB, LIBRARIES, MEDIA, own);
     this.patterns = Object.entries(this.table)
       .filter(([key]) => key.includes('*'))
       .sort(([a], [b]) => b.length - a.length)

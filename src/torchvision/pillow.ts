@@ -1,0 +1,69 @@
+// Resizing that gives Pillow's bytes: rows and then columns, in fixed point, with a rounding after each.
+import type { Tensor } from '../at/core/index.js';
+import { tensor } from '../index.js';
+
+const sinc = (x: number): number => (x === 0 ? 1 : Math.sin(Math.PI * x) / (Math.PI * x));
+
+function cubic(distance: number): number {
+  const x = Math.abs(distance);
+  return x < 1 ? (1.5 * x - 2.5) * x * x + 1 : x < 2 ? -0.5 * (((x - 5) * x + 8) * x - 4) : 0;
+}
+
+type Filter = readonly [reach: number, weight: (distance: number) => number];
+
+const FILTERS: Readonly<Record<string, Filter>> = {
+  box: [0.5, (x) => Number(x > -0.5 && x <= 0.5)],
+  bilinear: [1, (x) => Math.max(1 - Math.abs(x), 0)],
+  hamming: [1, (x) => (Math.abs(x) < 1 ? sinc(x) * (0.54 + 0.46 * Math.cos(Math.PI * x)) : 0)],
+  bicubic: [2, cubic],
+  lanczos: [3, (x) => (Math.abs(x) < 3 ? sinc(x) * sinc(x / 3) : 0)],
+};
+
+const FRACTION_BITS = 22;
+const ONE = 2 ** FRACTION_BITS;
+
+/** The first input that an output reads, and the weights from there on. */
+type Taps = readonly [first: number, weights: Int32Array];
+
+function filteredTaps(inputs: number, outputs: number, [reach, weight]: Filter): Taps[] {
+  const scale = inputs / outputs;
+  const stretch = Math.max(scale, 1);
+  return Array.from({ length: outputs }, (_, output) => {
+    const centre = (output + 0.5) * scale;
+    const first = Math.max(Math.trunc(centre - reach * stretch + 0.5), 0);
+    const end = Math.min(Math.trunc(centre + reach * stretch + 0.5), inputs);
+    const raw = Array.from({ length: end - first }, (__, i) => weight((first + i - centre + 0.5) * (1 / stretch)));
+    const total = raw.reduce((sum, one) => sum + one);
+    return [first, Int32Array.from(raw, (one) => (one / total) * ONE + Math.sign(one) / 2)];
+  });
+}
+
+function nearestTaps(inputs: number, outputs: number): Taps[] {
+  // The position is summed step by step, which decides the ties.
+  let position = inputs / outputs / 2;
+  return Array.from({ length: outputs }, () => {
+    const first = Math.floor(position);
+    position += inputs / outputs;
+    return [first, Int32Array.of(ONE)];
+  });
+}
+
+/** Resizes the rows of [channels, height, width], and gives them as columns. */
+function resizeRows(pixels: Tensor, outputs: number, mode: string): Tensor {
+  const [channels, height, width] = pixels.size();
+  const taps = mode in FILTERS ? filteredTaps(width, outputs, FILTERS[mode]) : nearestTaps(width, outputs);
+  const [source, result] = [pixels.numpy<Uint8Array>(), new Uint8ClampedArray(channels * height * outputs)];
+  for (let row = 0; row < channels * height; row++) {
+    for (let output = 0; output < outputs; output++) {
+      const [first, weights] = taps[output];
+      let sum = ONE / 2;
+      for (let i = 0; i < weights.length; i++) sum += source[row * width + first + i] * weights[i];
+      result[row * outputs + output] = sum >> FRACTION_BITS;
+    }
+  }
+  return tensor(new Uint8Array(result.buffer)).view(channels, height, outputs).mT;
+}
+
+export function resizeAsPillow(pixels: Tensor, [height, width]: readonly number[], mode: string): Tensor {
+  return resizeRows(resizeRows(pixels, width, mode), height, mode).contiguous();
+}
