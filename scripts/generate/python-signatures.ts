@@ -33,7 +33,9 @@ function entry(name: string, parameters: readonly Parameter[]): string {
 
 /** The parameter lists that constructors, methods and Python-only functions declare, by name. */
 export function declaredSignatures(): [string, readonly Parameter[]][] {
-  return SOURCES.flatMap((folder) => readdirSync(folder, { recursive: true, encoding: 'utf8' }).map((file) => join(folder, file)))
+  return SOURCES.flatMap((folder) =>
+    readdirSync(folder, { recursive: true, encoding: 'utf8' }).map((file) => join(folder, file)),
+  )
     .filter((file) => file.endsWith('.ts'))
     .sort()
     .flatMap((file) => [...readFileSync(file, 'utf8').matchAll(DECLARATION)])

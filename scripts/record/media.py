@@ -132,3 +132,16 @@ for path in "torchaudio.transforms.Resample", "torchaudio.functional.resample":
 folder = pathlib.Path(__file__).resolve().parents[2] / "test" / "media"
 write_cases(folder / "inputs.jsonl.gz", [{"op": name, "tensor": pack(tensor)} for name, tensor in INPUTS.items()])
 write_cases(folder / "cases.jsonl.gz", cases)
+
+# The files of the recipes in docs/data.md, and what the packages make of them, which that page must show.
+T, A = torchvision.transforms, torchaudio.transforms
+photo = PIL.Image.fromarray(pixels(6, 8, 3).numpy()).resize((400, 300), 0)
+photo.save(folder / "photo.png")
+normalize = T.Normalize([0.485, 0.456, 0.406], [0.229, 0.224, 0.225])
+print(T.Compose([T.Resize(256), T.CenterCrop(224), T.ToTensor(), normalize])(photo)[None].mean((2, 3)))
+samples = torch.arange(4410).mul(2 * torch.pi * 1000 / 44100).sin().mul(9000).short()
+with wave.open(str(folder / "speech.wav"), "wb") as file:
+    file.setparams((1, 2, 44100, 0, "NONE", ""))
+    file.writeframes(samples.numpy().tobytes())
+mels = A.AmplitudeToDB(top_db=80)(A.MelSpectrogram(16000, n_mels=64)(A.Resample(44100, 16000)(samples / 32768)))
+print(*mels.shape, f"loudest band: {mels.mean(1).argmax()}")
