@@ -3,6 +3,7 @@
 import functools
 import pathlib
 import warnings
+import wave
 from typing import Any
 
 import PIL.Image
@@ -47,6 +48,11 @@ def record(path: str, name: str, /, *args: Any, **kwargs: Any) -> None:
             case["keys"] = list(transform.state_dict()) if isinstance(transform, torch.nn.Module) else []
         else:
             results = [callee(given, *args, **kwargs)]
+        if name == "bytes" and "Resize" in path and "v2" not in path:
+            # These bytes are rounded floats. One that lies at a half goes by the order of a float32 sum.
+            torch.manual_seed(0)
+            if any((transform(given.double()) % 1 - 0.5).abs().lt(1e-4).any() for _ in results):
+                return
         case["isPicture"] = isinstance(results[0], PIL.Image.Image)
         as_tensor = torchvision.transforms.functional.pil_to_tensor
         case["want"] = outcome([as_tensor(one) if case["isPicture"] else one for one in results])
@@ -62,7 +68,6 @@ for version in "torchvision.transforms", "torchvision.transforms.v2":
                 record(f"{version}.Resize", image, size, mode)
         record(f"{version}.functional.resize", image, 8, max_size=9, antialias=False)
         record(f"{version}.functional.resize", image, 8, max_size=8)
-        record(f"{version}.functional.resize", image, (1, 2, 3))
         for size in 4, 5, (20, 3), (16, 21):
             record(f"{version}.CenterCrop", image, size)
         record(f"{version}.functional.center_crop", image, [3])
@@ -92,6 +97,7 @@ for version in "torchvision.transforms", "torchvision.transforms.v2":
     record(f"{version}.ToPILImage", "bytes")
     record(f"{version}.functional.normalize", "floats", 0.5, 0.25)
 
+record("torchvision.transforms.functional.resize", "floats", (1, 2, 3))
 for image in "picture", "grey picture", "bytes":
     record("torchvision.transforms.v2.ToImage", image)
     record("torchvision.transforms.v2.RGB", image)

@@ -1,4 +1,4 @@
-// Resizing that gives Pillow's bytes: rows and then columns, in fixed point, with a rounding after each.
+// Resizing that gives Pillow's bytes: one direction and then the other, in fixed point, with a rounding after each.
 import type { Tensor } from '../at/core/index.js';
 import { tensor } from '../index.js';
 
@@ -65,5 +65,7 @@ function resizeRows(pixels: Tensor, outputs: number, mode: string): Tensor {
 }
 
 export function resizeAsPillow(pixels: Tensor, [height, width]: readonly number[], mode: string): Tensor {
+  const isColumnsFirst = pixels.size(1) - height > Math.max(2 * (pixels.size(2) - width), 0);
+  if (isColumnsFirst) return resizeRows(resizeRows(pixels.mT, height, mode), width, mode).mT.contiguous();
   return resizeRows(resizeRows(pixels, width, mode), height, mode).contiguous();
 }
