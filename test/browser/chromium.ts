@@ -94,6 +94,13 @@ export async function visit(browser: Browser, url: string): Promise<{ page: Page
   return { page, complaints };
 }
 
+/** Drops files or folders on the page, as from a file manager. A script's own `DataTransfer` cannot hold a folder. */
+export async function dropPaths(page: Page, ...files: string[]): Promise<void> {
+  const session = await page.context().newCDPSession(page);
+  const drag = { x: 5, y: 5, data: { items: [], files, dragOperationsMask: 1 } };
+  for (const type of ['dragEnter', 'dragOver', 'drop'] as const) await session.send('Input.dispatchDragEvent', { type, ...drag });
+}
+
 /** The files of a site whose page runs `probes.ts`. */
 export async function probeFiles(): Promise<Record<string, string>> {
   return {

@@ -7,7 +7,7 @@ import { afterAll, afterEach, beforeAll, describe, expect, test } from 'vitest';
 import { at } from '#at';
 import { EXAMPLES, PYTHON_EXAMPLES } from '../../examples/playground/page/examples.js';
 import { archiveOf } from '../export/replay.js';
-import { launch, serve, visit } from './chromium.js';
+import { dropPaths, launch, serve, visit } from './chromium.js';
 
 const reference = JSON.parse(readFileSync('examples/gpt/shakespeare/reference.json', 'utf8'));
 const config = JSON.parse(readFileSync('examples/gpt/shakespeare/config.json', 'utf8'));
@@ -302,18 +302,14 @@ describe('a sharded model', () => {
   });
   afterAll(() => rmSync(root, { recursive: true }));
 
-  /** As from a file manager. A script's own `DataTransfer` cannot hold a folder. */
-  async function dropPaths(...files) {
-    const session = await page.context().newCDPSession(page);
-    const drag = { x: 5, y: 5, data: { items: [], files, dragOperationsMask: 1 } };
+  async function dropped(...paths) {
     await page.locator('#file-status').evaluate((status) => status.replaceChildren());
-    for (const type of ['dragEnter', 'dragOver', 'drop'])
-      await session.send('Input.dispatchDragEvent', { type, ...drag });
+    await dropPaths(page, ...paths);
     await ended('file');
   }
 
   test('opens from its dropped folder, whose other files can be chosen', async () => {
-    await dropPaths(folder);
+    await dropped(folder);
     expect(await column('Tensors')).toEqual(['a', 'b']);
     await page.locator('#file-choice').selectOption('model/older/c.safetensors');
     await ended('file');
@@ -325,14 +321,14 @@ describe('a sharded model', () => {
     await until('file-name', 'index.json');
     await ended('file');
     expect(await column('Tensors')).toEqual(['a', 'b']);
-    await dropPaths(join(folder, 'b.safetensors'), index, join(folder, 'a.safetensors'));
+    await dropped(join(folder, 'b.safetensors'), index, join(folder, 'a.safetensors'));
     expect(await column('Tensors')).toEqual(['a', 'b']);
   });
 
   test('says what to drop when the index comes alone, or a folder has no weights', async () => {
-    await dropPaths(index);
+    await dropped(index);
     expect(await text('file-failure')).toMatch(/2 of its 2 shards did not come with it.*drop the whole folder/);
-    await dropPaths(join(root, 'empty'));
+    await dropped(join(root, 'empty'));
     expect(await text('file-failure')).toContain('No file here ends in');
   });
 });

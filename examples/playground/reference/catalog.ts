@@ -53,7 +53,8 @@ export class Catalog {
       .replace(/\(.*/, '')
       .replace(/^\w+(?=\.)/, (start) => (Object.hasOwn(SHORT, start) ? SHORT[start] : start));
     const endsIn = (path: string, end: string): boolean => `.${path}`.endsWith(`.${end}`);
-    const depth = ({ path }: Entry): number => path.split('.').length;
+    // The translator's runtime repeats many names, and is seldom what is meant.
+    const depth = ({ path }: Entry): number => path.split('.').length + (path.startsWith('python.') ? 5 : 0);
     const rank = (entry: Entry): number =>
       depth(entry) + (endsIn(entry.path, query) ? 0 : 10) + (entry.kind === 'property' ? 20 : 0);
     const exact = this.entries

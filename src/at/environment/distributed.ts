@@ -8,6 +8,7 @@ export const is_available = (): boolean => true;
 /** Always false. */
 export const is_initialized = (): boolean => false;
 
+/** Throws, as PyTorch does until a process group has been started. None can be started here. */
 function needsGroup(): never {
   throw new ValueError('Default process group has not been initialized, please make sure to call init_process_group.');
 }

@@ -112,6 +112,9 @@ function legacyType(dtype: DType): SparseType {
   } as SparseType;
 }
 
+/** A COO tensor of float32, from its indices, values and size, or an empty one from a size. */
 export const FloatTensor: SparseType = legacyType(float32);
+/** A COO tensor of float64, from its indices, values and size, or an empty one from a size. */
 export const DoubleTensor: SparseType = legacyType(float64);
+/** A COO tensor of int64, from its indices, values and size, or an empty one from a size. */
 export const LongTensor: SparseType = legacyType(int64);

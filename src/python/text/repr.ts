@@ -133,4 +133,6 @@ export function str(value?: unknown): string {
 }
 
 /** Python's `ascii`. */
-export const ascii = (value: unknown): string => toAscii(repr(value));
+export function ascii(value: unknown): string {
+  return toAscii(repr(value));
+}
