@@ -104,6 +104,7 @@ export function multiplyQuantized(out: Tensor, input: Tensor, packed: Tensor, fo
   const kernel = multiplyCodes(format.bits)(format.groupSize);
   const blockRows = Math.min(input.sizes[0], Math.ceil(ROOM / depth));
   const blockColumns = Math.ceil(Math.min(ROOM / blockRows, home ? Infinity : BLOCK / rowBytes));
+  const wordsBeforeCodes = (rowBytes - (depth * format.bits) / 8) / 4;
   let isFinite = true;
   inHeap(home, () =>
     forEachBox(out.sizes, [blockRows, blockColumns], ([row, column], [rows, columns]) => {
@@ -116,8 +117,8 @@ export function multiplyQuantized(out: Tensor, input: Tensor, packed: Tensor, fo
       if (!isFinite) return;
       const first = codes.offset + column * rowBytes;
       if (!home) load(CODES, boxOf(codes, [column, 0], [columns, rowBytes]));
-      const at = (home ? (codes.data.byteOffset + first) / 4 : CODES) + (rowBytes - (depth * format.bits) / 8) / 4;
-      const b = { ...matricesAt(at, columns, rowBytes / 4), layout: 'columns', format: F32 } as const;
+      const at = (home ? (codes.data.byteOffset + first) / 4 : CODES) + wordsBeforeCodes;
+      const b = { at, pitch: rowBytes / 4, step: 0, layout: 'columns', format: F32 } as const;
       const [a, c] = [matricesAt(INPUTS, rows, depth), matricesAt(RESULT, rows, roundUp(columns, PANEL))];
       launchDots(kernel, { count: 1, rows, depth, columns, a, b, c, alpha: 1, beta: 0, addend: NO_ADDEND });
       store(boxOf(results, [row, column], [rows, columns]), RESULT, [c.pitch, 1]);
