@@ -163,6 +163,21 @@ describe('elementwise', () => {
     expectAsPlain([newTensor([17, 17], float32)], run, op === 'pow' ? 0 : 3, 2 ** -149);
   });
 
+  test('float32 powers are right to the last place or next to it', () => {
+    const random = chance(4);
+    const { int, pick, real } = random;
+    const base = make(random, [20_000], float32, () =>
+      pick([1 + real() / 1000, real() * 2 ** int(-149, 126), int(-9, 9)]),
+    );
+    const exponent = make(random, [20_000], float32, () => pick([real(), 30 * real(), 1e4 * real(), int(-9, 9)]));
+    expectAsPlain(
+      [newTensor([20_000], float32)],
+      (prims, out) => prims.binary(out, 'pow', base, exponent),
+      1,
+      2 ** -149,
+    );
+  });
+
   property('complex numbers', 60, (random) => {
     const { int, pick, real, rarelySpecial } = random;
     const [sizes, dtype] = [shapeOf(random), pick([complex64, complex128])];
@@ -189,7 +204,9 @@ describe('elementwise', () => {
 
   property('a formula, and its sum', 60, (random) => {
     const [sizes, dtype] = [shapeOf(random), random.pick(FLOATS)];
-    const [a, b] = [sizes, sizes.slice(1)].map((each) => make(random, each, dtype, random.rarelySpecial));
+    const [a, b] = [sizes, sizes.slice(random.int(0, 1))].map((each) =>
+      make(random, each, dtype, random.rarelySpecial),
+    );
     const dims = range(sizes.length).filter(() => random.int(0, 2) === 0);
     const out = make(
       random,

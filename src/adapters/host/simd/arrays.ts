@@ -142,8 +142,7 @@ export function arrayKernels(plain: Primitives, pays: (steps: number) => boolean
       plain.take(out, input, indices);
     },
     put(target, indices, values, combine) {
-      // The 16-bit floats are rounded after each addition.
-      if (combine === 'sum' && target.dtype.itemsize >= 4 && picksSlices(values, target, indices)) {
+      if (combine === 'sum' && target.dtype.itemsize > 1 && picksSlices(values, target, indices)) {
         const { to, from } = picking(indices[0], target);
         if (mixSlices(target, values, 0, { to: from, from: to, weights: null }, 'there')) return;
       }

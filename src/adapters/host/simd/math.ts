@@ -45,11 +45,13 @@ const expSeries = (x: Vec): number[] =>
 /** Adding this rounds to an integer, and leaves that integer plus the exponent's bias in the low bits. */
 const rounderFor = (x: Vec): number => 1.5 * 2 ** fractionBits(x) + exponentBias(x);
 
-/** `2^x` for float32 from -127, which gives 0, to 128, which gives infinity. */
-function exp2(x: Vec): Vec {
+/** `2^x`, by at most so many terms. A float32 may be from -127, which gives 0, to 128, which gives infinity. */
+function exp2(x: Vec, terms = Infinity): Vec {
   const biased = x.add(rounderFor(x));
-  const series = expSeries(x).map((coefficient, power) => coefficient * Math.LN2 ** power);
-  return polynomial(x.sub(biased.sub(rounderFor(x))), series).mul(biased.bits().shiftLeft(23));
+  const series = expSeries(x)
+    .slice(0, terms)
+    .map((coefficient, power) => coefficient * Math.LN2 ** power);
+  return polynomial(x.sub(biased.sub(rounderFor(x))), series).mul(biased.bits().shiftLeft(fractionBits(x)));
 }
 
 /** `exp(x)` for `x <= 0`, with the error of one more rounding of `x`. What would be subnormal may become 0. */
@@ -74,24 +76,35 @@ export function expm1(x: Vec): Vec {
     .select(x.mul(polynomial(x, series)), exp(x).sub(1));
 }
 
-/** Splits `x` into `m * 2^n` with `m` between √½ and √2, and gives `join(log m, n)`. */
-function logarithm(x: Vec, join: (logM: Vec, n: Vec) => Vec): Vec {
+/** Splits `x` into `m * 2^n` with `m` between √½ and √2. Where the logarithm is not finite, `n` is that logarithm. */
+function split(x: Vec): [m: Vec, n: Vec] {
   const isSubnormal = x.lt(2 ** (1 - exponentBias(x)));
   const normal = isSubnormal.select(x.mul(2 ** 54), x).bits();
   const shift = normal.sub(x.like(Math.SQRT1_2)).shiftRight(fractionBits(x));
   const m = normal.sub(shift.shiftLeft(fractionBits(x))).as(x.lanes);
   const n = (x.lanes === F32 ? shift.to(F32) : smallToFloat64(shift)).sub(isSubnormal.and(54));
-  // log m = 2 atanh s.
-  const s = m.sub(1).div(m.add(1));
-  const square = s.mul(s);
-  const series = unrolled(byPrecision(x, 4, 10), (k) => 2 / (2 * k + 3));
-  const result = join(s.add(s).add(s.mul(square).mul(polynomial(square, series))), n);
-  // The square root gives the NaN and the infinity that the logarithm has.
-  return x.gt(0).and(x.lt(Infinity)).select(result, x.eq(0).select(-Infinity, x.sqrt()));
+  // All bits set is a NaN.
+  return [m, x.lt(Infinity).select(x.eq(0).select(-Infinity, n), x).or(x.lt(0))];
 }
 
-export const log = (x: Vec): Vec => logarithm(x, (logM, n) => logM.add(n.mul(LN2_LOW)).add(n.mul(LN2_HIGH)));
-export const log2 = (x: Vec): Vec => logarithm(x, (logM, n) => logM.mul(Math.LOG2E).add(n));
+/** `log m = 2 atanh s`, for an `m` from `split`. */
+function logNearOne(m: Vec, terms = byPrecision(m, 4, 10)): Vec {
+  const s = m.sub(1).div(m.add(1));
+  const square = s.mul(s);
+  const series = unrolled(terms, (k) => 2 / (2 * k + 3));
+  return s.add(s).add(s.mul(square).mul(polynomial(square, series)));
+}
+
+export function log(x: Vec): Vec {
+  const [m, n] = split(x);
+  // The bound keeps an infinite `n` from meeting its own negative.
+  return logNearOne(m).add(n.atLeast(-2000).atMost(2000).mul(LN2_LOW)).add(n.mul(LN2_HIGH));
+}
+
+export function log2(x: Vec): Vec {
+  const [m, n] = split(x);
+  return logNearOne(m).mul(Math.LOG2E).add(n);
+}
 
 export function log1p(x: Vec): Vec {
   const sum = x.add(1);
@@ -100,9 +113,15 @@ export function log1p(x: Vec): Vec {
   return sum.eq(1).select(x, log(sum).add(lost.and(lost.eq(lost))));
 }
 
-/** With C's answers at the corners. In float64 it would lose too many digits. */
+/** `(m * 2^n)^y` in float64 lanes, with the digits and the range that a float32 needs. */
+function roughPower(m: Vec, n: Vec, y: Vec): Vec {
+  const exponent = logNearOne(m, 6).mul(Math.LOG2E).add(n).mul(y);
+  return exp2(exponent.atLeast(-200).atMost(200), 10);
+}
+
+/** For float32, with C's answers at the corners. */
 export function pow(x: Vec, y: Vec): Vec {
-  const size = inDoubles((base, exponent) => exp(log(base).mul(exponent)), x.abs(), y);
+  const size = inDoubles(roughPower, ...split(x.abs()), y);
   const [isWhole, half] = [y.floor().eq(y), y.mul(0.5)];
   const signed = size.or(x.and(-0).and(isWhole).and(half.floor().ne(half)));
   const isOne = y

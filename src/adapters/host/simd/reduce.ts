@@ -17,10 +17,12 @@ import {
   boxOf,
   chunkOf,
   forEachBox,
+  isCrossed,
   memoryOrder,
   permuted,
   pick,
   reading,
+  tileFor,
   tileOf,
   writing,
 } from './view.js';
@@ -109,10 +111,8 @@ export function reduceViews(out: Tensor, op: Op, program: Program, views: readon
   const byRows = numelOf(keptSizes) < 4 || (dims.includes(order[order.length - 1]) && numelOf(foldedSizes) >= 16);
   const join = (keptPart: Shape, foldedPart: Shape): Shape =>
     byRows ? keptPart.concat(foldedPart) : foldedPart.concat(keptPart);
-  const compute = blocksOf(
-    program,
-    views.map((view) => permuted(view, join(kept, folded))),
-  );
+  const sources = views.map((view) => permuted(view, join(kept, folded)));
+  const compute = blocksOf(program, sources);
   const target = permuted(writing(out), kept);
   const chunk = chunkOf(program.operands);
   // Kept dimensions that lie outside all the folded ones would only cut a block of columns into short runs.
@@ -123,8 +123,12 @@ export function reduceViews(out: Tensor, op: Op, program: Program, views: readon
     ),
   );
   const isDeep = within >= 16 && within * numelOf(foldedSizes) >= chunk / 8;
-  const inner = byRows ? tileOf(foldedSizes, chunk) : tileOf(keptSizes, Math.min(chunk / 8, isDeep ? within : chunk));
-  const outer = tileOf(byRows ? keptSizes : foldedSizes, chunk / numelOf(inner));
+  let inner = byRows ? tileOf(foldedSizes, chunk) : tileOf(keptSizes, Math.min(chunk / 8, isDeep ? within : chunk));
+  let outer = tileOf(byRows ? keptSizes : foldedSizes, chunk / numelOf(inner));
+  if (sources.length > 1 && sources.some(isCrossed)) {
+    inner = tileFor(sources[0].sizes, sources, chunk);
+    outer = inner.splice(0, outer.length);
+  }
   const { rows, columns } = kernelsOf(op)(program.result);
   const total = totalType(op, program.result);
 

@@ -64,9 +64,10 @@ export function mixSlices(
   { to, from, weights }: Mixing,
   onto: 'replace' | 'zeros' | 'there',
 ): boolean {
-  const dtype = computeType(out.dtype);
+  // Added to what is there, the 16-bit floats are rounded after each addition.
+  const dtype = onto === 'zeros' ? computeType(out.dtype) : out.dtype;
   const [outputs, inputs] = [out.sizes[dim], input.sizes[dim]];
-  const room = Math.min((4 * BLOCK) / (inputs + 1), (2 * BLOCK) / (outputs + 1)) * (4 / dtype.itemsize);
+  const room = Math.min((4 * BLOCK) / (inputs + 1), (2 * BLOCK) / (outputs + 1)) * Math.min(4 / dtype.itemsize, 1);
   const isSparse = Math.max(inputs, onto === 'there' ? outputs : 0) > 8 * to.length;
   if (room < STEP || to.length > MAX_ENTRIES || isSparse || out.numel() < 8 * outputs) return false;
 
@@ -90,12 +91,12 @@ export function mixSlices(
       forEachBox([view.sizes[0]], tileOf([view.sizes[0]], CHUNK / pitch), ([first], [rows]) =>
         move(rowAt(start, first), boxOf(view, [first, ...starts], [rows, ...box])),
       );
-    inParts(source, SOURCE, (at, part) => load(at, part, layout));
+    inParts(source, SOURCE, (at, part) => load(at, part, layout, dtype));
     fill(rowAt(SOURCE, inputs), pitch, 0, dtype);
-    if (onto === 'there') inParts(target, TARGET, (at, part) => load(at, part, layout));
+    if (onto === 'there') inParts(target, TARGET, (at, part) => load(at, part, layout, dtype));
     if (onto === 'zeros') fill(TARGET, outputs * pitch, 0, dtype);
     moveRows(onto !== 'replace')(dtype).run(to.length, pitch);
-    inParts(target, TARGET, (at, part) => store(part, at, layout));
+    inParts(target, TARGET, (at, part) => store(part, at, layout, dtype));
   });
   return true;
 }

@@ -93,10 +93,14 @@ export const chunkOf = (dtypes: readonly DType[]): number => CHUNK / (dtypes[0].
 /** From this length on, the cost of starting a copy no longer shows. */
 export const LONG_RUN = 512;
 
+/** Whether its runs in memory lie along another dimension than the last. */
+export const isCrossed = (view: Geometry): boolean =>
+  (view.strides.at(-1) ?? 0) > 1 && memoryOrder(view).at(-1) !== view.sizes.length - 1;
+
 /** A tile of a row-major result that each source can also supply in long runs, should it be laid out otherwise. */
 export function tileFor(sizes: Shape, sources: readonly Geometry[], chunk = CHUNK): number[] {
   const last = sizes.length - 1;
-  const crossed = sources.find((source) => source.strides[last] > 1 && memoryOrder(source)[last] !== last);
+  const crossed = sources.find(isCrossed);
   if (crossed === undefined) return tileOf(sizes, chunk);
   const order = memoryOrder(crossed);
   const theirs = tileOf(pick(sizes, order), LONG_RUN);

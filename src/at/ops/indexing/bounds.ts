@@ -15,11 +15,13 @@ export const isIndexType: DTypeSet = (dtype) => dtype === int64 || dtype === int
 function areAllBelow(high: number, index: Tensor): boolean {
   const { storage, offset } = packed(index);
   const words = storage.read(int32) as Int32Array;
-  const last = Math.min(high, 2 ** 31) - 1;
-  let signs = 0;
-  for (let i = 2 * offset, end = i + 2 * index.numel(); i < end; i += 2)
-    signs |= words[i] | (last - words[i]) | words[i + 1] | -words[i + 1];
-  return signs >= 0;
+  const last = (Math.min(high, 2 ** 31) - 1) | 0;
+  let [signs, upperWords] = [0, 0];
+  for (let i = 2 * offset, end = i + 2 * index.numel(); i < end; i += 2) {
+    signs |= words[i] | ((last - words[i]) | 0);
+    upperWords |= words[i + 1];
+  }
+  return signs >= 0 && upperWords === 0;
 }
 
 /** The first element of `index`, in row-major order, that is not in `[low, high)`. Reads the tensor on the host. */

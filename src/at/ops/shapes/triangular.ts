@@ -57,15 +57,18 @@ function triangleIndices(side: Side): Overload {
         check(row >= 0, () => `row must be non-negative, got${row}`);
         check(col >= 0, () => `col must be non-negative, got${col}`);
         checkKernel(`${side}_indices`, dtype ?? int64, isIntegral);
-        const [rows, columns]: number[][] = [[], []];
-        for (let i = 0; i < row; i++) {
-          const [first, end] = side === 'tril' ? [0, Math.min(i + offset + 1, col)] : [Math.max(i + offset, 0), col];
-          for (let j = first; j < end; j++) {
-            rows.push(i);
-            columns.push(j);
+        const firstIn = (i: number): number => (side === 'tril' ? 0 : Math.max(i + offset, 0));
+        const endOf = (i: number): number => (side === 'tril' ? Math.min(i + offset + 1, col) : col);
+        let count = 0;
+        for (let i = 0; i < row; i++) count += Math.max(endOf(i) - firstIn(i), 0);
+        const pairs = new (Math.max(row, col) > 2 ** 31 ? Float64Array : Int32Array)(2 * count);
+        for (let i = 0, at = 0; i < row; i++) {
+          for (let j = firstIn(i), end = endOf(i); j < end; j++, at++) {
+            pairs[at] = i;
+            pairs[count + at] = j;
           }
         }
-        return fromNumbers(rows.concat(columns), [2, rows.length], dtype ?? int64);
+        return fromNumbers(pairs, [2, count], dtype ?? int64);
       },
       backward: null,
     },
