@@ -4,7 +4,7 @@ import type { RandomPrimitives } from '../../at/core/primitives/random.js';
 import { Storage } from '../../at/core/storage.js';
 import { isContiguous, isDense } from '../../at/core/strides.js';
 import { Tensor, newTensor } from '../../at/core/tensor.js';
-import type { Twister } from '../../at/core/twister.js';
+import { type Twister, doubleFrom, floatFrom } from '../../at/core/twister.js';
 import { scalarOf } from './elementwise.js';
 import { fastest } from './fastest.js';
 import { produce } from './movement.js';
@@ -25,9 +25,20 @@ function writeAs<Elements>(out: Tensor, dtype: DType, compute: (elements: Elemen
   if (target !== out) fastest.copy(out, target);
 }
 
+/** The words are drawn into the floats' own memory. */
 function fillUnit(floats: Floats, source: Twister): void {
-  if (floats instanceof Float32Array) for (let i = 0; i < floats.length; i++) floats[i] = source.float();
-  else for (let i = 0; i < floats.length; i++) floats[i] = source.double();
+  const { length } = floats;
+  const words = new Int32Array(floats.buffer, floats.byteOffset, floats.byteLength / 4);
+  source.fill(words);
+  if (floats instanceof Float32Array) for (let i = 0; i < length; i++) floats[i] = floatFrom(words[i]);
+  else for (let i = 0; i < length; i++) floats[i] = doubleFrom(words[2 * i], words[2 * i + 1]);
+}
+
+function stretch(floats: Floats, start: number, width: number, nearEnd: number, isEnd: (value: number) => boolean): void {
+  for (let i = 0; i < floats.length; i++) {
+    floats[i] = floats[i] * width + start;
+    if (floats[i] >= nearEnd && isEnd(floats[i])) floats[i] = start;
+  }
 }
 
 function uniform(out: Tensor, source: Twister, from: number, to: number): void {
@@ -39,10 +50,7 @@ function uniform(out: Tensor, source: Twister, from: number, to: number): void {
   const nearEnd = end - Math.abs(end) / 128 - 1e-7;
   writeAs<Floats>(out, dtype, (floats) => {
     fillUnit(floats, source);
-    for (let i = 0; i < floats.length; i++) {
-      floats[i] = floats[i] * width + start;
-      if (floats[i] >= nearEnd && narrow(floats[i]) === end) floats[i] = start;
-    }
+    stretch(floats, start, width, nearEnd, (value) => narrow(value) === end);
   });
 }
 
@@ -87,7 +95,12 @@ function normal(out: Tensor, source: Twister, mean: number, std: number): void {
 
 function bernoulli(out: Tensor, source: Twister, probability: number): void {
   writeAs<Float32Array>(out, float32, (floats) => {
-    for (let i = 0; i < floats.length; i++) floats[i] = +(source.double() < probability);
+    const units = new Float64Array(Math.min(floats.length, 2 ** 10));
+    for (let done = 0; done < floats.length; done += units.length) {
+      const part = units.subarray(0, floats.length - done);
+      fillUnit(part, source);
+      for (let i = 0; i < part.length; i++) floats[done + i] = +(part[i] < probability);
+    }
   });
 }
 

@@ -1,6 +1,24 @@
 export const STATE_WORDS = 624;
 const LAG = 397;
 
+function tempered(word: number): number {
+  word ^= word >>> 11;
+  word ^= (word << 7) & 0x9d2c5680;
+  word ^= (word << 15) & 0xefc60000;
+  return word ^ (word >>> 18);
+}
+
+/** Replaces the words from `start` to `end`, each with the help of the one `next` further on and the one `lag` further on. */
+function twistPart(words: Int32Array, start: number, end: number, next: number, lag: number): void {
+  for (let i = start; i < end; i++) {
+    const joined = (words[i] & 0x80000000) | (words[i + next] & 0x7fffffff);
+    words[i] = words[i + lag] ^ (joined >>> 1) ^ (((joined << 31) >> 31) & 0x9908b0df);
+  }
+}
+
+export const floatFrom = (word: number): number => (word & 0xffffff) * 2 ** -24;
+export const doubleFrom = (high: number, low: number): number => (high & 0x1fffff) * 2 ** -21 + (low >>> 0) * 2 ** -53;
+
 /** The 32-bit Mersenne Twister, with the ways in which PyTorch turns its words into floats. */
 export class Twister {
   readonly words: Int32Array = new Int32Array(STATE_WORDS);
@@ -18,11 +36,18 @@ export class Twister {
   /** 32 random bits, as a signed integer. */
   bits(): number {
     if (this.used === STATE_WORDS) this.twist();
-    let word = this.words[this.used++];
-    word ^= word >>> 11;
-    word ^= (word << 7) & 0x9d2c5680;
-    word ^= (word << 15) & 0xefc60000;
-    return word ^ (word >>> 18);
+    return tempered(this.words[this.used++]);
+  }
+
+  /** Sets each element to the next `bits`, several times as fast. */
+  fill(target: Int32Array): void {
+    const { words } = this;
+    for (let done = 0; done < target.length; ) {
+      if (this.used === STATE_WORDS) this.twist();
+      const end = Math.min(STATE_WORDS, this.used + target.length - done);
+      for (let i = this.used; i < end; i++) target[done++] = tempered(words[i]);
+      this.used = end;
+    }
   }
 
   /** The remainder of one word by `count`. */
@@ -34,12 +59,12 @@ export class Twister {
 
   /** A float32 in [0, 1), from one word. */
   float(): number {
-    return (this.bits() & 0xffffff) / 2 ** 24;
+    return floatFrom(this.bits());
   }
 
   /** A float64 in [0, 1), from two words. */
   double(): number {
-    return ((this.bits() & 0x1fffff) * 2 ** 32 + (this.bits() >>> 0)) / 2 ** 53;
+    return doubleFrom(this.bits(), this.bits());
   }
 
   /** A standard normal number, by the Box-Muller transform. */
@@ -54,13 +79,10 @@ export class Twister {
   }
 
   private twist(): void {
-    const { words } = this;
-    for (let i = 0, next = 1, lagged = LAG; i < STATE_WORDS; i++) {
-      const joined = (words[i] & 0x80000000) | (words[next] & 0x7fffffff);
-      words[i] = words[lagged] ^ (joined >>> 1) ^ (-(joined & 1) & 0x9908b0df);
-      if (++next === STATE_WORDS) next = 0;
-      if (++lagged === STATE_WORDS) lagged = 0;
-    }
+    const [wrap, last] = [STATE_WORDS - LAG, STATE_WORDS - 1];
+    twistPart(this.words, 0, wrap, 1, LAG);
+    twistPart(this.words, wrap, last, 1, -wrap);
+    twistPart(this.words, last, STATE_WORDS, -last, -wrap);
     this.used = 0;
   }
 }

@@ -33,8 +33,10 @@ function fillBernoulliEach(target: Tensor, p: Tensor, generator: Generator | nul
     const chances = inDrawOrder(target, p.expand(target.sizes));
     checkKernel('bernoulli_tensor_cpu_p_', p.dtype, isFloating);
     const numbers = numbersOf(chances);
+    let valid = 0;
+    while (valid < numbers.length && numbers[valid] >= 0 && numbers[valid] <= 1) valid++;
     check(
-      numbers.every((chance) => chance >= 0 && chance <= 1),
+      valid === numbers.length,
       'Expected p_in >= 0 && p_in <= 1 to be true, but got false.  (Could this error message be improved?  If so, ' +
         'please report an enhancement request to PyTorch.)',
     );
