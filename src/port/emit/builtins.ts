@@ -93,6 +93,15 @@ export function builtInCall(writer: Writer, name: string, call: Call, mode: Mode
     mode: ITERATING.test(name) ? 'items' : 'exact',
     isEager: EAGER.test(name) || stopsHarmlessly,
   });
+  // Some of PyTorch's iterators, such as `parameters()`, are arrays here.
+  if (
+    name === 'next' &&
+    first?.type === 'call' &&
+    writer.kind(first).is !== 'iterator' &&
+    first.callee.type === 'attribute'
+  ) {
+    given[0] = writer.file.call('iter', given[0]);
+  }
   const callee = writer.value(call.callee);
   return /^[A-Z]|^object$/.test(name) ? grouped(`new ${callee}(${listed(given)})`) : `${callee}(${listed(given)})`;
 }

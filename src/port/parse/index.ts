@@ -1,6 +1,7 @@
 /** The first stage: Python's text to a tree. */
 import { BadSyntax, PortError, describe } from '../problems.js';
 import { notebookAsScript } from './notebook.js';
+import { checkPlacement } from './placement.js';
 import { readFile } from './statements.js';
 import { type ParserFiles, loadSyntaxReader } from './syntax.js';
 import type { ParsedFile } from './tree.js';
@@ -18,7 +19,9 @@ export async function loadParser(files?: ParserFiles): Promise<Parse> {
     try {
       const bare = text.replace(/^\ufeff/, '');
       const script = file.endsWith('.ipynb') ? notebookAsScript(bare) : bare;
-      return readFile(readSyntax(script.replace(/\r\n?/g, '\n')));
+      const parsed = readFile(readSyntax(script.replace(/\r\n?/g, '\n')));
+      checkPlacement(parsed.body);
+      return parsed;
     } catch (error) {
       throw error instanceof BadSyntax
         ? new PortError(describe({ file, line: error.line, message: error.message }))

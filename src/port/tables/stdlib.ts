@@ -30,6 +30,7 @@ export const STDLIB: StandIns = {
     bool: 'exists isfile isdir isabs',
     int: 'getsize',
   }),
+  'packaging.version': ours('packaging'),
   pickle: { refused: 'pickle is not translated. Use torch.save and torch.load, or json' },
   random: ours('random', { float: 'random uniform gauss normalvariate', int: 'randint randrange' }),
   re: ours('re', { str: 'sub escape' }),

@@ -17,7 +17,6 @@ export const TORCH: StandIns = {
   'torch.distributions.*': inside('distributions'),
   'torch.utils.data.*': inside('utils.data'),
   'torch.autograd.function': inside('autograd'),
-  'torch.nn.modules.*._*': { from: 'tfjs-aten/python/libraries/torch' },
   'torch.Size': { from: RUNTIME_ENTRY },
   'torch.__version__': { constant: '2.14.1' },
   ...each(
