@@ -1,4 +1,6 @@
 /** `tfjs-aten/python`: Python's meaning at run time, for the places where translated code cannot spell it out. */
+import './core/stack.js';
+
 export type { Arguments, Dynamic, Keywords } from './core/index.js';
 export {
   Dict,

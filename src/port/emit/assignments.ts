@@ -149,10 +149,8 @@ function updatedNumber(writer: Writer, node: Update): string | undefined {
   const [before, operand] = [writer.present(target, 'loose'), writer.present(value, 'loose')];
   const mode = result.is === 'float' ? modeFor(writer, target) : 'loose';
   const variable = writer.program.variableOf(target);
-  const isPlace =
-    target.type === 'attribute'
-      ? !variable && attributePlace(writer, target)
-      : variable && variable.scope.node?.type !== 'class';
+  const place = variable ? variable.scope.node?.type !== 'class' && variable.scope.module === writer.file.module : target.type === 'attribute' && attributePlace(writer, target);
+  const isPlace = place === true || (place && before.startsWith(place));
   if (isPlace && mode === 'loose' && operator !== '//') return `${before} ${operator}= ${operand};`;
   const code = operator === '//' ? `Math.floor(${before} / ${operand})` : grouped(`${before} ${operator} ${operand}`);
   return assign(writer, target, marked(writer, code, mode));

@@ -139,15 +139,16 @@ export class File {
     return this.call('untranslated', this.report({ file: this.module.file, line, message }));
   }
 
-  /** The imports, with packages first. */
-  preamble(): string {
+  /** The imports that some code needs, with packages first. */
+  preamble(code: string): string {
+    const words = new Set(code.match(/[\p{ID_Continue}$]+/gu));
     const rank = (specifier: string): number => (specifier === TORCH_ENTRY ? 0 : specifier.startsWith('.') ? 2 : 1);
     const statements = [...this.imports]
       .sort(([a], [b]) => rank(a) - rank(b))
       .flatMap(([specifier, names]) => {
         const whole = names.get('*');
         const members = [...names]
-          .filter(([name]) => name !== '*')
+          .filter(([name, { local }]) => name !== '*' && words.has(local))
           .map(
             ([name, { local, isValue }]) => `${isValue ? '' : 'type '}${name === local ? name : `${name} as ${local}`}`,
           );

@@ -97,7 +97,7 @@ function moduleText(shared: Shared, file: File, units: readonly Unit[]): string 
   const parts = [
     lines(parsed.header.map(comment)),
     docComment(parsed.doc),
-    file.preamble() || 'export {};',
+    file.preamble(temporaries + body) || 'export {};',
     temporaries,
     body,
   ];

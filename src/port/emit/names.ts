@@ -49,6 +49,7 @@ export function named(writer: Writer, node: Node, meaning: Meaning, mode: Mode):
       return mode !== 'loose' && isUnmarked(writer, meaning.variable) ? file.call('float', name) : name;
     }
     case 'external':
+      if (meaning.path === 'math.inf') return 'Infinity';
       return modeOf(writer, node as Expression) ?? file.external(meaning, node.type === 'attribute');
     case 'builtin':
       return builtIn(writer, node, meaning.path);

@@ -54,6 +54,7 @@ function ofAttribute(flow: Flow, { object, name }: Attribute): Kind {
   if (owner.is === 'tensor') return tensorAttribute(owner, name, knowledge);
   if (name === '__name__') return STR;
   if (owner.is === 'tuple' && owner.item?.is === 'tensor') return TENSOR;
+  if (name === 'weight' && /^nn\.(Linear|Conv|Embedding)/.test(owner.name ?? '')) return TENSOR;
   if (owner.is === 'layer' && owner.result?.isFloating && (name === 'weight' || name === 'bias'))
     return join(TENSOR, NONE);
   if (name === 'training' && isModule(owner)) return BOOL;

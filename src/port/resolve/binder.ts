@@ -1,17 +1,6 @@
 /** Goes through a reached statement: opens its scopes, and notes what each name in it means. */
-import {
-  type Call,
-  type Callable,
-  type ClassDefinition,
-  type Comprehension,
-  type Expression,
-  type Node,
-  type Statement,
-  ownNodes,
-  placesIn,
-  replaceChildren,
-  targetsOf,
-} from '../parse/index.js';
+import { type Call, type Callable, type ClassDefinition, type Comprehension, type Entry, type Expression, type Node, type Statement, descendants, ownNodes, placesIn, replaceChildren, targetsOf } from '../parse/index.js';
+import { NEVER_INSTANTIATED } from '../tables/torch.js';
 import type { Branches, Known } from './branches.js';
 import { type Meaning, Scope, pathOf } from './model.js';
 import type { Names } from './names.js';
@@ -42,6 +31,15 @@ const CASTS = /^(typing(_extensions)?\.cast|torch\.jit\.annotate)$/;
 function literalOf({ value }: Known, line: number): Expression {
   if (typeof value !== 'number') return { type: 'constant', line, value };
   return { type: 'number', line, text: String(value), kind: Number.isInteger(value) ? 'int' : 'float' };
+}
+
+/** The variables that may be set by a line, as a dict for `locals`. A method that uses `super` has `__class__` too. */
+function variablesOf({ variables, node, enclosingClass }: Scope, line: number): Expression {
+  const names = [...variables.values()].filter(({ writes: [first] }) => first && (first.line < line || first.type === 'parameter'));
+  const entry = (key: string, id: string): Entry => ({ type: 'entry', line, key: { type: 'constant', line, value: key }, value: { type: 'name', line, id } });
+  const hasClass = enclosingClass && descendants(node ?? []).some((one) => one.type === 'name' && one.id === 'super');
+  const entries = [...names.map(({ name }) => entry(name, name)), ...(hasClass ? [entry('__class__', enclosingClass.target.id)] : [])];
+  return { type: 'dict', line, entries };
 }
 
 /** Python puts the class's name before one that starts with two underscores. */
@@ -153,7 +151,22 @@ export class Binder {
 
   private passedThrough({ callee, args, line }: Call, scope: Scope): Node | undefined {
     if (this.isErased(callee, scope)) return args[0] ?? { type: 'constant', line, value: null };
-    return CASTS.test(pathOf(this.names.meaningOf(callee, scope))) ? args[1] : undefined;
+    const path = pathOf(this.names.meaningOf(callee, scope));
+    if (path === 'staticmethod' && args.length === 1) return args[0];
+    if (path === 'locals' && args.length === 0 && scope.node?.type === 'def') args.push(variablesOf(scope, line));
+    if (path === 'isinstance' && args.length === 2) args[1] = this.withoutAbsent(args[1], scope);
+    return CASTS.test(path) ? args[1] : undefined;
+  }
+
+  /** Nothing is an instance of a class whose package is not there. */
+  private withoutAbsent(types: Expression, scope: Scope): Expression {
+    const isPresent = (type: Expression): boolean => {
+      const meaning = this.names.meaningOf(type, scope);
+      const path = meaning?.is === 'module' || meaning?.is === 'missing' ? meaning.path : '';
+      return !path.includes('.') || (this.names.exists(path.split('.')[0]) && !NEVER_INSTANTIATED.test(path));
+    };
+    const all = types.type === 'tuple' ? types.items : [types];
+    return all.every(isPresent) ? types : { type: 'tuple', line: types.line, items: all.filter(isPresent) };
   }
 
   private bindAll<Item extends Node>(nodes: readonly Item[], scope: Scope): Item[] {

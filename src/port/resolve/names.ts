@@ -10,9 +10,9 @@ import type { StandInTable } from './stand-ins.js';
 /** The built-ins that the translator itself gives a meaning. */
 const SYNTAX = new Set(['super', 'property', 'staticmethod', 'classmethod', '__name__', '__file__', '__doc__']);
 
-function builtIn(path: string, { parsed }: Module): Meaning {
+function builtIn(path: string, module?: Module): Meaning {
   if (path === '__debug__' || path === '__doc__')
-    return { is: 'constant', path, value: path === '__debug__' || (parsed.doc ?? null) };
+    return { is: 'constant', path, value: path === '__debug__' || (module?.parsed.doc ?? null) };
   const name = path === 'IOError' || path === 'EnvironmentError' ? 'OSError' : path;
   const isBuiltIn = BUILT_INS.has(name) || /(Error|Exception|Warning|Interrupt|Exit|Iteration)$/.test(name);
   if (SYNTAX.has(name) || (isBuiltIn && ENTRIES[RUNTIME_ENTRY].members?.[name])) return { is: 'builtin', path: name };
@@ -87,6 +87,7 @@ export class Names {
 
   /** What `from owner import name` gives. */
   member(owner: string, name: string): Meaning {
+    if (owner === 'builtins') return builtIn(name);
     const path = owner === '' ? name : `${owner}.${name}`;
     const isOwn = this.sources.find(owner)?.isLibrary === false;
     const found = (isOwn ? undefined : this.standIns.lookUp(path)) ?? this.inSource(owner, name, path);

@@ -17,19 +17,21 @@ export const TORCH: StandIns = {
   'torch.distributions.*': inside('distributions'),
   'torch.utils.data.*': inside('utils.data'),
   'torch.autograd.function': inside('autograd'),
+  ...each('torch._* torch.nn.modules.transformer torch.utils._pytree', { from: `${RUNTIME_ENTRY}/stdlib/torch-internals` }),
   'torch.Size': { from: RUNTIME_ENTRY },
   'torch.__version__': { constant: '2.14.1' },
   ...each(
     `torch.jit.is_scripting torch.jit.is_tracing torch.compiler.is_compiling torch.compiler.is_exporting
     torch.compiler.is_dynamo_compiling torch._dynamo.is_compiling torch.onnx.is_in_onnx_export
     torch.distributed.is_available torch.distributed.is_initialized torch.overrides.has_torch_function*
-    torch._C._get_tracing_state torchvision._is_tracing`,
+    torch._C._get_tracing_state torchvision._is_tracing torch.backends.mkldnn.is_available torch._C._functorch.is_*
+    torch._C._are_functorch_transforms_active torch._C._len_torch_dispatch_stack torch.fx._symbolic_trace.is_fx_tracing`,
     { constant: false },
   ),
   ...each(
     `torch.jit.ignore torch.jit.unused torch.jit.export torch.jit.script torch.jit.script_if_tracing torch.jit.interface
     torch.jit._script_if_tracing torch.fx.wrap torch.compiler.disable torch.compiler.allow_in_graph torch._dynamo.disable
-    torch._dynamo.allow_in_graph torch._dynamo.mark_static_address torch.compile torch._C._log_api_usage_once
+    torch._dynamo.allow_in_graph torch._dynamo.mark_* torch._check_is_size torch.compile torch._C._log_api_usage_once
     torch.autograd.function.once_differentiable torch.*amp.custom_fwd torch.*amp.custom_bwd
     abc.ABC abc.abstractmethod typing*.Generic typing*.Protocol typing*.final typing*.override typing*.no_type_check
     typing*.runtime_checkable typing_extensions.deprecated`,
@@ -113,3 +115,6 @@ export function byName(table: Readonly<Record<string, string>> = {}): Map<string
     Object.entries(table).flatMap(([annotation, names]) => names.split(/\s+/).map((name) => [name, annotation])),
   );
 }
+
+/** The parts of PyTorch whose classes have no instances in a port. */
+export const NEVER_INSTANTIATED = /^torch\.(Sym\w+$|(fx|jit|distributed|_subclasses|_dynamo|nn\.parallel)\.)/;

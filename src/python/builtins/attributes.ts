@@ -1,25 +1,6 @@
 /** Attributes by name, and of values whose kind the translator could not tell. */
 import { nn } from '../../index.js';
-import {
-  type Arguments,
-  AttributeError,
-  Dict,
-  type Dynamic,
-  PyObject,
-  asTuple,
-  call,
-  className,
-  hasMethod,
-  isClass,
-  isNone,
-  isRecord,
-  mro,
-  setClassAttribute,
-  setSignature,
-  signatureOf,
-  typeName,
-  unbound,
-} from '../core/index.js';
+import { type Arguments, AttributeError, Dict, type Dynamic, PyObject, asTuple, call, className, hasMethod, isClass, isNone, isRecord, mro, setClassAttribute, setSignature, signatureOf, typeName, unbound, unsupported } from '../core/index.js';
 import { str, strMethods } from '../text/index.js';
 import { ITEM_METHODS } from './inherited.js';
 import { dict, list, set, tuple } from './iterables.js';
@@ -131,4 +112,10 @@ Object.defineProperty(Fields.prototype, 'constructor', { value: Dict });
 /** Python's `vars`. */
 export function vars(value: Dynamic): Dict {
   return isRecord(value) ? new Dict(value) : new Fields(value);
+}
+
+/** Python's `locals`. The translator lists a function's variables, and those that are not set yet are left out. */
+export function locals(variables?: Dict): Dict {
+  if (variables === undefined) return unsupported('locals() outside a function');
+  return new Dict(variables.items().filter(([, value]) => value !== undefined));
 }

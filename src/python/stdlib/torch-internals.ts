@@ -1,0 +1,41 @@
+/** Private parts of PyTorch that models import all the same. */
+import { type Tensor, nn, tensor } from '../../index.js';
+import { Dict, type Dynamic, RuntimeError, call, def } from '../core/index.js';
+import { bool, like } from '../operators/index.js';
+import { deepcopy } from './copy.js';
+
+export function _check(condition: Dynamic, message?: Dynamic): void {
+  if (!bool(condition)) throw new RuntimeError(message ? call(message) : 'Expected cond to be True, but got False.');
+}
+
+export const _shape_as_tensor = (input: Tensor): Tensor => tensor(input.shape);
+
+export const _get_clones = (module: nn.Module, count: number): nn.ModuleList =>
+  new nn.ModuleList(Array.from({ length: count }, () => deepcopy(module)));
+
+export function _get_activation_fn(name: string): Dynamic {
+  if (name === 'relu' || name === 'gelu') return nn.functional[name];
+  throw new RuntimeError(`activation should be relu/gelu, not ${name}`);
+}
+
+/** A copy of nested lists, tuples and dicts, with each leaf replaced. */
+function mapLeaves(tree: Dynamic, replace: (leaf: Dynamic) => unknown): Dynamic {
+  if (tree instanceof Map) return new Dict(Array.from(tree, ([key, item]) => [key, mapLeaves(item, replace)]));
+  if (!Array.isArray(tree)) return replace(tree);
+  const items = Array.from(tree, (item) => mapLeaves(item, replace));
+  return tree.constructor === Array ? like(tree, items) : call(tree.constructor, ...items);
+}
+
+export const tree_map = def('tree_map(func, tree)', (fn: Dynamic, tree: Dynamic) => mapLeaves(tree, (leaf) => call(fn, leaf)));
+
+export const tree_flatten = def('tree_flatten(tree)', (tree: Dynamic): Dynamic => {
+  const leaves: unknown[] = [];
+  return Object.freeze([leaves, mapLeaves(tree, (leaf) => leaves.push(leaf) - 1)]);
+});
+
+export const tree_leaves = (tree: Dynamic): Dynamic[] => tree_flatten(tree)[0];
+
+export const tree_unflatten = def('tree_unflatten(leaves, treespec)', (leaves: Dynamic, shape: Dynamic) => {
+  const items = [...leaves];
+  return mapLeaves(shape, (position) => items[position]);
+});
