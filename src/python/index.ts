@@ -4,6 +4,7 @@ import './core/stack.js';
 export type { Arguments, Dynamic, Keywords } from './core/index.js';
 export {
   Dict,
+  List,
   NotImplemented,
   PyObject as object,
   PySet as Set,

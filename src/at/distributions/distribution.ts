@@ -154,7 +154,7 @@ export class Distribution {
   expand(batch_shape: readonly number[]): this {
     const rank = this.batch_shape.length;
     const larger = Object.create(Object.getPrototypeOf(this), Object.getOwnPropertyDescriptors(this));
-    const parameters = [...this.parameterNames, ...Object.keys(this.arg_constraints)];
+    const parameters = [...this.parameterNames, ...Object.keys(constraintsOf(this))];
     for (const [name, value] of Object.entries(this)) {
       const isParameter = value instanceof Tensor && parameters.includes(name);
       if (isParameter) larger[name] = value.expand([...batch_shape, ...value.sizes.slice(rank)]);
@@ -166,7 +166,7 @@ export class Distribution {
 
   /** PyTorch's printed form. */
   toString(): string {
-    const entries = Object.keys(this.arg_constraints).flatMap((name) => {
+    const entries = Object.keys(constraintsOf(this)).flatMap((name) => {
       const value: unknown = Object.getOwnPropertyDescriptor(this, name)?.value;
       return value instanceof Tensor
         ? `${name}: ${value.numel() === 1 ? formatted(value) : formatSize(value.sizes)}`
@@ -225,7 +225,7 @@ export class Distribution {
 
   /** @internal */
   protected validate(parameters: Record<string, Tensor>): void {
-    for (const [name, constraint] of Object.entries(this._validate_args ? this.arg_constraints : {})) {
+    for (const [name, constraint] of Object.entries(this._validate_args ? constraintsOf(this) : {})) {
       const value = parameters[name];
       checkValue(
         value === undefined || is_dependent(constraint) || allTrue(constraint.check(value)),
@@ -238,7 +238,7 @@ export class Distribution {
 
   /** @internal The parameter that was given first. Results take its dtype. */
   get firstParameter(): Tensor {
-    return Reflect.get<object, string>(this, this.parameterNames[0] ?? Object.keys(this.arg_constraints)[0]);
+    return Reflect.get<object, string>(this, this.parameterNames[0] ?? Object.keys(constraintsOf(this))[0]);
   }
 
   /** @internal Works out a parameter, which then hides its getter. It is differentiable even under `no_grad`. */
@@ -278,3 +278,8 @@ export class Distribution {
 }
 
 keepNames({ Distribution });
+
+/** A translated subclass has them in a `Map`. */
+function constraintsOf({ arg_constraints: given }: Distribution): ArgConstraints {
+  return given instanceof Map ? Object.fromEntries(given) : given;
+}

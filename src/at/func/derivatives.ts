@@ -34,10 +34,10 @@ export function grad_and_value(func: Differentiable, ...values: Values<'grad'>):
       `grad can be implicitly created only for real scalar outputs but got ${output.dtype}`,
     );
     const gradients = withLeaves(trace.inputs, trace.pullBack([output], [null])) as unknown[];
-    return [
+    return Object.freeze([
       typeof argnums === 'number' ? gradients[0] : gradients,
-      has_aux ? [trace.value, ...trace.extras] : trace.value,
-    ];
+      has_aux ? Object.freeze([trace.value, ...trace.extras]) : trace.value,
+    ]);
   };
 }
 
@@ -60,7 +60,7 @@ export function grad(func: Differentiable, ...values: Values<'grad'>): Different
   const both = grad_and_value(func, argnums, has_aux);
   return (...args) => {
     const [gradient, value] = both(...args);
-    return has_aux ? [gradient, value[1]] : gradient;
+    return has_aux ? Object.freeze([gradient, value[1]]) : gradient;
   };
 }
 

@@ -104,6 +104,8 @@ export class Trace {
         return variableOf(leaf);
       }),
     );
+    // Gradients take their structure from it, and PyTorch gives them as a tuple.
+    Object.freeze(this.inputs);
     this.variables = leavesOf(this.inputs) as Tensor[];
     const stop = isForward ? carryTangents(this.variables) : null;
     let returned: unknown;

@@ -41,7 +41,8 @@ function afterPreHook(hook: Hook, module: Module, args: unknown[]): unknown[] {
     Array.isArray(changed) && changed.length === 2,
     () => `forward pre-hook must return None or a tuple of (new_args, new_kwargs), but got ${changed}.`,
   );
-  return Object.keys(changed[1]).length > 0 ? [...changed[0], changed[1]] : changed[0];
+  const keywords = changed[1] instanceof Map ? Object.fromEntries(changed[1]) : changed[1];
+  return Object.keys(keywords).length > 0 ? [...changed[0], keywords] : changed[0];
 }
 
 export function callWithHooks(module: Module, given: unknown[]): unknown {

@@ -13,7 +13,7 @@ import {
 import { assign, assignment } from './assignments.js';
 import type { Writer } from './context.js';
 import { isPattern } from './declarations.js';
-import { blockArguments, blockFunction } from './managers.js';
+import { blockArguments, blockFunction, isGradMode } from './managers.js';
 import { suspends } from './purity.js';
 import { braced, grouped, lines, listed } from './text.js';
 
@@ -56,14 +56,29 @@ function entered(writer: Writer, { manager, target, body }: With): string {
   ]);
 }
 
+/** Most of the library's blocks can only be run as functions. This one says how it was left, and the code after it goes on so. */
+function enclosed(writer: Writer, { manager, body }: With, returns: boolean): string {
+  const { file, frame } = writer;
+  const left = file.fresh('left');
+  const inside = writer.within({ isEnclosed: true, exit: "return 'break';", resume: "return 'continue';" }).block(body);
+  return lines([
+    `const ${left} = ${file.call('within', writer.value(manager), `() => ${braced(inside)}`)};`,
+    leavesLoop(body) && `if (${left} === 'break') ${frame.exit ?? 'break;'}`,
+    leavesLoop(body) && `if (${left} === 'continue') ${frame.resume ?? 'continue;'}`,
+    returns && `if (${left}) return ${frame.isEnclosed ? left : `${left}[0]`};`,
+  ]);
+}
+
 export function withStatement(writer: Writer, node: With): string {
   const { manager, target, body } = node;
   const { file } = writer;
   const returns = ownNodes(body).some(({ type }) => type === 'return');
   const open = target ? undefined : blockFunction(writer, manager);
   // Any other manager may swallow an error, and then the function goes on.
-  if (suspends(writer, body) || leavesLoop(body) || (returns && !(open && alwaysLeaves(body))))
-    return entered(writer, node);
+  const leaves = leavesLoop(body) || (returns && !(open && alwaysLeaves(body)));
+  const canBeEntered = target !== undefined || (open !== undefined && isGradMode(open));
+  if (suspends(writer, body) || (leaves && canBeEntered)) return entered(writer, node);
+  if (leaves) return enclosed(writer, node, returns);
   if (open === undefined) {
     const [first, value] = [writer.value(manager), file.spare('entered')];
     const inside = lines([

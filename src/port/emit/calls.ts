@@ -30,6 +30,7 @@ function passingTo(path: string, receiver?: Kind): Passing {
   return {
     mode: isLoose ? 'loose' : overloads.length > 0 ? 'items' : 'exact',
     isEager: true,
+    takesDTypes: overloads.length > 0 || path.startsWith('Tensor.'),
     isOp: overloads.length > 0,
     needsValue: (position) => !isNullable(position),
   };
@@ -174,9 +175,10 @@ function withTuples(writer: Writer, node: Call, code: string): string {
     (callee.type === 'attribute' && writer.kind(callee.object).is === 'tensor');
   if (method === 'size' && node.args.length + node.keywords.length === 0 && writer.kind(node).isSize)
     return file.call('Size', code);
+  if (path === 'torch.broadcast_shapes') return file.call('Size', code);
   if (method === 'stride' && node.args.length === 0) return file.call('tuple', code);
   const givesTuples =
-    (TUPLE_RESULTS.test(path) && writer.kind(node).is !== 'tensor') ||
+    (TUPLE_RESULTS.test(path || `torch.${method}`) && writer.kind(node).is !== 'tensor') ||
     (isOfLibrary && writer.kind(node).is === 'tuple');
   return givesTuples && !writer.kind(node).isSize ? file.call('frozen', code) : code;
 }

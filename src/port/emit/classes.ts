@@ -17,18 +17,16 @@ import { array, braced, docComment, grouped, keyed, lineMark, lines, quoted, rec
 import { typeOf } from './types.js';
 
 /** The JavaScript classes that stand for built-in types as bases. */
-const BUILT_IN_BASES: Readonly<Record<string, string>> = { dict: 'Dict', set: 'Set' };
+const BUILT_IN_BASES: Readonly<Record<string, string>> = { dict: 'Dict', list: 'List', set: 'Set' };
 
-const REFUSED_METHODS = /^__(new|getattribute|set_name)__$/;
+const REFUSED_METHODS = /^__(new|getattribute)__$/;
 
 function heritage(writer: Writer, owner: Class): string {
   const { file, program } = writer;
   const nameOf = (base: Expression): string =>
     Object.hasOwn(BUILT_IN_BASES, program.pathOf(base))
       ? file.py(BUILT_IN_BASES[program.pathOf(base)])
-      : program.pathOf(base) === 'list'
-        ? 'Array'
-        : writer.value(base);
+      : writer.value(base);
   const bases = owner.definition.bases.filter((base) => program.pathOf(base) !== 'object').map(nameOf);
   const runsInit = keepsInit(program, owner);
   // The type of a dict of modules allows no other members.

@@ -11,7 +11,7 @@ import {
 } from '../parse/index.js';
 import type { Mode, Writer } from './context.js';
 import { suitsTensor } from './operators.js';
-import { isRepeatable, store, suspends } from './purity.js';
+import { hasEffects, isRepeatable, store, suspends } from './purity.js';
 import { grouped } from './text.js';
 
 const METHODS: Partial<Record<CompareOperator, string>> = {
@@ -79,7 +79,9 @@ function membership(writer: Writer, item: Expression, holder: Expression): strin
   if (holding.is === 'str' && kind.is === 'str') return `${writer.present(holder)}.includes(${writer.present(item)})`;
   if ((holding.is === 'dict' || holding.is === 'set') && !holding.isClaimed)
     return `${writer.present(holder)}.has(${writer.present(item)})`;
-  return writer.dispatch('contains', writer.value(holder, 'items'), writer.value(item));
+  const first = hasEffects(writer, item) && hasEffects(writer, holder) && !writer.stored.has(item) && store(writer, item);
+  const code = writer.dispatch('contains', writer.value(holder, 'items'), writer.value(item));
+  return first ? grouped(`${first}, ${code}`) : code;
 }
 
 /** The sign of a remainder does not matter to whether it is zero. */

@@ -30,6 +30,10 @@ export interface Frame {
   readonly isGuarded: boolean;
   /** What `break` becomes. */
   readonly exit?: string;
+  /** What `continue` becomes. */
+  readonly resume?: string;
+  /** Whether this is a block inside an arrow function, from which `return` gives its value in an array. */
+  readonly isEnclosed?: boolean;
   /** The error being handled. */
   readonly caught?: string;
 }

@@ -128,6 +128,8 @@ export function enter(outer: Writer, definition: Callable, method?: Method): Wri
     // A loop over an object ends when its `__getitem__` raises.
     isGuarded: method?.definition.target.id === '__getitem__',
     exit: undefined,
+    resume: undefined,
+    isEnclosed: false,
     caught: undefined,
   });
 }

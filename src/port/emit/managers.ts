@@ -8,6 +8,8 @@ import { array } from './text.js';
 
 const shortName = ({ access }: External): string => access.replace(/.*\./, '');
 
+export const isGradMode = (open: External): boolean => shortName(open) in GRAD_MODES;
+
 /** The function that an expression names or calls, if it is one of those. */
 export function blockFunction({ program }: Pick<Writer, 'program'>, node: Expression): External | undefined {
   const meaning = program.meanings.get(node.type === 'call' ? node.callee : node);
@@ -19,7 +21,7 @@ export function blockFunction({ program }: Pick<Writer, 'program'>, node: Expres
 export function blockArguments(writer: Writer, node: Expression, open: External): string[] {
   if (node.type !== 'call') return [];
   const given = [...node.args, ...node.keywords.map(({ value }) => value)];
-  return shortName(open) in GRAD_MODES ? given.map((arg) => writer.value(arg)) : argumentsOf(writer, node);
+  return isGradMode(open) ? given.map((arg) => writer.value(arg)) : argumentsOf(writer, node);
 }
 
 /** Such a block as a value, which can be stored, entered or used as a decorator. */

@@ -3,7 +3,7 @@ import { MODULE_METHODS, TENSOR_MEMBERS, type Kind, isModule, isVague, overloads
 import type { Attribute, Expression, Node } from '../parse/index.js';
 import type { Meaning, Variable } from '../resolve/index.js';
 import { BUILT_IN_METHODS } from '../tables/builtins.js';
-import { TORCH_ENTRY } from '../tables/torch.js';
+import { TORCH_ENTRY, TUPLE_FIELDS } from '../tables/torch.js';
 import type { Mode, Writer } from './context.js';
 import { modeOf } from './managers.js';
 import { quoted } from './text.js';
@@ -29,7 +29,7 @@ function builtIn(writer: Writer, node: Node, name: string): string {
   if (name === '__name__') return quoted(module === program.entry && program.runsMain ? '__main__' : module.name);
   if (name === '__doc__') return module.parsed.doc === undefined ? 'null' : quoted(module.parsed.doc);
   if (name === '__file__') return quoted(module.file);
-  return /^(super|staticmethod|classmethod|property)$/.test(name)
+  return /^(super|staticmethod|classmethod)$/.test(name)
     ? file.refuse(node, `${name} is translated only in its usual form, as a decorator or a call in a method`)
     : file.py(name);
 }
@@ -108,13 +108,17 @@ export function member(writer: Writer, { object, name }: Attribute): string {
   return `${isDeclared(writer, object, name) ? owner : `(${owner} as ${writer.file.dynamic})`}.${name}`;
 }
 
-export function attribute(writer: Writer, node: Attribute): string {
+export function attribute(writer: Writer, node: Attribute, mode: Mode): string {
   const { object, name } = node;
   const owner = writer.kind(object);
   const isOwnField = (owner.of?.ownersOf(name).length ?? 0) > 0;
   const isPlain = isSpecial(name)
     ? isOwnField && name !== '__doc__'
     : !mayBeMethod(writer, owner, name) && (isOwnField || !writer.frame.isGuarded);
+  const { survey, file } = writer;
+  const isShown = survey.isScript && !file.module.isLibrary && !isOwnField && mode === 'exact';
+  if (isShown && /^(batch|event)_shape$/.test(name)) return file.call('Size', member(writer, node));
+  if (isShown && TUPLE_FIELDS.test(name) && owner.is !== 'tensor') return file.call('getattr', writer.value(object), quoted(name));
   return isPlain ? member(writer, node) : writer.file.call('getattr', writer.value(object), quoted(name));
 }
 

@@ -73,7 +73,10 @@ function ofNumbers(writer: Writer, node: Binary, mode: Mode): string | undefined
   if (!isNative(writer, node, result) || (result.is === 'number' && mode !== 'loose')) return undefined;
   const [a, b] = [writer.present(left, 'loose'), writer.present(right, 'loose')];
   const code = operator === '//' ? `Math.floor(${a} / ${b})` : grouped(`${a} ${operator} ${b}`);
-  return result.is === 'float' ? marked(writer, code, mode) : code;
+  if (result.is === 'float') return marked(writer, code, mode);
+  // Zero times a negative int is JavaScript's `-0`, which a tensor takes for a float.
+  const isSigned = [left, right].map(writer.kind).some(({ isNatural, isClaimed }) => !isNatural && !isClaimed);
+  return operator === '*' && isSigned && mode !== 'loose' && writer.survey.isScript ? grouped(`${code} || 0`) : code;
 }
 
 function ofSequences(writer: Writer, node: Binary, mode: Mode): string | undefined {

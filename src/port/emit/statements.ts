@@ -21,7 +21,7 @@ function conditional(writer: Writer, { test, body, otherwise }: If): string {
 
 function loop(writer: Writer, node: For | While): string {
   const label = node.otherwise.length > 0 ? writer.file.fresh('loop') : undefined;
-  const body = (): string => writer.within({ exit: label && `break ${label};` }).block(node.body);
+  const body = (): string => writer.within({ exit: label && `break ${label};`, resume: undefined }).block(node.body);
   let code: string;
   if (node.type === 'while') code = `while (${writer.test(node.test)}) ${braced(body())}`;
   else {
@@ -77,6 +77,7 @@ function simple(writer: Writer, node: Statement): string {
     case 'delete':
       return lines(node.targets.map((target) => deletion(writer, target)));
     case 'return':
+      if (writer.frame.isEnclosed) return `return [${node.value ? writer.value(node.value) : ''}];`;
       return node.value ? `return ${writer.value(node.value)};` : `return${writer.frame.returnsValues ? ' null' : ''};`;
     case 'raise':
       return raise(writer, node);
@@ -89,7 +90,7 @@ function simple(writer: Writer, node: Statement): string {
     case 'break':
       return writer.frame.exit ?? 'break;';
     case 'continue':
-      return 'continue;';
+      return writer.frame.resume ?? 'continue;';
     case 'import':
       return importAsAssignment(writer, node);
     case 'if':

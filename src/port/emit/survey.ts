@@ -38,6 +38,6 @@ export class Survey {
 
   /** Whether the user's own code has an `except` for one of these. */
   catches(...names: string[]): boolean {
-    return names.some((name) => this.caught.has(name));
+    return [...names, ...(this.isScript ? ['Exception'] : [])].some((name) => this.caught.has(name));
   }
 }

@@ -40,7 +40,7 @@ function expression(writer: Writer, node: Expression, mode: Mode): string {
     case 'fstring':
       return formatString(writer, node);
     case 'attribute':
-      return attribute(writer, node);
+      return attribute(writer, node, mode);
     case 'subscript':
       return subscript(writer, node, mode);
     case 'slice':

@@ -2,22 +2,7 @@
 import { type Call, type Expression, numberIn } from '../parse/index.js';
 import { STR_RESULTS } from '../tables/builtins.js';
 import { byName } from '../tables/torch.js';
-import {
-  INT,
-  type Kind,
-  NATURAL,
-  NEVER,
-  NONE,
-  UNKNOWN,
-  container,
-  isArray,
-  isNumeric,
-  iterated,
-  join,
-  joinAll,
-  required,
-  tupleOf,
-} from './kinds.js';
+import { INT, type Kind, NATURAL, NEVER, NONE, UNKNOWN, container, isArray, isNumeric, isTensorLike, iterated, join, joinAll, required, tupleOf } from './kinds.js';
 import type { Flow } from './knowledge.js';
 
 const strResults = byName(STR_RESULTS);
@@ -82,9 +67,35 @@ export function builtInCall({ knowledge }: Flow, name: string, { args, keywords 
   }
 }
 
+/** The subject of the fact that says which numbers and strings a program stores in containers that have other names. */
+const ALIASED = Symbol('aliased');
+
+const isScalar = (kind: Kind): boolean => isNumeric(kind) || kind.is === 'str' || kind.is === 'bool';
+
+function noteAliased({ knowledge, program, scope }: Flow, holder: Expression, item: Kind): void {
+  const variable = program.variableOf(holder);
+  const isOwn =
+    variable?.scope.frame === scope &&
+    variable.writes.every(
+      (write) =>
+        write.type === 'update' ||
+        (write.type === 'assign' && !/^(name|attribute|subscript)$/.test(write.value?.type ?? '')),
+    );
+  const isShared = holder.type === 'name' && !isOwn && !isTensorLike(knowledge.of(holder));
+  if (isShared && !scope.module.isLibrary && isScalar(item)) knowledge.facts.add(ALIASED, required(item));
+}
+
+/** A new list or dict. Whatever the program stores through an alias, such as a parameter, may end up in it. */
+export function mutable({ knowledge, scope }: Flow, kind: Kind): Kind {
+  const { is, item } = kind;
+  const isExposed = (is === 'list' || is === 'dict') && item !== undefined && isScalar(item) && !scope.module.isLibrary;
+  return isExposed ? { ...kind, item: join(item, knowledge.facts.read(ALIASED)) } : kind;
+}
+
 /** Notes that a container has been given more items. */
 export function widen(flow: Flow, holder: Expression, item: Kind, key: Kind = NEVER): void {
   const kind = flow.knowledge.of(holder);
+  noteAliased(flow, holder, item);
   if (kind.item === undefined || kind.is === 'tuple') return;
   const { item: items, key: keys } = container(kind.is, join(kind.item, item), kind.key && join(kind.key, key));
   const wider = { ...kind, item: items, key: keys };

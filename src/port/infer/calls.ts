@@ -71,6 +71,7 @@ function callMethod(flow: Flow, callee: Attribute, call: Call): Kind {
   if (receiver.is === 'tensor') return tensorMethod(receiver, name, call, knowledge);
   // A tensor and a module both return their own kind from these.
   if (receiver.is === 'output' && /^(to|float|type|half|contiguous)$/.test(name)) return receiver;
+  if (isVague(receiver) && /^(append|insert)$/.test(name)) widen(flow, object, knowledge.of(call.args.at(-1)));
   if (receiver.is === 'str' || receiver.item) return containerMethod(flow, object, name, call);
   const field = stringIn(call.args[0]);
   if (REGISTERING.test(name) && field && isModule(receiver)) {

@@ -118,7 +118,9 @@ export function evaluate(flow: Flow, node: Expression): Kind {
   if (meaning) return ofMeaning(flow, meaning);
   switch (node.type) {
     case 'number':
-      if (node.kind === 'int') return Number.isSafeInteger(Number(node.text)) ? NATURAL : UNKNOWN;
+      // The square of a larger one, such as a seed or a modulus, would need a bigint.
+      if (node.kind === 'int')
+        return Number(node.text) < (flow.scope.module.isLibrary ? 2 ** 53 : 2 ** 26) ? NATURAL : UNKNOWN;
       return node.kind === 'float' ? FLOAT : UNKNOWN;
     case 'constant':
       return node.value === null ? NONE : typeof node.value === 'string' ? STR : BOOL;

@@ -15,7 +15,7 @@ import {
   placesIn,
 } from '../parse/index.js';
 import type { Program, Scope } from '../resolve/index.js';
-import { widen } from './builtins.js';
+import { mutable, widen } from './builtins.js';
 import { areTransparent } from './calls.js';
 import { evaluate } from './expressions.js';
 import { type Kind, NONE, UNKNOWN, container, isArray, isSame, isVague, iterated, join, required } from './kinds.js';
@@ -50,7 +50,8 @@ export class Pass implements Flow {
   }
 
   kindOf = (node: Expression): Kind => {
-    const kind = evaluate(this, node);
+    const found = evaluate(this, node);
+    const kind = /^(list|dict|comprehension|call)$/.test(node.type) ? mutable(this, found) : found;
     this.knowledge.kinds.set(node, kind);
     return kind;
   };

@@ -31,5 +31,5 @@ export const STR_RESULTS: Readonly<Record<string, string>> = {
 /** The methods of Python's built-in values that JavaScript's lack, or have with another meaning. */
 export const BUILT_IN_METHODS: ReadonlySet<string> = words(
   `${Object.values(STR_RESULTS).join(' ')} append extend insert pop remove clear copy reverse sort keys values items get
-  update popitem setdefault numel indices is_integer bit_length bit_count to_bytes conjugate decode hex send throw close`,
+  update popitem setdefault numel indices is_integer bit_length bit_count to_bytes conjugate maketrans decode hex send throw close`,
 );

@@ -5,8 +5,8 @@ const ours = (entry: string, kinds?: StandIn['kinds']): StandIn => ({
   kinds,
 });
 
-const PLAIN = `argparse collections contextlib copy csv dataclasses datetime enum fnmatch functools gc glob heapq inspect io
-  itertools logging numbers operator pathlib pprint shutil statistics sys tempfile types typing unicodedata warnings`;
+const PLAIN = `argparse cmath collections contextlib copy csv dataclasses datetime enum fnmatch functools gc glob hashlib heapq
+  inspect io itertools logging numbers operator pathlib pprint shutil statistics sys tempfile types typing unicodedata warnings`;
 
 /** Python's standard library, and the packages around a training loop. */
 export const STDLIB: StandIns = {

@@ -72,6 +72,9 @@ export const LAYER_RESULTS: Readonly<Record<string, string>> = {
 export const TUPLE_RESULTS =
   /^torch\.(autograd\.functional\.\w+|func\.(jvp|vjp)|where|nonzero|unique\w*|nn\.utils\.rnn\.pad_packed_sequence)$/;
 
+/** The settings of layers that are tuples in PyTorch. */
+export const TUPLE_FIELDS = /^(kernel_size|stride|padding|dilation|output_padding|output_size|normalized_shape)$/;
+
 /** The ops whose result's dtype depends on whether a number is an int or a float. */
 export const PROMOTING_OPS = new Set(
   `add sub subtract rsub mul multiply pow float_power remainder fmod floor_divide where clamp clip clamp_min clamp_max

@@ -1,6 +1,6 @@
 /** Attributes by name, and of values whose kind the translator could not tell. */
 import { nn } from '../../index.js';
-import { type Arguments, AttributeError, Dict, type Dynamic, PyObject, asTuple, call, className, hasMethod, isClass, isNone, isRecord, mro, setClassAttribute, setSignature, signatureOf, typeName, unbound, unsupported } from '../core/index.js';
+import { type Arguments, AttributeError, Dict, type Dynamic, PyObject, asTuple, call, className, def, hasMethod, isClass, isDefined, isInt, isList, isNone, isRecord, mro, setClassAttribute, setSignature, signatureOf, typeName, unbound, unsupported } from '../core/index.js';
 import { str, strMethods } from '../text/index.js';
 import { ITEM_METHODS } from './inherited.js';
 import { dict, list, set, tuple } from './iterables.js';
@@ -47,6 +47,9 @@ function ownAttribute(value: Dynamic, name: string): unknown {
   const found = name === '__name__' && isClass(value) ? undefined : value[name];
   if (found === undefined)
     return isClass(value) && hasMethod(value.prototype, name) ? unbound(value.prototype[name]) : undefined;
+  // The library's layers hold arrays where PyTorch's hold tuples.
+  if (isList(found) && isInt(found[0]) && value instanceof nn.Module && !isDefined(value.constructor))
+    return asTuple([...found]);
   const isMethod = found instanceof Function && !isClass(found) && (isClass(value) || isInheritedMethod(value, name));
   return isMethod ? setSignature(found.bind(value), signatureOf(found)) : found;
 }
@@ -81,6 +84,15 @@ export function delattr(owner: Dynamic, name: string): void {
   if (!Object.hasOwn(owner, name)) throw new AttributeError(`'${typeName(owner)}' object has no attribute '${name}'`);
   delete owner[name];
 }
+
+/** Python's `property`, where it is called and not a decorator. */
+export const property = def('property(fget=, fset=, fdel=, doc=)', (get: Dynamic, put?: Dynamic): Dynamic => ({
+  __get__: (self: unknown) => call(get, self),
+  __set__(self: unknown, value: unknown): void {
+    if (isNone(put)) throw new AttributeError(`property of '${typeName(self)}' object has no setter`);
+    call(put, self, value);
+  },
+}));
 
 /** `value.name(…)`, where the value may be a string, a list or a dict. */
 export const invoke = (value: Dynamic, name: string, ...args: Arguments): Dynamic =>

@@ -147,6 +147,7 @@ export function* filter<Items>(test: Dynamic, items: Items): Generator<ItemOf<It
 
 /** Python's `reversed`. */
 export function reversed<Items>(items: Items): IterableIterator<ItemOf<Items>> {
+  if (items instanceof Tensor) return items.flip(0) as Dynamic;
   if (hasMethod(items, '__reversed__')) return iter(items.__reversed__());
   if (hasMethod(items, 'next')) throw new TypeError(`'${typeName(items)}' object is not reversible`);
   const byPosition = hasMethod(items, '__getitem__') && !(items instanceof Map);

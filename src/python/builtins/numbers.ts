@@ -30,10 +30,15 @@ function parseInteger(text: string, base: number): number {
   return asInt(sign === '-' ? -size : size);
 }
 
+function onlyItem(tensor: Tensor): unknown {
+  if (tensor.numel() !== 1) throw new ValueError('only one element tensors can be converted to Python scalars');
+  return tensor.item();
+}
+
 /** Python's `int`. */
 export function int(value: Dynamic = 0, base: number | { base: number } = 10): number {
   if (typeof value === 'string') return parseInteger(value, typeof base === 'number' ? base : base.base);
-  if (value instanceof Tensor) return int(value.item());
+  if (value instanceof Tensor) return int(onlyItem(value));
   if (hasMethod(value, '__int__')) return value.__int__();
   if (!isReal(value)) {
     throw new TypeError(
@@ -68,7 +73,7 @@ function parseReal(text: string): number {
 export function float(value: Dynamic = 0): number {
   if (isReal(value)) return asFloat(Number(value));
   if (typeof value === 'string') return asFloat(parseReal(value));
-  if (value instanceof Tensor) return float(value.item());
+  if (value instanceof Tensor) return float(onlyItem(value));
   if (hasMethod(value, '__float__')) return float(value.__float__());
   throw new TypeError(`float() argument must be a string or a real number, not '${typeName(value)}'`);
 }

@@ -1,21 +1,6 @@
 /** What Python's `with`, `raise` and `assert` need at run time. */
-import { is_grad_enabled, set_grad_enabled } from '../../index.js';
-import {
-  type AnyFunction,
-  type Arguments,
-  AssertionError,
-  type Dynamic,
-  NotImplementedError,
-  TypeError,
-  Untranslated,
-  call,
-  hasMethod,
-  isClass,
-  named,
-  setSignature,
-  signatureOf,
-  typeName,
-} from '../core/index.js';
+import { device, is_grad_enabled, set_grad_enabled } from '../../index.js';
+import { type AnyFunction, type Arguments, AssertionError, type Dynamic, NotImplementedError, TypeError, Untranslated, call, hasMethod, isClass, isRecord, named, setSignature, signatureOf, typeName } from '../core/index.js';
 import { bool } from '../operators/index.js';
 import { type } from './types.js';
 
@@ -26,6 +11,9 @@ export class Block {
   #isOpen = true;
 
   constructor(private readonly manager: Dynamic) {
+    // The handle of a hook removes it at the end.
+    if (isRecord(manager) && hasMethod(manager, 'remove'))
+      this.manager = manager = { __enter__: () => null, __exit__: manager.remove.bind(manager) };
     if (!hasMethod(manager, '__enter__')) {
       throw new TypeError(`'${typeName(manager)}' object does not support the context manager protocol`);
     }
@@ -48,6 +36,7 @@ export const enter = (manager: Dynamic): Block => new Block(manager);
 
 /** `with manager as value: …` */
 export function within(manager: Dynamic, body: (value: Dynamic) => unknown): Dynamic {
+  if (typeName(manager) === 'Device') return device(manager, () => body(manager));
   if (hasMethod(manager, 'around')) return manager.around(() => body(null));
   const block = enter(manager);
   try {
@@ -87,7 +76,7 @@ export function mode(open: Dynamic, args: Arguments = [], gradients?: boolean): 
     __enter__(): void {
       if (gradients === undefined) {
         throw new NotImplementedError(
-          `a block of ${open.name} cannot be left by break, continue, yield or an early return`,
+          `a block of ${open.name} cannot hold a yield, torch.load or torch.save`,
         );
       }
       outerModes.push(is_grad_enabled());

@@ -1,29 +1,5 @@
 /** `type`, `isinstance` and `issubclass`. */
-import {
-  Dict,
-  type Dynamic,
-  FrozenSet,
-  PyObject,
-  PySet,
-  Size,
-  TypeError,
-  asInt,
-  fingerprint,
-  fixedHash,
-  hasMethod,
-  isClass,
-  isComplex,
-  isFloat,
-  isInt,
-  isList,
-  isNone,
-  isRecord,
-  isSize,
-  isTuple,
-  mro,
-  setMember,
-  typeName,
-} from '../core/index.js';
+import { Dict, type Dynamic, FrozenSet, PyObject, PySet, Size, TypeError, asInt, fingerprint, fixedHash, hasMethod, isClass, isComplex, isFloat, isInt, isList, isNone, isRecord, isSize, isTuple, mro, named, setMember, typeName } from '../core/index.js';
 import { bool, isSlice, slice } from '../operators/index.js';
 import { bytes, isBytes, str } from '../text/index.js';
 import { Range, dict, frozenset, list, range, set, tuple } from './iterables.js';
@@ -66,7 +42,8 @@ const isSubclassed = (value: object): boolean =>
 export function type(value: Dynamic): Dynamic {
   if (!isNone(value) && isSubclassed(value)) return value.constructor;
   for (const [kind, test] of BUILT_IN_TYPES) if (test(value)) return kind;
-  return value.constructor;
+  // All nodes of a graph have one class here.
+  return 'next_functions' in Object(value) ? named(value.name().replace(/.*:/, ''), class {}) : value.constructor;
 }
 
 /** Python's `isinstance`. A stand-in for an abstract class answers through `__instancecheck__`. */

@@ -59,7 +59,7 @@ export function fields(Kind: Dynamic, values: Keywords, marks: Record<string, st
   }
 }
 
-/** Makes an accessor of what a decorator such as `cached_property` returned. */
+/** Makes an accessor of a descriptor, such as `property` and `cached_property` give. */
 function setDescriptor(owner: object, key: string, descriptor: Dynamic): void {
   Object.defineProperty(owner, key, {
     configurable: true,
@@ -150,7 +150,11 @@ export function define(target: object, methods: Record<string, Method> = {}, ...
   defined.add(Kind);
   for (const [key, method] of Object.entries(methods)) defineMethod(Kind, key, method);
   inheritName(Kind);
-  for (const [key, value] of Object.entries(Kind)) if (takesSelf(value)) setClassAttribute(Kind, key, value);
+  for (const [key, value] of Object.entries(Kind)) {
+    if (takesSelf(value)) setClassAttribute(Kind, key, value);
+    if (hasMethod(value, '__set_name__')) value.__set_name__(Kind, key);
+    if (hasMethod(value, '__get__')) setDescriptor(Kind.prototype, key, value);
+  }
   for (const key of Object.getOwnPropertyNames(Kind)) {
     const isBuiltIn = ['prototype', 'name', 'length'].includes(key) && !Object.keys(Kind).includes(key);
     if (!isBuiltIn) share(Kind, key);

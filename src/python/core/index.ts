@@ -6,6 +6,7 @@ export * from './errors.js';
 export * from './hashing.js';
 export * from './iteration.js';
 export * from './keys.js';
+export * from './list.js';
 export * from './set.js';
 export * from './signature.js';
 export * from './values.js';

@@ -1,5 +1,5 @@
 import { IndexError, StopIteration, TypeError, ValueError } from './errors.js';
-import { type Dynamic, hasMethod, isNone, isRecord, typeName } from './values.js';
+import { type Dynamic, hasMethod, held, isNone, isRecord, typeName } from './values.js';
 
 /** What Python's `for` finds in a value of this type. */
 export type ItemOf<Value> = 0 extends 1 & Value
@@ -48,7 +48,9 @@ class Cursor<Item> implements IterableIterator<Item> {
   constructor(private readonly source: Iterator<Item>) {}
 
   next(): IteratorResult<Item> {
-    return this.source.next();
+    const result = this.source.next();
+    held(result.value);
+    return result;
   }
 
   [Symbol.iterator](): this {

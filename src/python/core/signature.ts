@@ -1,6 +1,6 @@
 import { Dict } from './dict.js';
 import { TypeError } from './errors.js';
-import { type Dynamic, asTuple, isRecord } from './values.js';
+import { type Dynamic, areKeywords, asTuple } from './values.js';
 
 /** A call's positional arguments, and then perhaps an object literal with its keywords. */
 export type Arguments = Dynamic[];
@@ -10,12 +10,12 @@ export type Keywords = Record<string, Dynamic>;
 /** Takes a call's arguments apart. */
 export function splitArguments(args: ArrayLike<Dynamic>): [positional: Dynamic[], keywords: Keywords] {
   const positional = Array.from(args);
-  return [positional, isRecord(positional.at(-1)) ? positional.pop() : {}];
+  return [positional, areKeywords(positional.at(-1)) ? positional.pop() : {}];
 }
 
 /** The reverse of `splitArguments`. */
 export function joinArguments(positional: readonly Dynamic[], keywords: Keywords): Arguments {
-  return Object.keys(keywords).length > 0 || isRecord(positional.at(-1)) ? [...positional, keywords] : [...positional];
+  return Object.keys(keywords).length > 0 || areKeywords(positional.at(-1)) ? [...positional, keywords] : [...positional];
 }
 
 export interface Parameter {
@@ -45,7 +45,7 @@ function listed(names: readonly string[]): string {
 }
 
 /** An object literal that a JavaScript caller gave for a dict must not be taken for keywords further on. */
-const asValue = (value: unknown): unknown => (isRecord(value) ? new Dict(value) : value);
+const asValue = (value: unknown): unknown => (areKeywords(value) ? new Dict(value) : value);
 
 /** A function's parameters, written as in Python but without the defaults' values: `x, dim=, *rest, eps=, **kwargs`. */
 export class Signature {
@@ -72,7 +72,7 @@ export class Signature {
   fitsAsGiven(args: ArrayLike<unknown>): boolean {
     const { length } = args;
     return (
-      this.isPlain && length >= this.requiredCount && length <= this.positional.length && !isRecord(args[length - 1])
+      this.isPlain && length >= this.requiredCount && length <= this.positional.length && !areKeywords(args[length - 1])
     );
   }
 
@@ -102,7 +102,7 @@ export class Signature {
       given.length < args.length &&
       given.length === this.requiredCount - 1 &&
       !this.parameters.some(({ name }) => Object.hasOwn(keywords, name));
-    return isDict && Object.keys(keywords).length > 0 ? [[...given, keywords], {}] : [given, keywords];
+    return isDict ? [[...given, keywords], {}] : [given, keywords];
   }
 
   private has(kind: Parameter['kind']): boolean {

@@ -54,6 +54,18 @@ export function isRecord(value: unknown): value is Record<string, Dynamic> {
   return prototype === Object.prototype || prototype === null;
 }
 
+const heldRecords = new WeakSet<object>();
+
+/** Notes that translated code has got a value, so that an object literal such as a parameter group stays a dict. */
+export function held<Value>(value: Value): Value {
+  if (isRecord(value)) heldRecords.add(value);
+  return value;
+}
+
+/** Whether a call's last argument holds its keywords. */
+export const areKeywords = (value: unknown): value is Record<string, Dynamic> =>
+  isRecord(value) && !heldRecords.has(value);
+
 /** Whether a value has to be called with `new`. */
 export const isClass = (value: unknown): value is Class =>
   typeof value === 'function' && Object.getOwnPropertyDescriptor(value, 'prototype')?.writable === false;

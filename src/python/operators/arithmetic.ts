@@ -202,8 +202,8 @@ function unary(method: string, symbol: string, value: Dynamic): Dynamic {
 export function neg(value: Dynamic): Dynamic {
   if (value instanceof Tensor) return value.neg();
   if (isComplex(value)) return Scalar.complex(-value.real, -value.imag);
-  if (isFloat(value)) return asFloat(-value);
-  return isReal(value) ? asInt(-BigInt(value)) : unary('__neg__', 'unary -', value);
+  if (isFloat(value) && !hasMethod(value, '__neg__')) return asFloat(-value);
+  return isInt(value) || typeof value === 'boolean' ? asInt(-BigInt(value)) : unary('__neg__', 'unary -', value);
 }
 
 export function pos(value: Dynamic): Dynamic {
@@ -219,7 +219,7 @@ export function invert(value: Dynamic): Dynamic {
 export function abs(value: Dynamic): Dynamic {
   if (value instanceof Tensor) return value.abs();
   if (isComplex(value)) return asFloat(Math.hypot(value.real, value.imag));
-  if (isFloat(value)) return asFloat(Math.abs(value));
-  if (!isReal(value)) return unary('__abs__', 'abs()', value);
+  if (!isReal(value) || hasMethod(value as unknown, '__abs__')) return unary('__abs__', 'abs()', value);
+  if (isFloat(value as unknown)) return asFloat(Math.abs(value));
   return value < 0 ? neg(value) : pos(value);
 }

@@ -1,25 +1,6 @@
 /** `value[key]`, read, assigned and deleted. */
 import { Tensor, indexing, nn, utils } from '../../index.js';
-import {
-  Dict,
-  type Dynamic,
-  IndexError,
-  KeyError,
-  TypeError,
-  ValueError,
-  asTuple,
-  hasMethod,
-  isClass,
-  isDefined,
-  isInt,
-  isList,
-  isNone,
-  isRecord,
-  isTuple,
-  iter,
-  setField,
-  typeName,
-} from '../core/index.js';
+import { Dict, type Dynamic, IndexError, KeyError, TypeError, ValueError, asTuple, hasMethod, held, isClass, isDefined, isInt, isList, isNone, isRecord, isTuple, iter, setField, typeName } from '../core/index.js';
 import { isBytes } from '../text/index.js';
 import { like } from './arithmetic.js';
 
@@ -91,7 +72,7 @@ function modulesAt(list: Dynamic, key: Dynamic): Dynamic {
 /** `value[key]`. */
 export function getitem(value: Dynamic, key: Dynamic): Dynamic {
   if (value instanceof Tensor) return value.index(tensorSubscript(key));
-  if (!hasMethod(value, '__getitem__')) return builtinItem(value, key);
+  if (!hasMethod(value, '__getitem__')) return held(builtinItem(value, key));
   const item = value.__getitem__(key);
   const isRow = Array.isArray(item) && value instanceof utils.data.Dataset && !isDefined(value.constructor);
   return isRow && item.every((one) => one instanceof Tensor) ? asTuple([...item]) : item;

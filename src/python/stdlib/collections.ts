@@ -188,8 +188,37 @@ export class ChainMap extends MutableMapping {
 }
 named('ChainMap', ChainMap);
 
-export class UserDict<Key = Dynamic, Value = Dynamic> extends Dict<Key, Value> {
-  get data(): this {
-    return this;
+/** A mapping that keeps its items in `data`. */
+export class UserDict extends MutableMapping {
+  declare data: Dict;
+
+  __init__(...sources: Arguments): void {
+    this.data = new Dict();
+    this.update(...sources.filter((source) => !isNone(source)));
+  }
+
+  __getitem__(key: unknown): Dynamic {
+    return getitem(this.data, key);
+  }
+
+  __setitem__(key: unknown, value: unknown): void {
+    this.data.set(key, value);
+  }
+
+  __delitem__(key: unknown): void {
+    this.data.pop(key);
+  }
+
+  __iter__(): Dict {
+    return this.data;
+  }
+
+  __len__(): number {
+    return this.data.size;
+  }
+
+  __repr__(): string {
+    return repr(this.data);
   }
 }
+named('UserDict', UserDict);

@@ -1,6 +1,6 @@
-/** Python's `datetime`, for stamping runs and timing them. */
-import { type Arguments, Signature, asFloat, define, named } from '../core/index.js';
-import { percent } from '../text/index.js';
+/** Python's `datetime`, without time zones. */
+import { type Arguments, Signature, ValueError, asFloat, define, named, unsupported } from '../core/index.js';
+import { percent, repr } from '../text/index.js';
 import { localtime, strftime, time } from './time.js';
 
 const SECONDS = {
@@ -45,40 +45,93 @@ export class timedelta {
 }
 named('timedelta', timedelta);
 
-export class datetime {
-  private readonly moment: number;
+const FIELDS = new Signature('datetime', 'year, month, day, hour=, minute=, second=');
 
-  constructor(year: number, month: number, day: number, hour = 0, minute = 0, second = 0) {
-    this.moment = new Date(year, month - 1, day, hour, minute, second).getTime() / 1000;
+/** The letters that stand for those fields in a format. */
+const DIRECTIVES = 'YmdHMS';
+
+export class datetime {
+  /** The seconds from 1970 to this reading of the clock, were it in Greenwich. */
+  private readonly reading: number;
+
+  constructor(...args: Arguments) {
+    const [year, month, day, hour = 0, minute = 0, second = 0] = FIELDS.bind(args);
+    this.reading = Date.UTC(year, month - 1, day, hour, minute, second) / 1000;
+  }
+
+  private static at(reading: number): datetime {
+    return Object.assign(Object.create(this.prototype), { reading });
   }
 
   static fromtimestamp(seconds: number): datetime {
-    return Object.assign(Object.create(this.prototype), { moment: Number(seconds) });
+    return this.at(seconds - 60 * localtime(seconds).getTimezoneOffset());
   }
 
   static now(): datetime {
     return this.fromtimestamp(time());
   }
 
+  static strptime(text: string, template: string): datetime {
+    const pattern = template.replace(/%(.)|\W/g, (found, letter) => {
+      if (letter === undefined) return `\\${found}`;
+      if (!DIRECTIVES.includes(letter)) unsupported(`${found} in strptime`);
+      return `(?<${letter}>\\d{${letter === 'Y' ? '4' : '1,2'}})`;
+    });
+    const found = new RegExp(`^${pattern}$`).exec(text)?.groups ?? {};
+    const fields = [1900, 1, 1, 0, 0, 0].map((usual, i) => Number(found[DIRECTIVES[i]] ?? usual));
+    const made = new this(...fields);
+    if (Object.keys(found).length > 0 && String(made.fields) === String(fields)) return made;
+    throw new ValueError(`time data ${repr(text)} does not match format ${repr(template)}`);
+  }
+
+  private get fields(): number[] {
+    return new Date(this.reading * 1000).toISOString().split(/\D/, 6).map(Number);
+  }
+
+  weekday(): number {
+    return (new Date(this.reading * 1000).getUTCDay() + 6) % 7;
+  }
+
+  private get local(): Date {
+    const [year, month, day, hour, minute, second] = this.fields;
+    return new Date(year, month - 1, day, hour, minute, second);
+  }
+
   timestamp(): number {
-    return asFloat(this.moment);
+    return asFloat(this.local.getTime() / 1000 + (this.reading % 1));
   }
 
   strftime(template: string): string {
-    return strftime(template, localtime(this.moment));
+    return strftime(template, this.local);
   }
 
   isoformat(sep = 'T'): string {
-    return this.strftime(`%F${sep}%T`) + fraction(Math.floor((this.moment % 1) * 1e6));
+    return this.strftime(`%F${sep}%T`) + fraction(Math.floor((this.reading % 1) * 1e6));
   }
 
   __sub__(other: datetime | timedelta): datetime | timedelta {
-    if (other instanceof datetime) return new timedelta(0, this.moment - other.moment);
-    return datetime.fromtimestamp(this.moment - other.total_seconds());
+    if (other instanceof datetime) return new timedelta(0, this.reading - other.reading);
+    return datetime.at(this.reading - other.total_seconds());
   }
 
   __add__(other: timedelta): datetime {
-    return datetime.fromtimestamp(this.moment + other.total_seconds());
+    return datetime.at(this.reading + other.total_seconds());
+  }
+
+  __hash__(): number {
+    return this.reading;
+  }
+
+  __eq__(other: unknown): boolean {
+    return other instanceof datetime && this.reading === other.reading;
+  }
+
+  __lt__(other: datetime): boolean {
+    return this.reading < other.reading;
+  }
+
+  __le__(other: datetime): boolean {
+    return this.reading <= other.reading;
   }
 
   __format__(spec: string): string {
@@ -91,5 +144,12 @@ export class datetime {
 
   static {
     define(named('datetime', this), { isoformat: 'sep=' });
+    for (const [i, { name }] of FIELDS.parameters.entries()) {
+      Object.defineProperty(this.prototype, name, {
+        get() {
+          return this.fields[i];
+        },
+      });
+    }
   }
 }

@@ -1,4 +1,4 @@
-/** Python's `logging`: loggers, levels, handlers and `%` formats. */
+/** Python's `logging`: loggers, levels, handlers and formats. */
 import {
   type Arguments,
   Dict,
@@ -11,7 +11,7 @@ import {
   named,
   splitArguments,
 } from '../core/index.js';
-import { percent, repr, str, streams } from '../text/index.js';
+import { percent, repr, str, strMethods, streams } from '../text/index.js';
 import { open } from './io.js';
 import { strftime } from './time.js';
 
@@ -45,7 +45,7 @@ export class LogRecord {
   }
 }
 
-const FORMATTER = new Signature('Formatter', 'fmt=, datefmt=');
+const FORMATTER = new Signature('Formatter', 'fmt=, datefmt=, style=');
 
 export class Formatter {
   private readonly templates: (string | null | undefined)[];
@@ -55,9 +55,10 @@ export class Formatter {
   }
 
   format(record: LogRecord): string {
-    const [[template, dates], now] = [this.templates, new Date()];
+    const [[template, dates, style], now] = [this.templates, new Date()];
     const asctime = strftime(dates ?? `%F %T,${percent('%03d', now.getMilliseconds())}`, now);
-    return percent(template ?? '%(message)s', new Dict(Object.entries(record), { asctime }));
+    if (isNone(template)) return record.message;
+    return (style === '{' ? strMethods.format_map : percent)(template, new Dict(Object.entries(record), { asctime }));
   }
 }
 

@@ -1,5 +1,5 @@
 /** Python's `print`, and the two streams that it writes to. */
-import { type Arguments, TypeError, splitArguments } from '../core/index.js';
+import { type Arguments, type Keywords, splitArguments } from '../core/index.js';
 import { str } from './repr.js';
 
 /** Whatever `print` can write to. */
@@ -42,7 +42,9 @@ export const streams: Record<'stdout' | 'stderr', Writable> = {
 
 /** Python's `print`, with its keywords `sep`, `end`, `file` and `flush`. */
 export function print(...args: Arguments): void {
-  const [values, { sep, end, file, flush: _, ...unknown }] = splitArguments(args);
-  for (const name in unknown) throw new TypeError(`print() got an unexpected keyword argument '${name}'`);
+  const [given, keywords] = splitArguments(args);
+  // Any other object literal is a dict that the tensor library gave, such as an optimizer's defaults.
+  const isDict = Object.keys(keywords).some((name) => !/^(sep|end|file|flush)$/.test(name));
+  const [values, { sep, end, file }]: [Arguments, Keywords] = isDict ? [args, {}] : [given, keywords];
   (file ?? streams.stdout).write(values.map((value) => str(value)).join(sep ?? ' ') + (end ?? '\n'));
 }

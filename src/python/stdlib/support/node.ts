@@ -12,13 +12,14 @@ import {
 import { repr } from '../../text/index.js';
 
 interface Modules {
+  'node:crypto': typeof import('node:crypto');
   'node:fs': typeof import('node:fs');
   'node:os': typeof import('node:os');
 }
 
 /** @internal */
 export const nodeModule = <Name extends keyof Modules>(name: Name): Modules[Name] =>
-  (globalThis.process?.getBuiltinModule?.(name) as Modules[Name]) ?? unsupported('outside Node, the file system');
+  (globalThis.process?.getBuiltinModule?.(name) as Modules[Name]) ?? unsupported(`what needs ${name} outside Node`);
 
 const FAULTS: Readonly<Record<string, [typeof OSError, string]>> = {
   ENOENT: [FileNotFoundError, '[Errno 2] No such file or directory'],

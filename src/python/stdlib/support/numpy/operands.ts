@@ -78,6 +78,7 @@ function dtypeOfNumbers(values: readonly unknown[]): at.DType {
 export function toTensor(value: Dynamic, dtype?: at.DType): at.Tensor {
   const held = value instanceof at.Tensor ? detached(value) : heldBy(value);
   if (held) return dtype ? held.to(dtype) : held;
+  if (isReal(value?._value_)) return toTensor(value._value_, dtype);
   if (isPython(value)) return toTensor([value], dtype).reshape([]);
   if (value instanceof Uint8Array) return at.tensor(value, { dtype });
   if (!(Array.isArray(value) || value instanceof Range || value instanceof deque)) {
