@@ -20,13 +20,17 @@ const FOLDER = '.pretrained/photo';
 
 function askPyTorch(photos: string[]): Answers {
   const path = `${FOLDER}/answers.json`;
-  execFileSync(process.env.TORCH_PYTHON ?? 'python3', ['-B', 'scripts/record/photos.py', path, ...photos], { stdio: 'inherit' });
+  execFileSync(process.env.TORCH_PYTHON ?? 'python3', ['-B', 'scripts/record/photos.py', path, ...photos], {
+    stdio: 'inherit',
+  });
   return JSON.parse(readFileSync(path, 'utf8'));
 }
 
 async function siteFiles({ sources, weights, labels }: Answers): Promise<Record<string, string | Uint8Array>> {
   const options = ['--only', 'resnet18', '--path', sources, '-o', FOLDER, '--force'];
-  execFileSync(process.execPath, ['dist/cli.js', 'port', `${sources}/timm/models/resnet.py`, ...options], { stdio: 'pipe' });
+  execFileSync(process.execPath, ['dist/cli.js', 'port', `${sources}/timm/models/resnet.py`, ...options], {
+    stdio: 'pipe',
+  });
   write(
     `${FOLDER}/main.ts`,
     `import { labelDroppedPhotos } from '../../scripts/photo/page.js';
@@ -52,7 +56,9 @@ async function compare(page: Page, photos: string[], { labels, logits }: Answers
     const got: number[] = JSON.parse((await answer.getAttribute('data-logits')) as string);
     const error = Math.max(...logits[i].map((logit, k) => Math.abs(logit - got[k])));
     verdicts.push(label === wanted && error <= TOLERANCE);
-    console.log(`${verdicts[i] ? 'ok    ' : 'FAILED'} ${basename(photo)}: "${label}", PyTorch "${wanted}", error ${error.toExponential(1)}`);
+    console.log(
+      `${verdicts[i] ? 'ok    ' : 'FAILED'} ${basename(photo)}: "${label}", PyTorch "${wanted}", error ${error.toExponential(1)}`,
+    );
   }
   return verdicts;
 }

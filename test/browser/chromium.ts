@@ -98,7 +98,8 @@ export async function visit(browser: Browser, url: string): Promise<{ page: Page
 export async function dropPaths(page: Page, ...files: string[]): Promise<void> {
   const session = await page.context().newCDPSession(page);
   const drag = { x: 5, y: 5, data: { items: [], files, dragOperationsMask: 1 } };
-  for (const type of ['dragEnter', 'dragOver', 'drop'] as const) await session.send('Input.dispatchDragEvent', { type, ...drag });
+  for (const type of ['dragEnter', 'dragOver', 'drop'] as const)
+    await session.send('Input.dispatchDragEvent', { type, ...drag });
 }
 
 /** The files of a site whose page runs `probes.ts`. */

@@ -34,7 +34,13 @@ function fillUnit(floats: Floats, source: Twister): void {
   else for (let i = 0; i < length; i++) floats[i] = doubleFrom(words[2 * i], words[2 * i + 1]);
 }
 
-function stretch(floats: Floats, start: number, width: number, nearEnd: number, isEnd: (value: number) => boolean): void {
+function stretch(
+  floats: Floats,
+  start: number,
+  width: number,
+  nearEnd: number,
+  isEnd: (value: number) => boolean,
+): void {
   for (let i = 0; i < floats.length; i++) {
     floats[i] = floats[i] * width + start;
     if (floats[i] >= nearEnd && isEnd(floats[i])) floats[i] = start;

@@ -46,7 +46,13 @@ export function watchGradients(
     const filled = inputs.map(
       (input, i) => grads[i] ?? (isNeeded && input instanceof Tensor ? zeros_like(input) : null),
     );
-    return through(hooks, filled, ({ run }, given) => run(module, Object.freeze([...given]), Object.freeze([...outputs])), 'Backward hook', 'grad_input');
+    return through(
+      hooks,
+      filled,
+      ({ run }, given) => run(module, Object.freeze([...given]), Object.freeze([...outputs])),
+      'Backward hook',
+      'grad_input',
+    );
   };
   const atOutputs = (grads: Gradients): Gradients => {
     const changed = through(

@@ -149,7 +149,9 @@ function updatedNumber(writer: Writer, node: Update): string | undefined {
   const [before, operand] = [writer.present(target, 'loose'), writer.present(value, 'loose')];
   const mode = result.is === 'float' ? modeFor(writer, target) : 'loose';
   const variable = writer.program.variableOf(target);
-  const place = variable ? variable.scope.node?.type !== 'class' && variable.scope.module === writer.file.module : target.type === 'attribute' && attributePlace(writer, target);
+  const place = variable
+    ? variable.scope.node?.type !== 'class' && variable.scope.module === writer.file.module
+    : target.type === 'attribute' && attributePlace(writer, target);
   const isPlace = place === true || (place && before.startsWith(place));
   if (isPlace && mode === 'loose' && operator !== '//') return `${before} ${operator}= ${operand};`;
   const code = operator === '//' ? `Math.floor(${before} / ${operand})` : grouped(`${before} ${operator} ${operand}`);

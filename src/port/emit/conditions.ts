@@ -79,7 +79,8 @@ function membership(writer: Writer, item: Expression, holder: Expression): strin
   if (holding.is === 'str' && kind.is === 'str') return `${writer.present(holder)}.includes(${writer.present(item)})`;
   if ((holding.is === 'dict' || holding.is === 'set') && !holding.isClaimed)
     return `${writer.present(holder)}.has(${writer.present(item)})`;
-  const first = hasEffects(writer, item) && hasEffects(writer, holder) && !writer.stored.has(item) && store(writer, item);
+  const first =
+    hasEffects(writer, item) && hasEffects(writer, holder) && !writer.stored.has(item) && store(writer, item);
   const code = writer.dispatch('contains', writer.value(holder, 'items'), writer.value(item));
   return first ? grouped(`${first}, ${code}`) : code;
 }

@@ -118,7 +118,8 @@ export function attribute(writer: Writer, node: Attribute, mode: Mode): string {
   const { survey, file } = writer;
   const isShown = survey.isScript && !file.module.isLibrary && !isOwnField && mode === 'exact';
   if (isShown && /^(batch|event)_shape$/.test(name)) return file.call('Size', member(writer, node));
-  if (isShown && TUPLE_FIELDS.test(name) && owner.is !== 'tensor') return file.call('getattr', writer.value(object), quoted(name));
+  if (isShown && TUPLE_FIELDS.test(name) && owner.is !== 'tensor')
+    return file.call('getattr', writer.value(object), quoted(name));
   return isPlain ? member(writer, node) : writer.file.call('getattr', writer.value(object), quoted(name));
 }
 

@@ -123,7 +123,11 @@ export function unary(writer: Writer, node: Unary, mode: Mode): string {
     const size = writer.present(operand, 'loose');
     // JavaScript's `-0` counts as a float.
     if (kind.is === 'int') return grouped(literal || mode === 'loose' ? `-${size}` : `0 - ${size}`);
-    return marked(writer, grouped(`-${size}`), size !== 'Infinity' && (literal === undefined || Number.isSafeInteger(literal)) ? mode : 'loose');
+    return marked(
+      writer,
+      grouped(`-${size}`),
+      size !== 'Infinity' && (literal === undefined || Number.isSafeInteger(literal)) ? mode : 'loose',
+    );
   }
   return writer.dispatch({ '-': 'neg', '+': 'pos', '~': 'invert' }[operator], writer.value(operand));
 }

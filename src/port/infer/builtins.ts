@@ -2,7 +2,23 @@
 import { type Call, type Expression, numberIn } from '../parse/index.js';
 import { STR_RESULTS } from '../tables/builtins.js';
 import { byName } from '../tables/torch.js';
-import { INT, type Kind, NATURAL, NEVER, NONE, UNKNOWN, container, isArray, isNumeric, isTensorLike, iterated, join, joinAll, required, tupleOf } from './kinds.js';
+import {
+  INT,
+  type Kind,
+  NATURAL,
+  NEVER,
+  NONE,
+  UNKNOWN,
+  container,
+  isArray,
+  isNumeric,
+  isTensorLike,
+  iterated,
+  join,
+  joinAll,
+  required,
+  tupleOf,
+} from './kinds.js';
 import type { Flow } from './knowledge.js';
 
 const strResults = byName(STR_RESULTS);

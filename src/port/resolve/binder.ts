@@ -1,5 +1,19 @@
 /** Goes through a reached statement: opens its scopes, and notes what each name in it means. */
-import { type Call, type Callable, type ClassDefinition, type Comprehension, type Entry, type Expression, type Node, type Statement, descendants, ownNodes, placesIn, replaceChildren, targetsOf } from '../parse/index.js';
+import {
+  type Call,
+  type Callable,
+  type ClassDefinition,
+  type Comprehension,
+  type Entry,
+  type Expression,
+  type Node,
+  type Statement,
+  descendants,
+  ownNodes,
+  placesIn,
+  replaceChildren,
+  targetsOf,
+} from '../parse/index.js';
 import { NEVER_INSTANTIATED } from '../tables/torch.js';
 import type { Branches, Known } from './branches.js';
 import { type Meaning, Scope, pathOf } from './model.js';
@@ -35,10 +49,20 @@ function literalOf({ value }: Known, line: number): Expression {
 
 /** The variables that may be set by a line, as a dict for `locals`. A method that uses `super` has `__class__` too. */
 function variablesOf({ variables, node, enclosingClass }: Scope, line: number): Expression {
-  const names = [...variables.values()].filter(({ writes: [first] }) => first && (first.line < line || first.type === 'parameter'));
-  const entry = (key: string, id: string): Entry => ({ type: 'entry', line, key: { type: 'constant', line, value: key }, value: { type: 'name', line, id } });
+  const names = [...variables.values()].filter(
+    ({ writes: [first] }) => first && (first.line < line || first.type === 'parameter'),
+  );
+  const entry = (key: string, id: string): Entry => ({
+    type: 'entry',
+    line,
+    key: { type: 'constant', line, value: key },
+    value: { type: 'name', line, id },
+  });
   const hasClass = enclosingClass && descendants(node ?? []).some((one) => one.type === 'name' && one.id === 'super');
-  const entries = [...names.map(({ name }) => entry(name, name)), ...(hasClass ? [entry('__class__', enclosingClass.target.id)] : [])];
+  const entries = [
+    ...names.map(({ name }) => entry(name, name)),
+    ...(hasClass ? [entry('__class__', enclosingClass.target.id)] : []),
+  ];
   return { type: 'dict', line, entries };
 }
 

@@ -17,7 +17,9 @@ export const TORCH: StandIns = {
   'torch.distributions.*': inside('distributions'),
   'torch.utils.data.*': inside('utils.data'),
   'torch.autograd.function': inside('autograd'),
-  ...each('torch._* torch.nn.modules.transformer torch.utils._pytree', { from: `${RUNTIME_ENTRY}/stdlib/torch-internals` }),
+  ...each('torch._* torch.nn.modules.transformer torch.utils._pytree', {
+    from: `${RUNTIME_ENTRY}/stdlib/torch-internals`,
+  }),
   'torch.Size': { from: RUNTIME_ENTRY },
   'torch.__version__': { constant: '2.14.1' },
   ...each(

@@ -1,6 +1,30 @@
 /** Attributes by name, and of values whose kind the translator could not tell. */
 import { nn } from '../../index.js';
-import { type Arguments, AttributeError, Dict, type Dynamic, PyObject, asTuple, call, className, def, hasMethod, isClass, isDefined, isInt, isList, isNone, isRecord, mro, setClassAttribute, setSignature, signatureOf, typeName, unbound, unsupported } from '../core/index.js';
+import {
+  type Arguments,
+  AttributeError,
+  Dict,
+  type Dynamic,
+  PyObject,
+  asTuple,
+  call,
+  className,
+  def,
+  hasMethod,
+  isClass,
+  isDefined,
+  isInt,
+  isList,
+  isNone,
+  isRecord,
+  mro,
+  setClassAttribute,
+  setSignature,
+  signatureOf,
+  typeName,
+  unbound,
+  unsupported,
+} from '../core/index.js';
 import { str, strMethods } from '../text/index.js';
 import { ITEM_METHODS } from './inherited.js';
 import { dict, list, set, tuple } from './iterables.js';
@@ -86,13 +110,16 @@ export function delattr(owner: Dynamic, name: string): void {
 }
 
 /** Python's `property`, where it is called and not a decorator. */
-export const property = def('property(fget=, fset=, fdel=, doc=)', (get: Dynamic, put?: Dynamic): Dynamic => ({
-  __get__: (self: unknown) => call(get, self),
-  __set__(self: unknown, value: unknown): void {
-    if (isNone(put)) throw new AttributeError(`property of '${typeName(self)}' object has no setter`);
-    call(put, self, value);
-  },
-}));
+export const property = def(
+  'property(fget=, fset=, fdel=, doc=)',
+  (get: Dynamic, put?: Dynamic): Dynamic => ({
+    __get__: (self: unknown) => call(get, self),
+    __set__(self: unknown, value: unknown): void {
+      if (isNone(put)) throw new AttributeError(`property of '${typeName(self)}' object has no setter`);
+      call(put, self, value);
+    },
+  }),
+);
 
 /** `value.name(…)`, where the value may be a string, a list or a dict. */
 export const invoke = (value: Dynamic, name: string, ...args: Arguments): Dynamic =>

@@ -1,6 +1,28 @@
 /** The methods of built-in values, which JavaScript's strings, arrays and maps have under other names or not at all. */
 import { Scalar, nn } from '../../index.js';
-import { type AnyFunction, type Arguments, Dict, type Dynamic, IndexError, OverflowError, StopIteration, ValueError, asTuple, def, entriesOf, isClass, isComplex, isDefined, isList, isReal, isRecord, isTuple, named, setField, typeName } from '../core/index.js';
+import {
+  type AnyFunction,
+  type Arguments,
+  Dict,
+  type Dynamic,
+  IndexError,
+  OverflowError,
+  StopIteration,
+  ValueError,
+  asTuple,
+  def,
+  entriesOf,
+  isClass,
+  isComplex,
+  isDefined,
+  isList,
+  isReal,
+  isRecord,
+  isTuple,
+  named,
+  setField,
+  typeName,
+} from '../core/index.js';
 import { asIndex, boundsOf, isSlice, same } from '../operators/index.js';
 import { BYTES_METHODS, isBytes, repr, strMethods } from '../text/index.js';
 import { list, sorted } from './iterables.js';
@@ -119,7 +141,8 @@ function methodsOf(value: unknown): Methods | undefined {
   if (value instanceof Dict)
     return value.keys === Map.prototype.keys && value.items === Dict.prototype.items ? VIEWS : undefined;
   if (isRecord(value) || value instanceof Map) return RECORD_METHODS;
-  if (value instanceof nn.ModuleDict || value instanceof nn.ParameterDict) return isDefined(value.constructor) ? undefined : MEMBER_VIEWS;
+  if (value instanceof nn.ModuleDict || value instanceof nn.ParameterDict)
+    return isDefined(value.constructor) ? undefined : MEMBER_VIEWS;
   if (isBytes(value)) return BYTES_METHODS;
   if (Object(value)[Symbol.toStringTag] === 'Generator') return GENERATOR_METHODS;
   if (isComplex(value)) return { conjugate: ({ real, imag }) => Scalar.complex(real, -imag) };

@@ -1,6 +1,22 @@
 /** What Python's `with`, `raise` and `assert` need at run time. */
 import { device, is_grad_enabled, set_grad_enabled } from '../../index.js';
-import { type AnyFunction, type Arguments, AssertionError, type Dynamic, NotImplementedError, TypeError, Untranslated, call, hasMethod, isClass, isRecord, named, setSignature, signatureOf, typeName } from '../core/index.js';
+import {
+  type AnyFunction,
+  type Arguments,
+  AssertionError,
+  type Dynamic,
+  NotImplementedError,
+  TypeError,
+  Untranslated,
+  call,
+  hasMethod,
+  isClass,
+  isRecord,
+  named,
+  setSignature,
+  signatureOf,
+  typeName,
+} from '../core/index.js';
 import { bool } from '../operators/index.js';
 import { type } from './types.js';
 
@@ -75,9 +91,7 @@ export function mode(open: Dynamic, args: Arguments = [], gradients?: boolean): 
     around,
     __enter__(): void {
       if (gradients === undefined) {
-        throw new NotImplementedError(
-          `a block of ${open.name} cannot hold a yield, torch.load or torch.save`,
-        );
+        throw new NotImplementedError(`a block of ${open.name} cannot hold a yield, torch.load or torch.save`);
       }
       outerModes.push(is_grad_enabled());
       set_grad_enabled(gradients);

@@ -1,5 +1,30 @@
 /** `type`, `isinstance` and `issubclass`. */
-import { Dict, type Dynamic, FrozenSet, PyObject, PySet, Size, TypeError, asInt, fingerprint, fixedHash, hasMethod, isClass, isComplex, isFloat, isInt, isList, isNone, isRecord, isSize, isTuple, mro, named, setMember, typeName } from '../core/index.js';
+import {
+  Dict,
+  type Dynamic,
+  FrozenSet,
+  PyObject,
+  PySet,
+  Size,
+  TypeError,
+  asInt,
+  fingerprint,
+  fixedHash,
+  hasMethod,
+  isClass,
+  isComplex,
+  isFloat,
+  isInt,
+  isList,
+  isNone,
+  isRecord,
+  isSize,
+  isTuple,
+  mro,
+  named,
+  setMember,
+  typeName,
+} from '../core/index.js';
 import { bool, isSlice, slice } from '../operators/index.js';
 import { bytes, isBytes, str } from '../text/index.js';
 import { Range, dict, frozenset, list, range, set, tuple } from './iterables.js';

@@ -15,7 +15,9 @@ export function splitArguments(args: ArrayLike<Dynamic>): [positional: Dynamic[]
 
 /** The reverse of `splitArguments`. */
 export function joinArguments(positional: readonly Dynamic[], keywords: Keywords): Arguments {
-  return Object.keys(keywords).length > 0 || areKeywords(positional.at(-1)) ? [...positional, keywords] : [...positional];
+  return Object.keys(keywords).length > 0 || areKeywords(positional.at(-1))
+    ? [...positional, keywords]
+    : [...positional];
 }
 
 export interface Parameter {

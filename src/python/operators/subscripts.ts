@@ -1,6 +1,26 @@
 /** `value[key]`, read, assigned and deleted. */
 import { Tensor, indexing, nn, utils } from '../../index.js';
-import { Dict, type Dynamic, IndexError, KeyError, TypeError, ValueError, asTuple, hasMethod, held, isClass, isDefined, isInt, isList, isNone, isRecord, isTuple, iter, setField, typeName } from '../core/index.js';
+import {
+  Dict,
+  type Dynamic,
+  IndexError,
+  KeyError,
+  TypeError,
+  ValueError,
+  asTuple,
+  hasMethod,
+  held,
+  isClass,
+  isDefined,
+  isInt,
+  isList,
+  isNone,
+  isRecord,
+  isTuple,
+  iter,
+  setField,
+  typeName,
+} from '../core/index.js';
 import { isBytes } from '../text/index.js';
 import { like } from './arithmetic.js';
 

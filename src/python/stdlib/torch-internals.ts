@@ -26,7 +26,9 @@ function mapLeaves(tree: Dynamic, replace: (leaf: Dynamic) => unknown): Dynamic 
   return tree.constructor === Array ? like(tree, items) : call(tree.constructor, ...items);
 }
 
-export const tree_map = def('tree_map(func, tree)', (fn: Dynamic, tree: Dynamic) => mapLeaves(tree, (leaf) => call(fn, leaf)));
+export const tree_map = def('tree_map(func, tree)', (fn: Dynamic, tree: Dynamic) =>
+  mapLeaves(tree, (leaf) => call(fn, leaf)),
+);
 
 export const tree_flatten = def('tree_flatten(tree)', (tree: Dynamic): Dynamic => {
   const leaves: unknown[] = [];
