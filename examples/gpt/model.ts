@@ -1,8 +1,7 @@
 /** A small character-level GPT: model.py, line for line. It uses nothing from Node. */
 import * as torch from 'tfjs-aten';
 import { type Tensor, nn } from 'tfjs-aten';
-
-const F = nn.functional;
+import * as F from 'tfjs-aten/nn/functional';
 
 export interface Config {
   vocabulary: string;

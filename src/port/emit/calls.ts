@@ -11,6 +11,7 @@ import { isSuperCall, superCall } from './inheritance.js';
 import { blockFunction, modeOf } from './managers.js';
 import { isSpecial, member } from './names.js';
 import { grouped, listed, quoted } from './text.js';
+import { typeOf } from './types.js';
 
 /** How an op takes its arguments. Only a few can tell `2.0` from `2`, and then not beside a floating tensor. */
 function passingTo(path: string, receiver?: Kind): Passing {
@@ -92,6 +93,8 @@ function valueCall(writer: Writer, call: Call): string {
       : writer.present(callee);
   const args = argumentsOf(writer, call, kind.is === 'class' || kind.is === 'layer' ? passingOn(writer, call) : {});
   if (isNamedClass) return grouped(`new ${code}(${listed(args)})`);
+  // TypeScript cannot tell what a subclass's `forward` takes.
+  if (code === 'this' && isDirect) return `(this as ${typeOf(writer, kind)})(${listed(args)})`;
   return isDirect ? `${code}(${listed(args)})` : writer.file.call('call', code, ...args);
 }
 

@@ -74,6 +74,8 @@ function mangled(name: string, scope: Scope): string {
 
 export class Binder {
   readonly uses: Use[] = [];
+  /** The parts of conditions, which are needed even where they are only passed on. */
+  private readonly deciding = new Set<Node>();
 
   constructor(
     private readonly names: Names,
@@ -107,6 +109,7 @@ export class Binder {
       }
       return this.bind(child, scope, HOLDERS.has(parent.type) || (parent.type === 'call' && parent.callee !== child));
     };
+    if (node.type === 'if') for (const part of descendants(node.test)) this.deciding.add(part);
     if (node.type !== 'assign' || node.value || node.targets[0].type !== 'name')
       replaceChildren(node, (child) => bindChild(child, node));
   }
@@ -132,7 +135,12 @@ export class Binder {
     const meaning = this.names.asValue(found);
     this.bindings.meanings.set(node, meaning);
     const isOnLoad = scope.frame.parent === undefined;
-    this.uses.push({ meaning, line: node.line, isOnLoad, isNeededToLoad: isOnLoad && !isHeld });
+    this.uses.push({
+      meaning,
+      line: node.line,
+      isOnLoad,
+      isNeededToLoad: isOnLoad && (!isHeld || this.deciding.has(node)),
+    });
     if (meaning.is === 'variable') meaning.variable.isCaptured ||= meaning.variable.scope.frame !== scope.frame;
   }
 

@@ -27,9 +27,9 @@ export class Version {
 
   private compare(other: Version): number {
     const length = Math.max(this.release.length, other.release.length);
-    const [ours, theirs] = [this, other].map(({ release, stage }) => [
-      ...Array.from({ length }, (_, i) => release[i] ?? 0),
-      ...stage,
+    const [ours, theirs] = [this, other].map((version) => [
+      ...Array.from({ length }, (_, i) => version.release[i] ?? 0),
+      ...version.stage,
     ]);
     return ours.map((part, i) => part - theirs[i]).find(Boolean) ?? 0;
   }

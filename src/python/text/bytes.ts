@@ -10,11 +10,7 @@ import {
   iter,
 } from '../core/index.js';
 import * as strMethods from './methods.js';
-
-export const isBytes = (value: unknown): value is Uint8Array => value instanceof Uint8Array;
-
-export const charactersOf = (data: Uint8Array): string =>
-  Array.from(data, (code) => String.fromCharCode(code)).join('');
+import { charactersOf, isBytes } from './repr.js';
 
 /** Python's `bytes`: from a count of zeros, some ints, or a string and its encoding. */
 export const bytes = Object.assign(

@@ -18,9 +18,13 @@ import {
   isTuple,
   typeName,
 } from '../core/index.js';
-import { charactersOf, isBytes } from './bytes.js';
 import { complexRepr, floatRepr } from './floats.js';
 import { resultRepr } from './results.js';
+
+export const isBytes = (value: unknown): value is Uint8Array => value instanceof Uint8Array;
+
+export const charactersOf = (data: Uint8Array): string =>
+  Array.from(data, (code) => String.fromCharCode(code)).join('');
 
 const ESCAPES: Readonly<Record<string, string>> = { '\n': '\\n', '\r': '\\r', '\t': '\\t', '\\': '\\\\', "'": "\\'" };
 

@@ -2,7 +2,8 @@
 import { type Tensor, isTensor, numelOf, prims, viewOf } from '../../../core/index.js';
 import { Matrix, withScratch, workingIn } from './matrix.js';
 
-const countOf = ({ sizes }: Tensor): number => numelOf(sizes.slice(0, -2));
+/** On the meta device there is nothing to work on. */
+const countOf = ({ sizes, storage }: Tensor): number => (storage.isMeta ? 0 : numelOf(sizes.slice(0, -2)));
 
 /** Where the matrix at a row-major position of the batch starts. */
 function offsetAt({ sizes, strides, offset }: Tensor, position: number): number {
@@ -58,6 +59,7 @@ export function batched<Args extends (Matrix | boolean)[]>(
   ...args: AsTensors<Args>
 ): void {
   const tensors = (args as unknown[]).filter(isTensor);
+  if (countOf(tensors[0]) === 0) return;
   const arrays = tensors.map(({ storage, dtype }) => storage.write(dtype) as Float64Array);
   function run(): void {
     const matrices = tensors.map((each) => new Matrix(each.size(-2), each.size(-1), each.dtype.is_complex ? 2 : 1));
