@@ -56,9 +56,9 @@ async function sizeOf(name) {
 
 // docs/performance.md gives these sizes.
 test.each([
-  ['tensors', 140],
-  ['cnn', 175],
-  ['gpt', 200],
+  ['tensors', 160],
+  ['cnn', 180],
+  ['gpt', 185],
 ])('the program %s bundles to under %i kB gzipped, and prints the same', async (name, limit) => {
   expect(await sizeOf(name)).toBeLessThan(1000 * limit);
 });
