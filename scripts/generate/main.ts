@@ -5,7 +5,7 @@ import { libraryFile } from './library.js';
 import { generateLoops } from './loops.js';
 import { opFiles } from './ops.js';
 import { positionsFile } from './positions.js';
-import { pythonSignaturesFile } from './python-signatures.js';
+import { constructorsFile, pythonSignaturesFile } from './python-signatures.js';
 
 const HEADER = '// Generated from the declarations in src/at/ops by `npm run generate`.';
 
@@ -19,5 +19,6 @@ const declarations = await readDeclarations();
 for (const [file, lines] of [...opFiles(declarations), pythonSignaturesFile(), positionsFile()]) {
   write(join('src/at/generated', file), lines);
 }
+write('src/python/generated/constructors.ts', constructorsFile());
 // This loads the library, which needs the files above.
 write('src/port/generated/library.ts', await libraryFile(declarations));

@@ -31,15 +31,17 @@ function entry(name: string, parameters: readonly Parameter[]): string {
   return `'${name}': { values: ${values}; bound: { ${bound} } };`;
 }
 
-/** The parameter lists that constructors, methods and Python-only functions declare, by name. */
-export function declaredSignatures(): [string, readonly Parameter[]][] {
-  return SOURCES.flatMap((folder) =>
-    readdirSync(folder, { recursive: true, encoding: 'utf8' }).map((file) => join(folder, file)),
-  )
+const sourceIn = (folder: string): string =>
+  readdirSync(folder, { recursive: true, encoding: 'utf8' })
     .filter((file) => file.endsWith('.ts'))
     .sort()
-    .flatMap((file) => [...readFileSync(file, 'utf8').matchAll(DECLARATION)])
-    .map(([, name, , text]) => [name, parseParameters(text)]);
+    .map((file) => readFileSync(join(folder, file), 'utf8'))
+    .join('');
+
+/** The parameter lists that constructors, methods and Python-only functions declare, by name. */
+export function declaredSignatures(): [string, readonly Parameter[]][] {
+  const declarations = SOURCES.map(sourceIn).join('').matchAll(DECLARATION);
+  return Array.from(declarations, ([, name, , text]) => [name, parseParameters(text)]);
 }
 
 /** Their types. */
@@ -58,4 +60,21 @@ export function pythonSignaturesFile(): [string, string[]] {
     "import type { StepFunction } from '../optim/schedulers/scheduler.js';",
   ];
   return ['python-signatures.ts', [...imports, 'export interface PythonSignatures<Flag = boolean> {', ...entries, '}']];
+}
+
+/** The parameters of the layers and optimizers, for `inspect.signature` in translated code. */
+export function constructorsFile(): string[] {
+  const optimizers = [...sourceIn('src/at/optim').matchAll(/class (\w+) extends (?:\w*Optimizer|Adam)\b/g)];
+  const entries = declaredSignatures()
+    .filter(([name]) => /^[A-Z]\w*$/.test(name))
+    .map(([name, parameters]) => {
+      const words = parameters.flatMap((one, i) => [
+        ...(one.isKeywordOnly && !parameters[i - 1]?.isKeywordOnly ? ['*'] : []),
+        one.name + (hasDefault(one) ? '=' : ''),
+      ]);
+      return [name, [...(optimizers.some(([, one]) => one === name) ? ['params'] : []), ...words].join(', ')];
+    });
+  return [
+    `export const CONSTRUCTORS: Readonly<Record<string, string>> = ${JSON.stringify(Object.fromEntries(entries))};`,
+  ];
 }

@@ -15,8 +15,10 @@ export function listed(value: unknown): Dynamic {
 export function plain<Fields extends object>(given: Fields | ReadonlyMap<string, unknown>): Fields {
   if (!isPlainObject(given) && !(given instanceof Map)) return given as Fields;
   const entries = given instanceof Map ? [...given] : Object.entries(given);
+  const itemsOf = (items: readonly unknown[]): unknown =>
+    Object.isFrozen(items) ? Object.freeze(items.map(numeric)) : items.map(numeric);
   return Object.fromEntries(
-    entries.map(([key, value]) => [key, Array.isArray(value) ? value.map(numeric) : numeric(value)]),
+    entries.map(([key, value]) => [key, Array.isArray(value) ? itemsOf(value) : numeric(value)]),
   );
 }
 

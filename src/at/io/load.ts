@@ -34,6 +34,8 @@ export interface LoadOptions extends ReadOptions {
   map?: MapTensor | null;
   /** Gives a `PythonObject`, which is only data, for each object of a class that would otherwise be refused. */
   allow_unknown_classes?: boolean | null;
+  /** Gives Python's `1.0` as `Scalar.float(1)`, so that it stays a float. */
+  mark_floats?: boolean | null;
 }
 
 /** Reads the tensors' elements. Nothing here keeps a tensor that `map` has replaced. */
@@ -86,17 +88,18 @@ function checkMapLocation(location: unknown): void {
 }
 
 /** The keywords that we add to PyTorch's. */
-export const LOAD_PARAMETERS = `ScalarType? dtype=None, Callable? map=None, bool? allow_unknown_classes=None, ${READ_PARAMETERS}`;
+export const LOAD_PARAMETERS = `ScalarType? dtype=None, Callable? map=None, bool? allow_unknown_classes=None,
+  bool? mark_floats=None, ${READ_PARAMETERS}`;
 
 /** `load`, once its arguments are bound. */
 export function loadFrom(place: Place, bound: Record<string, unknown>): Promise<unknown> {
-  const { map_location, dtype, map, allow_unknown_classes } = bound as LoadOptions;
+  const { map_location, dtype, map, allow_unknown_classes, mark_floats } = bound as LoadOptions;
   checkMapLocation(map_location);
   checkValue(
     !dtype || isConvertible(dtype),
     `load(): dtype must be float16, bfloat16, float32 or float64, not ${dtype}`,
   );
-  const reading: Reading = { ...readOptionsOf(bound), dtype, map, allow_unknown_classes };
+  const reading: Reading = { ...readOptionsOf(bound), dtype, map, allow_unknown_classes, mark_floats };
   return withSource(place, reading, async (source) => (await readContents(source, reading, place)).value);
 }
 

@@ -39,6 +39,7 @@ export interface Decoding {
   readonly dtype?: DType | null;
   /** Objects of unknown classes become `PythonObject`s. */
   readonly allow_unknown_classes?: boolean | null;
+  readonly mark_floats?: boolean | null;
   /** Tensors get only their dtypes and shapes, and take no memory. */
   readonly headersOnly?: boolean;
   /** Collects a pickle's sparse tensors. */

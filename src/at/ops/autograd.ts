@@ -108,7 +108,7 @@ export const backward: Sig.backward = op(
  */
 export const autograd_grad: Sig.autograd_grad = op(
   python(
-    'autograd_grad(Tensor|Tensor[] outputs, Tensor|Tensor[] inputs, Tensor|Tensor?[]? grad_outputs=None, bool? retain_graph=None, bool create_graph=False, *, bool? allow_unused=None, bool materialize_grads=False, bool is_grads_batched=False) -> Tensor[]',
+    'autograd_grad(Tensor|Tensor[] outputs, Tensor|Tensor[] inputs, Tensor|Tensor?[]? grad_outputs=None, bool? retain_graph=None, bool create_graph=False, bool only_inputs=True, bool? allow_unused=None, bool is_grads_batched=False, bool materialize_grads=False) -> Tensor[]',
     {
       takesLazyViews: true,
       takesNames: true,

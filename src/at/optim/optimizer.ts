@@ -126,7 +126,9 @@ export class Optimizer<Options extends object = { lr: number; [option: string]: 
       );
     }
     const own = Object.entries(options).filter(([, value]) => value !== undefined);
-    const group = { params, ...(isNamed && { param_names: names }), ...this.defaults, ...Object.fromEntries(own) };
+    const chosen = { params, ...Object.fromEntries(own), ...(isNamed && { param_names: names }) };
+    // The defaults come last in the order of the keys.
+    const group = { ...chosen, ...this.defaults, ...chosen };
     settleRates(this.param_groups);
     this.param_groups.push(group as ParamGroup<Options>);
   }

@@ -13,6 +13,10 @@ interface CheckpointKeywords {
   use_reentrant?: boolean | null;
   /** Whether the second run draws the random numbers of the first. True by default. */
   preserve_rng_state?: boolean;
+  /** Accepted. The second run is always checked. */
+  determinism_check?: string;
+  /** Accepted. */
+  debug?: boolean;
 }
 
 const bind = signature('checkpoint', '*, bool? use_reentrant=None, bool preserve_rng_state=True');
@@ -21,7 +25,7 @@ const bind = signature('checkpoint', '*, bool? use_reentrant=None, bool preserve
 function splitKeywords(values: readonly unknown[]): [args: unknown[], keywords: CheckpointKeywords] {
   const last = values.at(-1);
   if (!isKeywords(last) || !('use_reentrant' in last || 'preserve_rng_state' in last)) return [[...values], {}];
-  const { use_reentrant, preserve_rng_state, ...others } = last;
+  const { use_reentrant, preserve_rng_state, determinism_check: _check, debug: _debug, ...others } = last;
   const args = [...values.slice(0, -1), ...(Object.keys(others).length > 0 ? [others] : [])];
   return [args, { use_reentrant, preserve_rng_state } as CheckpointKeywords];
 }

@@ -222,10 +222,10 @@ function classBody(outer: Writer, owner: Class, className: string): string {
   return lines([...fieldDeclarations(writer, owner), ownName, ...members, ...texts, block]);
 }
 
-function refusalOf({ definition, methods }: Class): string | undefined {
+function refusalOf({ program }: Writer, { definition, methods }: Class): string | undefined {
   const special = methods.find(({ definition: { target } }) => REFUSED_METHODS.test(target.id));
   const accessor = methods.find(({ role, decorators }) => (role === 'get' || role === 'set') && decorators.length > 0);
-  if (definition.keywords.length > 0)
+  if (definition.keywords.length > 0 || definition.bases.some((base) => program.pathOf(base) === 'type'))
     return 'a metaclass, or any other keyword of a class, is not translated. Use a decorator';
   if (accessor)
     return `the property ${accessor.definition.target.id} has a second decorator. Move its body to a method`;
@@ -244,7 +244,7 @@ export function classDefinition(writer: Writer, node: ClassDefinition, finish: (
   const keyword = frame.declarations.keywords.get(node);
   const bind = (value: string): string =>
     keyword ? `${keyword} ${name}: ${file.dynamic} = ${value};` : assign(writer, node.target, grouped(value));
-  const refusal = refusalOf(owner);
+  const refusal = refusalOf(writer, owner);
   if (refusal) {
     const missing = file.call(
       'unavailable',

@@ -112,9 +112,11 @@ export function attribute(writer: Writer, node: Attribute, mode: Mode): string {
   const { object, name } = node;
   const owner = writer.kind(object);
   const isOwnField = (owner.of?.ownersOf(name).length ?? 0) > 0;
+  // JavaScript would read what a tensor lacks as `None`, and a whole part of a complex number as an int.
+  const isChecked = owner.is === 'tensor' ? !isDeclared(writer, object, name) : /^(real|imag)$/.test(name);
   const isPlain = isSpecial(name)
     ? isOwnField && name !== '__doc__'
-    : !mayBeMethod(writer, owner, name) && (isOwnField || !writer.frame.isGuarded);
+    : !mayBeMethod(writer, owner, name) && (isOwnField || !(isChecked || writer.frame.isGuarded));
   const { survey, file } = writer;
   const isShown = survey.isScript && !file.module.isLibrary && !isOwnField && mode === 'exact';
   if (isShown && /^(batch|event)_shape$/.test(name)) return file.call('Size', member(writer, node));

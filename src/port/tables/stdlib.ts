@@ -6,7 +6,8 @@ const ours = (entry: string, kinds?: StandIn['kinds']): StandIn => ({
 });
 
 const PLAIN = `argparse cmath collections contextlib copy csv dataclasses datetime enum fnmatch functools gc glob hashlib heapq
-  inspect io itertools logging numbers operator pathlib pprint shutil statistics sys tempfile types typing unicodedata warnings`;
+  inspect io itertools keyword logging numbers operator pathlib pprint shutil statistics sys tempfile threading types typing
+  unicodedata warnings weakref`;
 
 /** Python's standard library, and the packages around a training loop. */
 export const STDLIB: StandIns = {
@@ -39,6 +40,7 @@ export const STDLIB: StandIns = {
   }),
   textwrap: ours('textwrap', { str: 'dedent indent fill shorten' }),
   time: ours('time', { float: 'time perf_counter monotonic process_time', str: 'strftime' }),
+  'timeit.default_timer': { ...ours('time'), as: 'perf_counter' },
   typing_extensions: ours('typing'),
   'typing*.TYPE_CHECKING': { constant: false },
   'typing*.Generic': { erased: true },

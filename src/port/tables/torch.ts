@@ -17,9 +17,16 @@ export const TORCH: StandIns = {
   'torch.distributions.*': inside('distributions'),
   'torch.utils.data.*': inside('utils.data'),
   'torch.autograd.function': inside('autograd'),
-  ...each('torch._* torch.nn.modules.transformer torch.utils._pytree', {
-    from: `${RUNTIME_ENTRY}/stdlib/torch-internals`,
-  }),
+  ...each(
+    `torch._* torch.nn.modules.transformer torch.nn.modules.loss._* torch.utils._pytree torch.optim.optimizer.required
+    torch.dtype torch.layout torch.memory_format torch.finfo`,
+    { from: `${RUNTIME_ENTRY}/stdlib/torch-internals` },
+  ),
+  ...Object.fromEntries(
+    'uniform normal constant eye dirac xavier_uniform xavier_normal kaiming_uniform kaiming_normal orthogonal sparse'
+      .split(' ')
+      .map((name) => [`torch.nn.init.${name}`, { ...inside('nn.init'), as: `${name}_` }]),
+  ),
   'torch.Size': { from: RUNTIME_ENTRY },
   'torch.__version__': { constant: '2.14.1' },
   ...each(
@@ -35,6 +42,7 @@ export const TORCH: StandIns = {
     torch.jit._script_if_tracing torch.fx.wrap torch.compiler.disable torch.compiler.allow_in_graph torch._dynamo.disable
     torch._dynamo.allow_in_graph torch._dynamo.mark_* torch._check_is_size torch.compile torch._C._log_api_usage_once
     torch.autograd.function.once_differentiable torch.*amp.custom_fwd torch.*amp.custom_bwd
+    torch.serialization.*safe_globals torch.compiler.reset torch._dynamo.reset
     abc.ABC abc.abstractmethod typing*.Generic typing*.Protocol typing*.final typing*.override typing*.no_type_check
     typing*.runtime_checkable typing_extensions.deprecated`,
     { erased: true },

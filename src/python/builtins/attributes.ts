@@ -1,21 +1,25 @@
 /** Attributes by name, and of values whose kind the translator could not tell. */
-import { nn } from '../../index.js';
+import { Tensor, meshgrid, nn } from '../../index.js';
 import {
+  type AnyFunction,
   type Arguments,
   AttributeError,
   Dict,
   type Dynamic,
   PyObject,
+  asFloat,
   asTuple,
   call,
   className,
   def,
   hasMethod,
   isClass,
+  isComplex,
   isDefined,
   isInt,
   isList,
   isNone,
+  isReal,
   isRecord,
   mro,
   setClassAttribute,
@@ -25,14 +29,42 @@ import {
   unbound,
   unsupported,
 } from '../core/index.js';
-import { str, strMethods } from '../text/index.js';
+import * as operators from '../operators/index.js';
+import { repr, str, strMethods } from '../text/index.js';
 import { ITEM_METHODS } from './inherited.js';
 import { dict, list, set, tuple } from './iterables.js';
 import { builtinMethod } from './methods.js';
 import { type } from './types.js';
 
-/** The attributes that Python gives every object or class. */
-const SPECIAL: Readonly<Record<string, (value: Dynamic) => unknown>> = {
+type Specials = Readonly<Record<string, (value: Dynamic) => unknown>>;
+
+const isContainer = (value: unknown): boolean =>
+  typeof value === 'string' || isRecord(value) || [Array, Map, Tensor].some((Kind) => value instanceof Kind);
+
+const isBuiltInType = (value: Dynamic): boolean => [str, list, tuple, dict, set].includes(value);
+
+const isOperand = (value: unknown): boolean => isReal(value) || value instanceof Tensor;
+
+/** Operators under their special names, as in `map(table.__getitem__, keys)`, for the values that pass `test`. */
+const asMethods = (names: readonly (keyof typeof operators)[], test: (value: unknown) => boolean): Specials =>
+  Object.fromEntries(
+    names.map((name) => [
+      `__${name}__`,
+      (value: Dynamic) => (test(value) ? (operators[name] as AnyFunction).bind(null, value) : undefined),
+    ]),
+  );
+
+/** The attributes that Python gives every object or class, or its built-in values. */
+const SPECIAL: Specials = {
+  ...asMethods(['getitem', 'setitem', 'contains'], isContainer),
+  ...asMethods(['add', 'sub', 'mul', 'truediv', 'floordiv', 'mod', 'pow', 'neg', 'eq', 'lt', 'gt'], isOperand),
+  __setattr__: (value) =>
+    value === PyObject ? ITEM_METHODS.__setattr__ : isBuiltInType(value) ? undefined : setattr.bind(null, value),
+  __getattr__: (value) => (value instanceof nn.Module ? getattr.bind(null, value) : undefined),
+  // Code asks this to learn whether PyTorch is recent.
+  __kwdefaults__: (value) => (value === meshgrid ? new Dict({ indexing: null }) : undefined),
+  __repr__: (value) => () => repr(value),
+  __str__: (value) => () => str(value),
   __class__: type,
   __name__: (value) => (typeof value === 'function' && !(value instanceof nn.Module) ? className(value) : undefined),
   __qualname__: (value) => SPECIAL.__name__(value),
@@ -56,8 +88,7 @@ function isInheritedMethod(value: object, name: string): boolean {
 /** A method that is named through its built-in type, such as `str.lower` or `dict.get`. */
 function methodOfType(kind: Dynamic, name: string): unknown {
   if (kind === str && name === 'maketrans') return strMethods.maketrans;
-  if (![str, list, tuple, dict, set].includes(kind) || !(Object.hasOwn(ITEM_METHODS, name) || hasattr(kind(), name)))
-    return undefined;
+  if (!isBuiltInType(kind) || !(Object.hasOwn(ITEM_METHODS, name) || hasattr(kind(), name))) return undefined;
   return unbound(function (this: unknown, ...args: Arguments) {
     return Object.hasOwn(ITEM_METHODS, name) ? ITEM_METHODS[name](this, ...args) : invoke(this, name, ...args);
   });
@@ -65,6 +96,7 @@ function methodOfType(kind: Dynamic, name: string): unknown {
 
 function ownAttribute(value: Dynamic, name: string): unknown {
   if (typeof value !== 'object' && typeof value !== 'function') return undefined;
+  if (isComplex(value) && (name === 'real' || name === 'imag')) return asFloat(value[name]);
   if (value.constructor === Array || (name === 'name' && isClass(value) && !Object.keys(value).includes(name))) {
     return Object.hasOwn(value, name) && name !== 'length' && name !== 'name' ? Reflect.get(value, name) : undefined;
   }
@@ -84,7 +116,8 @@ function lookUp(value: Dynamic, name: string): Dynamic {
   const builtIn = isOverridden ? undefined : builtinMethod(value, name);
   const own = isNone(value) ? undefined : (builtIn ?? ownAttribute(value, name));
   if (own !== undefined) return own;
-  return Object.hasOwn(SPECIAL, name) ? SPECIAL[name](value) : methodOfType(value, name);
+  const special = Object.hasOwn(SPECIAL, name) ? SPECIAL[name](value) : undefined;
+  return special === undefined ? methodOfType(value, name) : special;
 }
 
 /** Python's `getattr`. A method comes bound to its object. */

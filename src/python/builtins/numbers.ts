@@ -107,23 +107,21 @@ export function ord(character: string): number {
   return character.codePointAt(0) as number;
 }
 
-const marked = (value: Dynamic): Dynamic => (Array.isArray(value) ? value.map(marked) : asFloat(value));
+function marked(value: Dynamic): Dynamic {
+  if (Array.isArray(value)) return value.map(marked);
+  return typeof value === 'number' ? asFloat(value) : Scalar.complex(value.real, value.imag);
+}
 
-/** An int or a bool of NumPy's is a plain one here. */
-const isPlain = (value: unknown): boolean => Object(value) !== value;
+/** Reads a tensor's or an array's numbers as Python's. An int or a bool of NumPy's is a plain one already. */
+function read(source: Dynamic, method: 'item' | 'tolist'): Dynamic {
+  if (Object(source) !== source) return source;
+  const values = source[method]();
+  const isInexact = source instanceof Tensor && (source.is_floating_point() || source.is_complex());
+  return isInexact ? marked(values) : values;
+}
 
 /** `tensor.item()`, with a whole float kept a float. */
-export const item = (tensor: Dynamic): number =>
-  tensor instanceof Tensor && tensor.is_floating_point()
-    ? asFloat(tensor.item())
-    : isPlain(tensor)
-      ? tensor
-      : tensor.item();
+export const item = (tensor: Dynamic): number => read(tensor, 'item');
 
 /** `tensor.tolist()`, with whole floats kept floats. */
-export const tolist = (tensor: Dynamic): Dynamic =>
-  tensor instanceof Tensor && tensor.is_floating_point()
-    ? marked(tensor.tolist())
-    : isPlain(tensor)
-      ? tensor
-      : tensor.tolist();
+export const tolist = (tensor: Dynamic): Dynamic => read(tensor, 'tolist');

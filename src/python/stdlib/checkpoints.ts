@@ -42,6 +42,6 @@ export const load: (...args: Arguments) => Promise<Dynamic> = def(
     // For Python's own error about a file that is not there.
     if (globalThis.process && typeof source === 'string' && !source.includes('://'))
       onFile(source, (fs) => fs.accessSync(source));
-    return withDicts(await at.load(source, keywords(options)));
+    return withDicts(await at.load(source, { ...keywords(options), mark_floats: true }));
   },
 );

@@ -14,6 +14,12 @@ import { streams } from '../text/index.js';
 import { update_wrapper } from './functools.js';
 import { Manager } from './support/manager.js';
 
+export class AbstractContextManager extends PyObject {
+  __enter__(): this {
+    return this;
+  }
+}
+
 /** A context manager that also decorates functions. */
 export class ContextDecorator extends PyObject {
   __call__(fn: Dynamic): AnyFunction {

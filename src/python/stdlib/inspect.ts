@@ -3,16 +3,25 @@ import {
   Dict,
   type Dynamic,
   type Parameter as Declared,
+  Signature,
+  asTuple,
   isClass,
+  isDefined,
+  mro,
   signatureOf,
   typeName,
   unsupported,
 } from '../core/index.js';
+import { CONSTRUCTORS } from '../generated/constructors.js';
 
 export const isclass = (value: unknown): boolean => isClass(value);
 export const isfunction = (value: unknown): boolean => typeName(value) === 'function';
 
-const EMPTY = Symbol("<class 'inspect._empty'>");
+export const getmro = (Kind: Dynamic): Dynamic[] => asTuple(mro(Kind));
+export const unwrap = (fn: Dynamic): Dynamic => (fn.__wrapped__ ? unwrap(fn.__wrapped__) : fn);
+
+const EMPTY: Dynamic = Symbol("<class 'inspect._empty'>");
+export { EMPTY as _empty };
 
 export class Parameter {
   static readonly empty: Dynamic = EMPTY;
@@ -40,11 +49,21 @@ export class Parameter {
   }
 }
 
-export function signature(fn: Dynamic): { parameters: Dict<string, Parameter> } {
-  if (fn.__wrapped__) return signature(fn.__wrapped__);
+/** A class without a constructor of its own has its base's. */
+function ofClass(Kind: Dynamic): Signature | undefined {
+  for (const one of mro(Kind)) {
+    const own = Object.hasOwn(one.prototype, '__init__') ? signatureOf(one.prototype.__init__) : signatureOf(one);
+    if (own) return own;
+    if (!isDefined(one) && Object.hasOwn(CONSTRUCTORS, one.name))
+      return new Signature(one.name, CONSTRUCTORS[one.name]);
+  }
+  return undefined;
+}
+
+export function signature(given: Dynamic): { parameters: Dict<string, Parameter> } {
+  const fn = unwrap(given);
   const { parameters, defaults } =
-    signatureOf(fn) ??
-    signatureOf(fn.prototype?.__init__) ??
+    (isClass(fn) ? ofClass(fn) : signatureOf(fn)) ??
     unsupported(`the signature of ${fn.name}, which is not translated Python,`);
   return { parameters: new Dict(parameters.map((one) => [one.name, new Parameter(one, defaults)])) };
 }

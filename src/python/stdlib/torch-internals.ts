@@ -1,8 +1,31 @@
 /** Private parts of PyTorch that models import all the same. */
-import { type Tensor, nn, tensor } from '../../index.js';
-import { Dict, type Dynamic, RuntimeError, call, def } from '../core/index.js';
+import { type Tensor, contiguous_format, finfo as limitsOf, float32, nn, strided, tensor } from '../../index.js';
+import { Dict, type Dynamic, RuntimeError, asFloat, call, def } from '../core/index.js';
 import { bool, like } from '../operators/index.js';
 import { deepcopy } from './copy.js';
+import { abstractType } from './support/abstract.js';
+import { SimpleNamespace } from './types.js';
+
+export * from './support/foreach.js';
+
+const typeOf = (name: string, example: object): Dynamic =>
+  abstractType(name, (value) => value instanceof example.constructor);
+
+export const dtype = typeOf('dtype', float32);
+export const layout = typeOf('layout', strided);
+export const memory_format = typeOf('memory_format', contiguous_format);
+
+/** The largest numbers are whole, and are floats all the same. */
+export const finfo = def('finfo(type=)', (type?: Dynamic): Dynamic => {
+  const limits = limitsOf(type);
+  return new SimpleNamespace({ ...limits, max: asFloat(limits.max), min: asFloat(limits.min) });
+});
+
+/** The default of an optimizer's option that has to be given. */
+export const required = new SimpleNamespace();
+
+export const _Loss: Dynamic = Object.getPrototypeOf(nn.L1Loss);
+export const _WeightedLoss: Dynamic = Object.getPrototypeOf(nn.BCELoss);
 
 export function _check(condition: Dynamic, message?: Dynamic): void {
   if (!bool(condition)) throw new RuntimeError(message ? call(message) : 'Expected cond to be True, but got False.');

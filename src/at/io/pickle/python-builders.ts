@@ -43,7 +43,8 @@ export const PYTHON_BUILDERS: Builders = {
   'builtins.bytearray': newBytes,
   'builtins.set': newSet,
   'builtins.frozenset': newSet,
-  'builtins.complex': ([real, imag]) => {
+  'builtins.complex': (parts) => {
+    const [real, imag] = parts.map((part) => (part instanceof Scalar && !part.isComplex ? part.real : part));
     expect(typeof real === 'number' && typeof imag === 'number');
     return Scalar.complex(real, imag);
   },

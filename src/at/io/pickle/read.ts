@@ -1,4 +1,4 @@
-import { narrowInt64 } from '../../core/index.js';
+import { Scalar, narrowInt64 } from '../../core/index.js';
 import { dataViewOf, decodeText, encodeText, readUint64 } from '../bytes.js';
 import { LIMITS, Refusal, checkIntact, checkLimit, damaged } from '../refusal.js';
 import type { Decoding } from '../tensors.js';
@@ -52,7 +52,7 @@ export class Unpickler {
     private readonly bytes: Uint8Array,
     /** Gives the storage that a persistent id names. */
     private readonly findStorage: (id: unknown) => unknown,
-    decoding: Decoding,
+    private readonly decoding: Decoding,
   ) {
     this.interpreter = new Interpreter(decoding);
     this.view = dataViewOf(bytes);
@@ -101,8 +101,10 @@ export class Unpickler {
         return decodeLong(this.take(this.uint8()));
       case Op.LONG4:
         return decodeLong(this.take(this.uint32()));
-      case Op.BINFLOAT:
-        return this.view.getFloat64(this.skip(8));
+      case Op.BINFLOAT: {
+        const value = this.view.getFloat64(this.skip(8));
+        return this.decoding.mark_floats && Number.isSafeInteger(value) ? Scalar.float(value) : value;
+      }
       case Op.SHORT_BINSTRING:
         return decodePython2String(this.take(this.uint8()));
       case Op.BINSTRING:

@@ -11,4 +11,4 @@ export {
   StepLR,
 } from './decay.js';
 export { ReduceLROnPlateau } from './plateau.js';
-export { LRScheduler, type SchedulerStateDict } from './scheduler.js';
+export { LRScheduler, LRScheduler as _LRScheduler, type SchedulerStateDict } from './scheduler.js';

@@ -1,0 +1,7 @@
+/** Python's `keyword`. */
+
+export const kwlist: string[] =
+  `False None True and as assert async await break class continue def del elif else except finally for
+  from global if import in is lambda nonlocal not or pass raise return try while with yield`.split(/\s+/);
+
+export const iskeyword = (word: string): boolean => kwlist.includes(word);
