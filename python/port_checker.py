@@ -4,14 +4,17 @@
 
     record("recording.safetensors", model.eval(), x, mask=mask)
 
-It needs the `safetensors` package.
+It needs the `safetensors` package. `tfjs-aten check` runs it as a script.
 """
 
+import argparse
 import dataclasses
 import functools
+import importlib
 import json
 import math
 import os
+import sys
 from collections.abc import Mapping
 from typing import Any
 
@@ -95,3 +98,23 @@ def record(path: str | os.PathLike[str], model: torch.nn.Module, /, *args: Any, 
     recorder.keep("manifest", torch.frombuffer(bytearray(json.dumps(manifest).encode()), dtype=torch.uint8))
     save_file(recorder.tensors, path)
     return output
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser()
+    for name in ("output", "module", "model", "inputs"):
+        parser.add_argument(name)
+    parser.add_argument("folders", nargs="+")
+    given = parser.parse_args()
+    # The user's file may parse arguments of its own.
+    sys.argv[1:], sys.path[:0] = [], given.folders
+    names = {"torch": torch} | vars(importlib.import_module(given.module))
+    torch.manual_seed(0)
+    model = eval(given.model, names)
+    model.eval()
+    args, kwargs = eval(f"(lambda *args, **kwargs: (args, kwargs))({given.inputs})", names)
+    record(given.output, model, *args, **kwargs)
+
+
+if __name__ == "__main__":
+    main()

@@ -7,6 +7,9 @@ import { formatSummary, printable, tensorTable, toJson } from './text.js';
 const HELP = `Usage:
   tfjs-aten port FILE.py -o DIR [--only NAME]... [--path DIR]...
       Translate a Python file or a notebook, and the files that it imports, into TypeScript.
+  tfjs-aten check FILE.py --model EXPRESSION --inputs ARGUMENTS [--path DIR]...
+      Run a model in Python and as its translation, and compare them layer by layer.
+      Unlike port, this runs the file's code.
   tfjs-aten inspect FILE
       List a checkpoint's tensors, or a program's inputs, outputs and unsupported ops.
       FILE is a path or URL: torch.save, safetensors, a shard index, .npy, .npz or .pt2.
@@ -22,11 +25,14 @@ Options:
       --stand-ins F  A JSON file that replaces Python modules with JavaScript ones.
       --strict       Fail, and write nothing, if anything cannot be translated.
       --force        Replace translations that have been edited.
+      --model EXPR   The Python that builds the model to check, such as 'Net(8, depth=2)'.
+      --inputs ARGS  The arguments of its call, such as 'torch.randn(2, 8), mask=None'.
+      --python PATH  The Python to run it in. It needs PyTorch and safetensors.
       --json         Print the result, or the error, as JSON.
   -h, --help         Print this text.
       --version      Print the version.
 
-Exit status: 0 on success, 1 on failure, 2 for wrong usage, 3 if an inspected program has unsupported ops.`;
+Exit status: 0 on success, 1 on failure or a difference, 2 for wrong usage, 3 if an inspected program has unsupported ops.`;
 
 const Status = { success: 0, failure: 1, usage: 2, unsupported: 3 } as const;
 
@@ -37,6 +43,9 @@ const OPTIONS = {
   'stand-ins': { type: 'string' },
   strict: { type: 'boolean' },
   force: { type: 'boolean' },
+  model: { type: 'string' },
+  inputs: { type: 'string' },
+  python: { type: 'string' },
   json: { type: 'boolean' },
   help: { type: 'boolean', short: 'h' },
   version: { type: 'boolean' },
@@ -71,6 +80,17 @@ async function main(): Promise<number> {
       );
     }
     return written.length > 0 ? Status.success : Status.failure;
+  }
+  if (command === 'check') {
+    const { model, inputs } = values;
+    checkUsage(
+      files.length === 1 && model && inputs !== undefined,
+      'check takes one Python file, --model and --inputs',
+    );
+    const { checkFile } = await import('./check.js');
+    const { first, layers, report } = await checkFile(files[0], { ...values, model, inputs });
+    console.log(values.json ? toJson({ first, layers }) : report.split('\n').map(printable).join('\n'));
+    return first === null ? Status.success : Status.failure;
   }
   const [{ at }, { runProgram }] = await Promise.all([import('../index.js'), import('./run.js')]);
   if (command === 'inspect') {

@@ -2,13 +2,16 @@
 import { createHash } from 'node:crypto';
 import { existsSync, mkdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join, relative, resolve, sep } from 'node:path';
-import { type Diagnostic, PortError, type PortedFile, port } from '../port/index.js';
+import { type Diagnostic, type Port, PortError, type PortedFile, port } from '../port/index.js';
 
-export interface PortFlags {
-  readonly output: string;
+export interface SourceFlags {
   readonly only?: string[];
   readonly path?: string[];
   readonly 'stand-ins'?: string;
+}
+
+export interface PortFlags extends SourceFlags {
+  readonly output: string;
   readonly force?: boolean;
   readonly strict?: boolean;
 }
@@ -42,17 +45,24 @@ export interface PortReport {
   readonly diagnostics: readonly Diagnostic[];
 }
 
-/** Writes all of the files or none. With `strict`, any diagnostic means none. */
-export async function portFile(entry: string, flags: PortFlags): Promise<PortReport> {
-  const { output, only, path: folders = [], force, strict, 'stand-ins': table } = flags;
+/** Translates a file on disk, as if it ended with `appended`. */
+export async function translate(entry: string, flags: SourceFlags, appended = ''): Promise<Port> {
+  const { only, path: folders = [], 'stand-ins': table } = flags;
   const absent = folders.find((folder) => !existsSync(folder));
   if (absent) throw new PortError(`${absent}: there is no such folder`);
-  const { files, diagnostics } = await port(slashed(resolve(entry)), {
-    files: read,
+  const start = slashed(resolve(entry));
+  return port(start, {
+    files: (path) => read(path)?.concat(path === start ? appended : ''),
     only,
     paths: folders.map((folder) => slashed(resolve(folder))),
     standIns: table === undefined ? undefined : JSON.parse(readFileSync(table, 'utf8').replace(/^\ufeff/, '')),
   });
+}
+
+/** Writes all of the files or none. With `strict`, any diagnostic means none. */
+export async function portFile(entry: string, flags: PortFlags): Promise<PortReport> {
+  const { output, force, strict } = flags;
+  const { files, diagnostics } = await translate(entry, flags);
   const paths = strict && diagnostics.length > 0 ? [] : files.map(({ path }) => join(output, path));
   const edited = force ? [] : paths.filter((path) => existsSync(path) && !isUntouched(path));
   if (edited.length > 0)

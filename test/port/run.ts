@@ -21,6 +21,7 @@ export function project(files) {
   return {
     path: (name) => join(cwd, name),
     port: (...args) => node('dist/cli.js', ['port', ...args]),
+    check: (...args) => node('dist/cli.js', ['check', ...args]),
     run: (file) => node('node_modules/tsx/dist/cli.mjs', [file]),
     compile: (file) =>
       node('node_modules/typescript/bin/tsc', [

@@ -64,6 +64,9 @@ export class Names {
     const owner = this.meaningOf(node.object, scope);
     if (owner?.is === 'missing')
       return this.standIns.lookUp(`${owner.path}.${node.name}`) ?? { ...owner, path: `${owner.path}.${node.name}` };
+    // A table may also name a member of one of the library's objects.
+    const listed = owner?.is === 'external' ? this.standIns.lookUp(`${owner.path}.${node.name}`) : undefined;
+    if (listed?.is === 'erased' || listed?.is === 'constant') return listed;
     const isNamespace = owner?.is === 'module' || (owner?.is === 'external' && owner.exported.form === 'namespace');
     return isNamespace && node.name !== '__dict__' ? this.member(owner.path, node.name) : undefined;
   }

@@ -42,7 +42,8 @@ export const TORCH: StandIns = {
     torch.jit._script_if_tracing torch.fx.wrap torch.compiler.disable torch.compiler.allow_in_graph torch._dynamo.disable
     torch._dynamo.allow_in_graph torch._dynamo.mark_* torch._check_is_size torch.compile torch._C._log_api_usage_once
     torch.autograd.function.once_differentiable torch.*amp.custom_fwd torch.*amp.custom_bwd
-    torch.serialization.*safe_globals torch.compiler.reset torch._dynamo.reset
+    torch.serialization.*safe_globals torch.compiler.reset torch._dynamo.reset torch.backends.cuda.sdp_kernel
+    torch.backends.cudnn.flags
     abc.ABC abc.abstractmethod typing*.Generic typing*.Protocol typing*.final typing*.override typing*.no_type_check
     typing*.runtime_checkable typing_extensions.deprecated`,
     { erased: true },
@@ -111,7 +112,7 @@ export const TORCH_ONLY = new Set(
 /** The functions that a `with` calls with the block as a last argument. */
 export const BLOCKS = new Set(
   `no_grad enable_grad set_grad_enabled inference_mode autocast dual_level detect_anomaly cached fork_rng sdpa_kernel
-  sdp_kernel record_function saved_tensors_hooks`.split(/\s+/),
+  record_function saved_tensors_hooks`.split(/\s+/),
 );
 
 /** The grad mode of those that set one. */

@@ -43,6 +43,7 @@ export class Conv extends layer(
       ['zeros', 'reflect', 'replicate', 'circular'].includes(padding_mode),
       `padding_mode must be one of {'zeros', 'reflect', 'replicate', 'circular'}, but got padding_mode='${padding_mode}'`,
     );
+    Object.assign(this, { transposed: false, output_padding: perDimension(0, this.rank) });
     this.weight = newParameter([out_channels, in_channels / groups, ...this.kernel_size], dtype);
     this.bias = bias ? newParameter([out_channels], dtype) : null;
     this.reset_parameters();
@@ -116,6 +117,7 @@ export class ConvTranspose extends layer(
     }
     checkValue(padding_mode === 'zeros', `Only "zeros" padding mode is supported for ${this._get_name()}`);
     checkGroups(args);
+    Object.assign(this, { transposed: true });
     this.weight = newParameter([in_channels, out_channels / groups, ...this.kernel_size], dtype);
     this.bias = bias ? newParameter([out_channels], dtype) : null;
     this.reset_parameters();
