@@ -10,7 +10,15 @@ import {
 } from '../parse/index.js';
 import { assign } from './assignments.js';
 import type { Writer } from './context.js';
-import { constants, partsOf, signatureOf, storeDefaults, takesKeywords, temporariesOf } from './functions.js';
+import {
+  constants,
+  defaultsOf,
+  partsOf,
+  signatureOf,
+  storeDefaults,
+  takesKeywords,
+  temporariesOf,
+} from './functions.js';
 import { keepsInit } from './inheritance.js';
 import { isSpecial } from './names.js';
 import { array, braced, docComment, grouped, keyed, lineMark, lines, quoted, record, withTrivia } from './text.js';
@@ -94,14 +102,12 @@ function methodEntry(writer: Writer, method: Method): string[] {
   if (role === 'get' || role === 'set' || (parameters.length === 0 && decorators.length === 0)) return [];
   const key = isConstructor(writer, method) ? 'constructor' : definition.target.id;
   const signature = quoted(signatureOf(parameters));
-  const defaults = parameters.flatMap(({ target, default: value }) =>
-    value ? keyed(target.id, writer.value(value)) : [],
-  );
-  if (decorators.length === 0) return [keyed(key, signature)];
+  const defaults = decorators.length > 0 || writer.survey.readsDefaults ? defaultsOf(writer, parameters) : [];
+  if (decorators.length + defaults.length === 0) return [keyed(key, signature)];
   const entries = [
     `parameters: ${signature}`,
     ...(defaults.length > 0 ? [`defaults: ${record(defaults)}`] : []),
-    `decorators: ${array(decorators.map((one) => writer.value(one)))}`,
+    ...(decorators.length > 0 ? [`decorators: ${array(decorators.map((one) => writer.value(one)))}`] : []),
   ];
   return [keyed(key, record(entries))];
 }

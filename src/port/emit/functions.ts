@@ -15,7 +15,7 @@ import { assign, declared } from './assignments.js';
 import { onlyAssignment } from './blocks.js';
 import type { Writer } from './context.js';
 import { Declarations } from './declarations.js';
-import { braced, grouped, lines, listed, quoted } from './text.js';
+import { braced, grouped, keyed, lines, listed, quoted, record } from './text.js';
 import { typeOf } from './types.js';
 
 /** The parameters as the runtime reads them: `x, dim=, *, eps=`. */
@@ -67,6 +67,10 @@ export function storeDefaults(writer: Writer, definition: Callable): [name: stri
     return [[name, value]];
   });
 }
+
+/** The defaults as entries of an object literal, for the runtime. */
+export const defaultsOf = (writer: Writer, parameters: readonly Parameter[]): string[] =>
+  parameters.flatMap(({ target, default: value }) => (value ? keyed(target.id, writer.value(value)) : []));
 
 export interface Parts {
   /** `(x: Tensor, dim = 1)`. */
@@ -202,7 +206,9 @@ export function definition(writer: Writer, node: FunctionDefinition, prefix: (de
     node.decorators.length === 0 &&
     !takesKeywords(writer, node.parameters) &&
     node.parameters[0]?.target.id !== 'self';
-  const bound = isPlain ? code : file.call('def', quoted(`${node.target.id}(${signatureOf(node.parameters)})`), code);
+  const header = quoted(`${node.target.id}(${signatureOf(node.parameters)})`);
+  const shown = writer.survey.readsDefaults ? defaultsOf(writer, node.parameters) : [];
+  const bound = isPlain ? code : file.call('def', header, code, ...(shown.length > 0 ? [record(shown)] : []));
   const decorated = node.decorators.reduceRight(
     (inner, decorator) => file.call('call', writer.value(decorator), inner),
     bound,

@@ -17,6 +17,8 @@ export class Survey {
   readonly fieldNames: ReadonlySet<string>;
   /** The names of the methods of the library's classes and of the stand-ins'. */
   readonly libraryMethods: ReadonlySet<string> = new Set(Object.values(ENTRIES).flatMap(methodsIn));
+  /** Whether the program asks `inspect` for the defaults of parameters, which must then be listed. */
+  readonly readsDefaults: boolean;
   private readonly caught = new Set<string>();
 
   constructor(program: Program, { classes }: Knowledge) {
@@ -33,6 +35,11 @@ export class Survey {
       one.definition.bases.some((base) => /^(str|enum\.StrEnum)$/.test(program.pathOf(base))) ||
       one.ownMethod('__eq__') !== undefined;
     this.hasStringLikes = classes.all.some(isStringLike);
+    const reads = (node: Node): boolean =>
+      program.pathOf(node) === 'inspect.getfullargspec' || (node.type === 'attribute' && node.name === 'default');
+    this.readsDefaults = [...modules.keys()].some(
+      (module) => /\binspect\b/.test(module.text) && descendants(nodesOf(module)).some(reads),
+    );
     this.fieldNames = new Set(classes.all.flatMap(({ fields }) => [...fields]));
   }
 

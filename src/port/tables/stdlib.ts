@@ -6,7 +6,7 @@ const ours = (entry: string, kinds?: StandIn['kinds']): StandIn => ({
 });
 
 const PLAIN = `argparse cmath collections contextlib copy csv dataclasses datetime enum fnmatch functools gc glob hashlib heapq
-  inspect io itertools keyword logging numbers operator pathlib pprint shutil statistics sys tempfile threading types typing
+  inspect io itertools keyword logging numbers operator pathlib platform pprint shutil statistics sys tempfile threading types typing
   unicodedata warnings weakref`;
 
 /** Python's standard library, and the packages around a training loop. */

@@ -8,7 +8,7 @@ import { type Keywords, Signature } from './signature.js';
 import { type Class, type Dynamic, className, hasMethod, isClass } from './values.js';
 
 /** A method's parameters without `self`, as in `x, dim=, **kwargs`. A decorated one also lists its defaults. */
-export type Method = string | { parameters: string; defaults?: Keywords; decorators: readonly Dynamic[] };
+export type Method = string | { parameters: string; defaults?: Keywords; decorators?: readonly Dynamic[] };
 
 export const setMember = (owner: object, key: PropertyKey, value: unknown): unknown =>
   Object.defineProperty(owner, key, { value, writable: true, configurable: true });

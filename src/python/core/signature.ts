@@ -56,7 +56,7 @@ export class Signature {
   private readonly requiredCount: number;
   private readonly isPlain: boolean;
 
-  /** `defaults` are known for decorated functions only; any other keeps them in its own parameter list. */
+  /** `defaults` are listed only where something reads them. A function keeps its own in its parameter list. */
   constructor(
     readonly name: string,
     readonly text: string,

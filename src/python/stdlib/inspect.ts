@@ -13,6 +13,7 @@ import {
   unsupported,
 } from '../core/index.js';
 import { CONSTRUCTORS } from '../generated/constructors.js';
+import { SimpleNamespace } from './types.js';
 
 export const isclass = (value: unknown): boolean => isClass(value);
 export const isfunction = (value: unknown): boolean => typeName(value) === 'function';
@@ -43,9 +44,7 @@ export class Parameter {
 
   get default(): Dynamic {
     if (!this.declared.hasDefault) return EMPTY;
-    return this.name in this.defaults
-      ? this.defaults[this.name]
-      : unsupported('reading the default of an undecorated function');
+    return this.name in this.defaults ? this.defaults[this.name] : unsupported(`reading the default of ${this.name}`);
   }
 }
 
@@ -66,4 +65,20 @@ export function signature(given: Dynamic): { parameters: Dict<string, Parameter>
     (isClass(fn) ? ofClass(fn) : signatureOf(fn)) ??
     unsupported(`the signature of ${fn.name}, which is not translated Python,`);
   return { parameters: new Dict(parameters.map((one) => [one.name, new Parameter(one, defaults)])) };
+}
+
+export function getfullargspec(fn: Dynamic): SimpleNamespace {
+  const all = [...signature(fn).parameters.values()];
+  const [args, [varargs], keywords, [varkw]] = [/^positional/, /^var_pos/, /^keyword/, /^var_key/].map((kinds) =>
+    all.filter(({ kind }) => kinds.test(kind)),
+  );
+  const [defaults, named] = [args, keywords].map((some) => some.filter((one) => one.default !== EMPTY));
+  return new SimpleNamespace({
+    args: args.map(({ name }) => name),
+    varargs: varargs?.name ?? null,
+    varkw: varkw?.name ?? null,
+    defaults: defaults.length > 0 ? asTuple(defaults.map((one) => one.default)) : null,
+    kwonlyargs: keywords.map(({ name }) => name),
+    kwonlydefaults: named.length > 0 ? new Dict(named.map((one) => [one.name, one.default])) : null,
+  });
 }
