@@ -179,6 +179,7 @@ function withTuples(writer: Writer, node: Call, code: string): string {
   if (method === 'size' && node.args.length + node.keywords.length === 0 && writer.kind(node).isSize)
     return file.call('Size', code);
   if (path === 'torch.broadcast_shapes') return file.call('Size', code);
+  if (path === 'einops.pack') return file.call('packed', code);
   if (method === 'stride' && node.args.length === 0) return file.call('tuple', code);
   const givesTuples =
     (TUPLE_RESULTS.test(path || `torch.${method}`) && writer.kind(node).is !== 'tensor') ||

@@ -112,8 +112,10 @@ export function attribute(writer: Writer, node: Attribute, mode: Mode): string {
   const { object, name } = node;
   const owner = writer.kind(object);
   const isOwnField = (owner.of?.ownersOf(name).length ?? 0) > 0;
-  // JavaScript would read what a tensor lacks as `None`, and a whole part of a complex number as an int.
-  const isChecked = owner.is === 'tensor' ? !isDeclared(writer, object, name) : /^(real|imag)$/.test(name);
+  // JavaScript would read a missing attribute as `None`, and a whole part of a complex number as an int.
+  const mayBeMissing = name.startsWith('_') && !writer.survey.fieldNames.has(name);
+  const isChecked =
+    owner.is === 'tensor' ? !isDeclared(writer, object, name) : mayBeMissing || /^(real|imag)$/.test(name);
   const isPlain = isSpecial(name)
     ? isOwnField && name !== '__doc__'
     : !mayBeMethod(writer, owner, name) && (isOwnField || !(isChecked || writer.frame.isGuarded));

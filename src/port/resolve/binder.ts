@@ -144,8 +144,16 @@ export class Binder {
     if (meaning.is === 'variable') meaning.variable.isCaptured ||= meaning.variable.scope.frame !== scope.frame;
   }
 
+  /** The model or function that a call such as `torch.compile(model)` gives back. */
+  private wrappedBy(node: Expression, scope: Scope): Expression | undefined {
+    if (node.type !== 'call' || !pathOf(this.names.meaningOf(node.callee, scope)).startsWith('torch.'))
+      return undefined;
+    return node.args[0] ?? node.keywords.find(({ name }) => /^(model|obj|fn|fwd|bwd)$/.test(name ?? ''))?.value;
+  }
+
   private isErased(node: Expression, scope: Scope): boolean {
     const inner = node.type === 'call' ? node.callee : node.type === 'subscript' ? node.object : undefined;
+    if (node.type === 'call' && this.wrappedBy(node.callee, scope)) return false;
     return inner ? this.isErased(inner, scope) : this.names.meaningOf(node, scope)?.is === 'erased';
   }
 
@@ -181,13 +189,31 @@ export class Binder {
     }
   }
 
-  private passedThrough({ callee, args, line }: Call, scope: Scope): Node | undefined {
-    if (this.isErased(callee, scope)) return args[0] ?? { type: 'constant', line, value: null };
+  private passedThrough(node: Call, scope: Scope): Node | undefined {
+    const { callee, args, line } = node;
+    if (this.isErased(node, scope)) {
+      // With only options, it gives a decorator.
+      const decorator = node.keywords.length > 0 ? callee : undefined;
+      return args[0] ?? this.wrappedBy(node, scope) ?? decorator ?? { type: 'constant', line, value: null };
+    }
     const path = pathOf(this.names.meaningOf(callee, scope));
     if (path === 'staticmethod' && args.length === 1) return args[0];
     if (path === 'locals' && args.length === 0 && scope.node?.type === 'def') args.push(variablesOf(scope, line));
+    if (path === 'globals' && args.length === 0) args.push(this.globalsOf(scope, line));
     if (path === 'isinstance' && args.length === 2) args[1] = this.withoutAbsent(args[1], scope);
     return CASTS.test(path) ? args[1] : undefined;
+  }
+
+  /** A module's variables as a dict of functions, since some may not be set yet. Those that a local hides are left out. */
+  private globalsOf(scope: Scope, line: number): Expression {
+    const entries = [...scope.module.scope.variables].flatMap(([id, variable]): Entry | never[] => {
+      const value: Expression = { type: 'name', line, id };
+      const meaning = scope.find(id) === variable ? this.names.meaningOf(value, scope) : undefined;
+      if (meaning?.is !== 'variable' && meaning?.is !== 'external') return [];
+      const reader: Expression = { type: 'lambda', line, parameters: [], body: [{ type: 'return', line, value }] };
+      return { type: 'entry', line, key: { type: 'constant', line, value: id }, value: reader };
+    });
+    return { type: 'dict', line, entries };
   }
 
   /** Nothing is an instance of a class whose package is not there. */

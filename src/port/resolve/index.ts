@@ -8,13 +8,12 @@ import { makersIn } from './effects.js';
 import { type Meaning, type Module, type Scope, type Variable, pathOf } from './model.js';
 import { Names, importOf } from './names.js';
 import { type ReadFile, Sources } from './sources.js';
-import { StandInTable } from './stand-ins.js';
+import { StandInTable, isListed } from './stand-ins.js';
 
 export { isMainGuard } from './branches.js';
 export * from './model.js';
-export { importOf };
+export { importOf, isListed };
 export type { ReadFile };
-export { isListed } from './stand-ins.js';
 
 export interface Request {
   readonly entry: string;
@@ -189,8 +188,19 @@ export class Program implements Bindings {
     return undefined;
   }
 
+  private reachRegistering(module: Module, functions: string): void {
+    for (const statement of module.body) {
+      const call = statement.type === 'assign' || statement.type === 'expression' ? statement.value : undefined;
+      const callee = call?.type === 'call' ? this.names.meaningOf(call.callee, module.scope) : undefined;
+      if (callee?.is === 'external' && isListed(functions, callee.access))
+        this.reached.add(this.unitOf(statement, module));
+    }
+  }
+
   private follow({ uses, failure, module }: Unit): void {
     for (const { meaning } of failure ? [] : uses) {
+      if (meaning.is === 'external' && meaning.standIn.registers)
+        this.reachRegistering(module, meaning.standIn.registers);
       if (meaning.is !== 'variable') continue;
       if (meaning.variable.scope.module !== module) this.imported.add(meaning.variable);
       this.reach(meaning.variable);

@@ -3,7 +3,7 @@ const words = (text: string): ReadonlySet<string> => new Set(text.split(/\s+/));
 /** The exports of the runtime that are Python's own built-in names. The others serve the translator alone. */
 export const BUILT_INS = words(
   `abs all any ascii bin bool bytes callable chr complex delattr dict dir divmod Ellipsis enumerate exit filter float format
-  frozenset getattr hasattr hash hex id input int isinstance issubclass iter len list locals map max min next NotImplemented object
+  frozenset getattr globals hasattr hash hex id input int isinstance issubclass iter len list locals map max min next NotImplemented object
   oct open ord pow print property quit range repr reversed round set setattr slice sorted staticmethod classmethod str sum
   super tuple type vars zip`,
 );
@@ -14,7 +14,6 @@ export const REFUSED_BUILT_INS: Readonly<Record<string, string>> = {
   exec: 'a port runs no Python source',
   compile: 'a port runs no Python source',
   __import__: 'use an import statement',
-  globals: 'variables cannot be listed; put them in a dict',
 };
 
 /** What the methods of `str` give, as Python annotations. */

@@ -72,7 +72,11 @@ export const LIBRARIES: StandIns = {
   'diffusers.*Pipeline': { refused: "pipelines are not translated. Write the loop over a scheduler's steps" },
 
   timm: entry('timm', { async: 'create_model' }),
-  ...each('timm', 'models models._builder models._factory models._helpers models._hub models._registry', entry('timm')),
+  ...each(
+    'timm',
+    'models models._builder models._factory models._helpers models._hub models._registry',
+    entry('timm', { registers: 'generate_default_cfgs' }),
+  ),
   ...each('timm', '*.register_notrace_module *.register_notrace_function *.register_model_deprecations', ERASED),
   'timm.*.has_hf_hub': { constant: true },
 

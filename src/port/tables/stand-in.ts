@@ -11,6 +11,8 @@ export interface StandIn {
   readonly classes?: string;
   /** The functions and methods that return a promise, and so are awaited. */
   readonly async?: string;
+  /** The functions whose calls fill a registry of the stand-in's. A module that uses the stand-in keeps those calls. */
+  readonly registers?: string;
   /** For each Python annotation, the names that have it as a value or give it when called: `{ float: 'pi sqrt' }`. */
   readonly kinds?: Readonly<Record<string, string>>;
   /** A name, or a function, whose value is known. A branch that it rules out is left out, with all that it imports. */

@@ -32,7 +32,7 @@ export const STDLIB: StandIns = {
     int: 'getsize',
   }),
   'packaging.version': ours('packaging'),
-  pickle: { refused: 'pickle is not translated. Use torch.save and torch.load, or json' },
+  'pickle.*': { refused: 'pickle is not translated. Use torch.save and torch.load, or json' },
   random: ours('random', { float: 'random uniform gauss normalvariate', int: 'randint randrange' }),
   re: ours('re', { str: 'sub escape' }),
   string: ours('string', {
@@ -51,6 +51,10 @@ export const STDLIB: StandIns = {
 
   'torch.load': { ...ours('checkpoints'), async: 'load' },
   'torch.save': { ...ours('checkpoints'), async: 'save' },
+  'safetensors.torch': { ...ours('checkpoints'), async: 'load_file save_file' },
+  'safetensors.torch.load': { refused: 'use load_file' },
+  'safetensors.torch.save': { refused: 'use save_file' },
+  'numpy.load': { ...ours('checkpoints'), as: 'load_array', async: 'load_array' },
   einops: { from: 'tfjs-aten/einops', kinds: { Tensor: 'rearrange reduce repeat einsum' } },
   'einops.layers.torch': { from: 'tfjs-aten/einops' },
   numpy: ours('numpy', { float: 'pi e inf nan' }),

@@ -19,7 +19,8 @@ export const TORCH: StandIns = {
   'torch.autograd.function': inside('autograd'),
   ...each(
     `torch._* torch.nn.modules.transformer torch.nn.modules.loss._* torch.utils._pytree torch.optim.optimizer.required
-    torch.dtype torch.layout torch.memory_format torch.finfo`,
+    torch.dtype torch.layout torch.memory_format torch.finfo torch.nn.modules.utils.consume_prefix_*
+    torch.autograd.set_detect_anomaly`,
     { from: `${RUNTIME_ENTRY}/stdlib/torch-internals` },
   ),
   ...Object.fromEntries(

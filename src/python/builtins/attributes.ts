@@ -191,3 +191,17 @@ export function locals(variables?: Dict): Dict {
   if (variables === undefined) return unsupported('locals() outside a function');
   return new Dict(variables.items().filter(([, value]) => value !== undefined));
 }
+
+/** Python's `globals`, for reading. The translator lists a function that reads each variable. */
+export function globals(readers: Dict<string, () => unknown>): Dict {
+  const values = new Dict();
+  for (const [name, read] of readers) {
+    try {
+      values.set(name, read());
+    } catch (error) {
+      // The module has not come to this variable yet.
+      if (!(error instanceof ReferenceError)) throw error;
+    }
+  }
+  return Object.assign(values, { set: () => unsupported('changing globals()') });
+}

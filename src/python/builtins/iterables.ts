@@ -8,6 +8,7 @@ import {
   type ItemOf,
   PySet,
   Signature,
+  Size,
   TypeError,
   ValueError,
   asFloat,
@@ -43,6 +44,10 @@ export function frozen<Items>(items: Items): Items {
   if (Array.isArray(items)) asTuple(items).forEach(frozen);
   return items;
 }
+
+/** The same for `einops.pack`, whose shapes print as `torch.Size`. */
+export const packed = ([tensor, shapes]: [Tensor, Dynamic[]]): [Tensor, number[][]] =>
+  asTuple([tensor, shapes.map(Size)]);
 
 /** For `isinstance`: an array of tensors, which may be one of the library's tuples. */
 export const tensors = {

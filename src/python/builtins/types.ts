@@ -81,7 +81,8 @@ export function isinstance(value: unknown, kind: Dynamic): boolean {
   if (typeof kind !== 'function')
     throw new TypeError('isinstance() arg 2 must be a type, a tuple of types, or a union');
   // `torch.device` and its like are functions that make instances of a class of their name.
-  if (kind.prototype === undefined || !isClass(kind)) return typeName(value).toLowerCase() === kind.name.toLowerCase();
+  if (!isClass(kind) && !Object.hasOwn(kind, Symbol.hasInstance))
+    return typeName(value).toLowerCase() === kind.name.toLowerCase();
   return value instanceof kind || (!isNone(value) && mro((value as object).constructor).includes(kind));
 }
 

@@ -1,5 +1,5 @@
 /** Python's operators, for operands whose kind the translator could not tell. */
-import { Scalar, Tensor, nn, pow as power, remainder, rsub, floor_divide, tensor } from '../../index.js';
+import { Scalar, Tensor, nn, pow as power, remainder, rsub, floor_divide, tensor, utils } from '../../index.js';
 import {
   Dict,
   type Dynamic,
@@ -51,11 +51,13 @@ function concatenate(a: Dynamic, b: Dynamic): unknown {
   if (typeof a === 'string' && typeof b === 'string') return a + b;
   if (isBytes(a) && isBytes(b)) return onBytes(concatenate)(a, b);
   if (a instanceof nn.Sequential && b instanceof nn.Sequential) return new nn.Sequential(...a, ...b);
+  if (a instanceof utils.data.Dataset) return new utils.data.ConcatDataset([a, b]);
   if (a instanceof nn.ModuleList) return new nn.ModuleList([...a, ...b]);
   return Array.isArray(a) && Array.isArray(b) ? like(isTuple(a) ? a : b, [...a, ...b]) : undefined;
 }
 
-function repeat(items: Dynamic, count: Dynamic): unknown {
+function repeat(items: Dynamic, given: Dynamic): unknown {
+  const count = given instanceof Tensor && given.numel() === 1 && !given.is_floating_point() ? given.item() : given;
   if (!isInt(count) && typeof count !== 'boolean') return undefined;
   const length = Math.max(Number(count), 0);
   if (isBytes(items)) return onBytes(repeat)(items, length);

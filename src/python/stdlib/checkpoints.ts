@@ -1,8 +1,9 @@
-/** `torch.save` and `torch.load`, with Python's paths, open files and dicts. */
+/** `torch.save`, `torch.load` and their kin in safetensors and NumPy, with Python's paths, open files and dicts. */
 import * as at from '../../index.js';
 import { type Arguments, Dict, type Dynamic, def, entriesOf, hasMethod, isRecord, keywords } from '../core/index.js';
 import { like } from '../operators/index.js';
 import { OrderedDict } from './collections.js';
+import { ndarray } from './support/numpy/array.js';
 import { fspath, onFile } from './support/node.js';
 
 /** Only a module's state, which PyTorch keeps in an `OrderedDict`, has tensors under such names. */
@@ -43,5 +44,27 @@ export const load: (...args: Arguments) => Promise<Dynamic> = def(
     if (globalThis.process && typeof source === 'string' && !source.includes('://'))
       onFile(source, (fs) => fs.accessSync(source));
     return withDicts(await at.load(source, { ...keywords(options), mark_floats: true }));
+  },
+);
+
+export const load_file: (...args: Arguments) => Promise<Dict> = def(
+  'load_file(filename, device=)',
+  async (file: Dynamic) => new Dict(await load(file)),
+);
+
+export const save_file: (...args: Arguments) => Promise<void> = def(
+  'save_file(tensors, filename, metadata=)',
+  (tensors: Dynamic, file: Dynamic, metadata: Dynamic = null) =>
+    at.save(tensors, fspath(file), { format: 'safetensors', ...(metadata && { metadata: keywords(metadata) }) }),
+);
+
+/** `numpy.load`: an array, or the dict of an `.npz`. */
+export const load_array: (...args: Arguments) => Promise<Dynamic> = def(
+  'load(file, mmap_mode=, allow_pickle=)',
+  async (file: Dynamic) => {
+    const found = await load(file);
+    if (found instanceof at.Tensor) return new ndarray(found);
+    const arrays = new Dict(entriesOf(found).map(([name, tensor]) => [name, new ndarray(tensor)]));
+    return Object.assign(arrays, { files: [...arrays.keys()], __enter__: () => arrays, __exit__: () => null });
   },
 );

@@ -17,8 +17,12 @@ import {
 } from '../core/index.js';
 import * as operators from '../operators/index.js';
 import { format, repr, str, strMethods } from '../text/index.js';
+import { abstractType } from './support/abstract.js';
 
 const AUTO = Symbol('auto');
+
+export const EnumType = abstractType('EnumType', (value) => value?.prototype instanceof Enum);
+export { EnumType as EnumMeta };
 
 export const auto = (): Dynamic => AUTO;
 export const unique = (Kind: Dynamic): Dynamic => Kind;

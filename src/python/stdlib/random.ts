@@ -7,6 +7,7 @@ import {
   TypeError,
   ValueError,
   asFloat,
+  asTuple,
   asInt,
   define,
   isInt,
@@ -30,15 +31,15 @@ export class Random {
 
   seed(a: Dynamic = null): void {
     if (!isNone(a) && !isInt(a)) unsupported('a seed that is not an int');
-    this.setstate([Twister.fromWords(wordsOf(a)), null]);
+    [this.twister, this.spare] = [Twister.fromWords(wordsOf(a)), null];
   }
 
   getstate(): Dynamic {
-    return [this.twister.copy(), this.spare];
+    return asTuple([3, asTuple([...this.twister.state, this.twister.position]), this.spare]);
   }
 
-  setstate([twister, spare]: Dynamic): void {
-    [this.twister, this.spare] = [twister.copy(), spare];
+  setstate([_version, words, spare]: Dynamic): void {
+    [this.twister, this.spare] = [new Twister(Uint32Array.from(words.slice(0, -1)), words.at(-1)), spare];
   }
 
   random(): number {

@@ -1,9 +1,21 @@
-/** Private parts of PyTorch that models import all the same. */
-import { type Tensor, contiguous_format, finfo as limitsOf, float32, nn, strided, tensor } from '../../index.js';
+/** The parts of PyTorch that only translated code needs: private helpers, and what takes Python's own values. */
+import {
+  type Tensor,
+  autograd,
+  contiguous_format,
+  finfo as limitsOf,
+  float32,
+  is_anomaly_check_nan_enabled,
+  is_anomaly_enabled,
+  nn,
+  strided,
+  tensor,
+} from '../../index.js';
 import { Dict, type Dynamic, RuntimeError, asFloat, call, def } from '../core/index.js';
 import { bool, like } from '../operators/index.js';
 import { deepcopy } from './copy.js';
 import { abstractType } from './support/abstract.js';
+import { Manager } from './support/manager.js';
 import { SimpleNamespace } from './types.js';
 
 export * from './support/foreach.js';
@@ -63,4 +75,18 @@ export const tree_leaves = (tree: Dynamic): Dynamic[] => tree_flatten(tree)[0];
 export const tree_unflatten = def('tree_unflatten(leaves, treespec)', (leaves: Dynamic, shape: Dynamic) => {
   const items = [...leaves];
   return mapLeaves(shape, (position) => items[position]);
+});
+
+export function consume_prefix_in_state_dict_if_present(state: Dict<string>, prefix: string): void {
+  for (const key of [...state.keys()]) if (key.startsWith(prefix)) state.set(key.slice(prefix.length), state.pop(key));
+}
+
+/** Sets the mode at once. As a `with`, it puts the old one back. */
+export const set_detect_anomaly = def('set_detect_anomaly(mode, check_nan=)', (mode: boolean, check_nan = true) => {
+  const before = [is_anomaly_enabled(), is_anomaly_check_nan_enabled()] as const;
+  autograd.set_detect_anomaly(mode, check_nan);
+  return new Manager(
+    () => null,
+    () => autograd.set_detect_anomaly(...before),
+  );
 });

@@ -1,5 +1,5 @@
 /** What Python's `typing` does at run time. Annotations themselves are not evaluated. */
-import { type Arguments, Dict, type Dynamic, PyObject, named } from '../core/index.js';
+import { type Arguments, Dict, type Dynamic, PyObject, asTuple, isTuple, named } from '../core/index.js';
 
 export { dict as Dict, list as List, set as Set, tuple as Tuple, type as Type } from '../builtins/index.js';
 export { OrderedDict } from './collections.js';
@@ -23,14 +23,19 @@ export const NewType = (): Dynamic => (value: Dynamic) => value;
 
 /** A type that only annotations use. It can be stored, subscripted and joined with `|`. */
 class Annotation {
-  constructor(readonly name: string) {}
-  __getitem__ = (): this => this;
+  constructor(
+    readonly name: string,
+    readonly __args__: Dynamic[] = asTuple([]),
+  ) {}
+  __getitem__ = (key: Dynamic): Annotation => new Annotation(this.name, isTuple(key) ? key : asTuple([key]));
   __or__ = (): this => this;
   __ror__ = (): this => this;
   __repr__ = (): string => this.name;
 }
 
 const annotation = (name: string): Dynamic => new Annotation(`typing.${name}`);
+
+export const get_args = (kind: Dynamic): Dynamic[] => kind?.__args__ ?? asTuple([]);
 
 export const TypeVar = (name: string): Dynamic => new Annotation(`~${name}`);
 export const ParamSpec = TypeVar;

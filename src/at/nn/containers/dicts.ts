@@ -79,6 +79,11 @@ class Parameters extends Dict<Parameter, Tensor> {
     else super.update(entriesOf<Tensor>('', parameters).sort(([a], [b]) => (a < b ? -1 : 1)));
   }
 
+  /** The parameter under a key, or else `fallback`. */
+  get<Fallback = null>(key: string, fallback: Fallback = null as Fallback): Parameter | Fallback {
+    return this.items().find(([name]) => name === key)?.[1] ?? fallback;
+  }
+
   override forward(): never {
     throw new RuntimeError('ParameterDict should not be called.');
   }

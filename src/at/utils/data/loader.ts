@@ -111,6 +111,8 @@ export const get_worker_info = (): { readonly id: number; readonly num_workers: 
 export class DataLoader<Item = unknown, Batch = Collated<Awaited<Item>>> extends Sized {
   readonly batch_size: number | null;
   readonly drop_last: boolean;
+  /** As given. Batches are made on the calling thread all the same. */
+  readonly num_workers: number;
   readonly sampler: Iterable<number>;
   readonly batch_sampler: Iterable<readonly number[]> | null;
   readonly generator: Generator | null;
@@ -137,6 +139,7 @@ export class DataLoader<Item = unknown, Batch = Collated<Awaited<Item>>> extends
     const { batch_size, shuffle, sampler, batch_sampler, drop_last, generator } = options;
     this.batch_size = batch_sampler ? null : batch_size;
     this.drop_last = drop_last;
+    this.num_workers = options.num_workers;
     this.generator = generator;
     this.collate = options.collate_fn;
     this.keepsWorkers = options.persistent_workers;

@@ -2,9 +2,9 @@ const SIZE = 624;
 
 /** The Mersenne Twister, seeded in the two ways that Python's `random` and NumPy's legacy generator use. */
 export class Twister {
-  private constructor(
-    private readonly state: Uint32Array,
-    private position = 0,
+  constructor(
+    readonly state: Uint32Array,
+    public position = SIZE,
   ) {}
 
   static fromWord(seed: number): Twister {
@@ -30,12 +30,15 @@ export class Twister {
     return new Twister(this.state.slice(), this.position);
   }
 
-  /** 32 random bits. Each word of the state is renewed just before it is used. */
+  /** 32 random bits. */
   word(): number {
-    const { state, position } = this;
-    this.position = (position + 1) % SIZE;
-    const mixed = (state[position] & (2 ** 31)) | (state[this.position] % 2 ** 31);
-    let bits = (state[position] = state[(position + 397) % SIZE] ^ (mixed >>> 1) ^ (mixed & 1 ? 0x9908b0df : 0));
+    const { state } = this;
+    for (let i = 0; this.position === SIZE && i < SIZE; i++) {
+      const mixed = (state[i] & (2 ** 31)) | (state[(i + 1) % SIZE] % 2 ** 31);
+      state[i] = state[(i + 397) % SIZE] ^ (mixed >>> 1) ^ (mixed & 1 ? 0x9908b0df : 0);
+    }
+    this.position %= SIZE;
+    let bits = state[this.position++];
     bits ^= bits >>> 11;
     bits ^= (bits << 7) & 0x9d2c5680;
     bits ^= (bits << 15) & 0xefc60000;

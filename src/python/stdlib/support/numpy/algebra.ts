@@ -102,3 +102,8 @@ export const linalg = {
     ]);
   }),
 };
+
+export const tensordot = def('tensordot(a, b, axes=)', (a: Dynamic, b: Dynamic, axes: Dynamic = 2): at.Tensor => {
+  const [first, second] = common([a, b]);
+  return at.tensordot(first, second, Array.isArray(axes) ? axes.map(intsOf) : axes);
+});

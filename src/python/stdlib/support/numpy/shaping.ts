@@ -157,3 +157,15 @@ export const pad = def(
     );
   },
 );
+
+export const insert = def(
+  'insert(arr, obj, values, axis=)',
+  (array: Dynamic, index, values, axis = null): at.Tensor => {
+    const x = isNone(axis) ? toTensor(array).flatten() : toTensor(array);
+    if (!isReal(index)) unsupported('np.insert at several places');
+    const [before, after] = x.movedim(axis ?? 0, 0).tensor_split([index]);
+    const given = toTensor(values, x.dtype);
+    const rows = given.broadcast_to([given.ndim === x.ndim ? given.size(0) : 1, ...before.shape.slice(1)]);
+    return at.cat([before, rows, after]).movedim(0, axis ?? 0);
+  },
+);
