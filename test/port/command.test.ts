@@ -17,6 +17,19 @@ describe('tfjs-aten port', () => {
     expect(run('out/main.ts').stdout).toBe('loading\n42\n');
   });
 
+  it("keeps what fills a registry that is reached, also another module's", () => {
+    const { port, run } = project({
+      'lib/zoo/__init__.py': '',
+      'lib/zoo/base.py':
+        'BLOCKS = {}\ndef register(name, kind):\n    BLOCKS[name] = kind\ndef make(name):\n    return BLOCKS.get(name, 0)',
+      'lib/zoo/small.py':
+        "from .base import BLOCKS, make, register\nregister('a', 1)\nBLOCKS['b'] = 2\ndef both():\n    return make('a'), make('b')",
+      'main.py': 'from zoo.small import both\nprint(both())',
+    });
+    port('main.py', '--path', 'lib', '-o', 'out');
+    expect(run('out/main.ts').stdout).toBe('(1, 2)\n');
+  });
+
   it('lists every problem in one run, and the rest of the file works', () => {
     const source =
       'import triton\n\ndef a():\n    return eval("1")\n\ndef b():\n    return triton.cdiv(1, 2)\n\nprint("fine")\nb()\n';

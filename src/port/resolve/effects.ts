@@ -8,7 +8,7 @@ import {
   rootOf,
   targetsOf,
 } from '../parse/index.js';
-import type { Module } from './model.js';
+import type { Module, Variable } from './model.js';
 
 /** The names whose values a node changes: `table[key] = …`, `table.update(…)`, `setattr(table, …)`. */
 function changedBy(node: Node): string[] {
@@ -49,14 +49,29 @@ function changedThrough(node: Node, { scope }: Module): string[] {
   });
 }
 
+const changedByCalling = (variable: Variable | undefined): string[] =>
+  variable?.definition?.type === 'def' ? descendants(variable.definition.body).flatMap(changedBy) : [];
+
+/** The variables of other modules that a top-level statement fills. `lookUp` follows a name through its import. */
+export function filledElsewhere(
+  statement: Statement,
+  module: Module,
+  lookUp: (name: string) => Variable | undefined,
+): Variable[] {
+  const foreign = (names: readonly string[]): Variable[] =>
+    names.flatMap((name) => lookUp(name) ?? []).filter(({ scope }) => scope.module !== module);
+  const throughCalls = foreign(calledBy(statement)).flatMap((callee) =>
+    changedByCalling(callee).flatMap((name) => callee.scope.variables.get(name) ?? []),
+  );
+  return [...foreign(changedBy(statement)), ...throughCalls];
+}
+
 /** For each variable of a module, the top-level statements that make its value, directly or by filling a registry. */
 export function makersIn(module: Module): Map<string, Statement[]> {
   const makers = new Map<string, Statement[]>();
   const effects = new Map<string, string[]>();
   const effectsOf = (name: string): string[] => {
-    const definition = module.scope.variables.get(name)?.definition;
-    if (!effects.has(name))
-      effects.set(name, definition?.type === 'def' ? descendants(definition.body).flatMap(changedBy) : []);
+    if (!effects.has(name)) effects.set(name, changedByCalling(module.scope.variables.get(name)));
     return effects.get(name) as string[];
   };
   for (const statement of module.body) {

@@ -4,7 +4,7 @@ import { type Diagnostic, PortError } from '../problems.js';
 import type { StandIns } from '../tables/stand-in.js';
 import { Binder, type Bindings, type Use } from './binder.js';
 import { Branches } from './branches.js';
-import { makersIn } from './effects.js';
+import { filledElsewhere, makersIn } from './effects.js';
 import { type Meaning, type Module, type Scope, type Variable, pathOf } from './model.js';
 import { Names, importOf } from './names.js';
 import { type ReadFile, Sources } from './sources.js';
@@ -48,6 +48,8 @@ export class Program implements Bindings {
   private readonly makers = new Map<Module, Map<string, Statement[]>>();
   private readonly reached = new Set<Unit>();
   private readonly reachedVariables = new Set<Variable>();
+  private readonly registrations = new Map<Variable, (() => unknown)[]>();
+  private readonly searched = new Set<Module>();
   private readonly started = new Set<Module>();
 
   constructor({ entry, only, paths, standIns, read }: Request, parse: Parse) {
@@ -61,7 +63,10 @@ export class Program implements Bindings {
     if (only.length === 0) this.reachAll(this.entry, true);
     else this.reachNames(only);
     // A set's loop also visits what is added during it.
-    for (const unit of this.reached) this.follow(unit);
+    for (const unit of this.reached) {
+      this.follow(unit);
+      this.noteRegistrations(unit.module);
+    }
   }
 
   /** The reached statements of each module that has any, in the order of the source. */
@@ -163,6 +168,7 @@ export class Program implements Bindings {
     this.reachedVariables.add(variable);
     const { module } = variable.scope;
     for (const unit of this.unitsMaking(variable)) this.reached.add(unit);
+    for (const register of this.registrations.get(variable) ?? []) register();
     if (!module.isLibrary && module !== this.entry && !this.started.has(module)) this.reachAll(module, false);
   }
 
@@ -186,6 +192,23 @@ export class Program implements Bindings {
       if (failed) return failed.failure;
     }
     return undefined;
+  }
+
+  /** A statement that fills another module's registry is reached once both its own module and that registry are. */
+  private noteRegistrations(module: Module): void {
+    if (this.searched.has(module)) return;
+    this.searched.add(module);
+    const lookUp = (id: string): Variable | undefined => {
+      const meaning = this.names.meaningOf({ type: 'name', line: 1, id }, module.scope);
+      return meaning?.is === 'variable' ? meaning.variable : undefined;
+    };
+    for (const statement of module.body) {
+      const register = (): unknown => this.reached.add(this.unitOf(statement, module));
+      for (const registry of filledElsewhere(statement, module, lookUp)) {
+        if (this.reachedVariables.has(registry)) register();
+        else this.registrations.set(registry, [...(this.registrations.get(registry) ?? []), register]);
+      }
+    }
   }
 
   private reachRegistering(module: Module, functions: string): void {
