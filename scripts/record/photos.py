@@ -11,6 +11,7 @@ import timm
 import torch
 from huggingface_hub import hf_hub_download
 from PIL import Image, ImageOps
+
 from torchvision import transforms
 
 MODEL = "resnet18.a1_in1k"

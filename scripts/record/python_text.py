@@ -15,12 +15,62 @@ Call = tuple[str, list[Any]]
 rng = random.Random(0)
 pick = rng.choice
 
-FLOATS = [0.0, -0.0, 0.5, 2.5, 0.125, 2.675, 1.0, 9.995, 99999.95, 1e-5, -1e-4, 1e15, 1e16, 1e22, 5e-324, math.inf, math.nan]
+FLOATS = [
+    0.0,
+    -0.0,
+    0.5,
+    2.5,
+    0.125,
+    2.675,
+    1.0,
+    9.995,
+    99999.95,
+    1e-5,
+    -1e-4,
+    1e15,
+    1e16,
+    1e22,
+    5e-324,
+    math.inf,
+    math.nan,
+]
 INTS = [0, 7, -12, 255, 1234567, -(2**40), 10**20, True]
-TEXTS = ["", " ", "a", "a.b.c", "..a..", "  two  words\t", "it's", 'say "hi"', "line\none\r\n\nend\n", "Héllo wORLD 2b", "-12", "\x00\\\xa0"]
+TEXTS = [
+    "",
+    " ",
+    "a",
+    "a.b.c",
+    "..a..",
+    "  two  words\t",
+    "it's",
+    'say "hi"',
+    "line\none\r\n\nend\n",
+    "Héllo wORLD 2b",
+    "-12",
+    "\x00\\\xa0",
+]
 PATTERNS = [
-    *(r"\w+", r"(\d+)\.(\d+)?", r"^\s*", r"\s*$", r"(?P<key>\w+)=(?P<value>[^,]*)", r"\bw\w*", r"[.\-\]^]", r"[^\W\d]+"),
-    *(r"(?i)HÉLLO", r"(?m)^\w+$", r"(?s)e.+d", r"(a)|b", r"x*", r"(?x) \d+  # digits", r"(?P<c>l)(?P=c)", r"a{,2}\.", r"{|\'"),
+    *(
+        r"\w+",
+        r"(\d+)\.(\d+)?",
+        r"^\s*",
+        r"\s*$",
+        r"(?P<key>\w+)=(?P<value>[^,]*)",
+        r"\bw\w*",
+        r"[.\-\]^]",
+        r"[^\W\d]+",
+    ),
+    *(
+        r"(?i)HÉLLO",
+        r"(?m)^\w+$",
+        r"(?s)e.+d",
+        r"(a)|b",
+        r"x*",
+        r"(?x) \d+  # digits",
+        r"(?P<c>l)(?P=c)",
+        r"a{,2}\.",
+        r"{|\'",
+    ),
     *(r"(?<=\.)\w", r"\A.", r"[a-c-]+", r"\S+\Z", r"(?a)\w+"),
 ]
 
@@ -42,14 +92,23 @@ def nested(depth: int = 2) -> Any:
 
 def calls() -> Iterator[Call]:
     for _ in range(1500):
-        layout = maybe("<", "*^", ">", "0=", "0>") + maybe("+", " ") + maybe("", "#") + maybe("0", "") + maybe("3", "9", "14")
+        layout = (
+            maybe("<", "*^", ">", "0=", "0>")
+            + maybe("+", " ")
+            + maybe("", "#")
+            + maybe("0", "")
+            + maybe("3", "9", "14")
+        )
         yield "format", [number(), layout + maybe(",", "") + maybe(".0", ".1", ".3", ".18") + maybe(*"dffeEgG%")]
     for _ in range(100):
         yield "format", [pick(INTS), maybe("#") + maybe("010", "<6") + maybe("_") + pick("boxX")]
         yield "format", [pick([*TEXTS, None]), maybe("<", "*^", ">") + maybe("7") + maybe(".2") + maybe("s", "d")]
     for _ in range(400):
         directive = "%" + maybe("-", "+", "0", " ", "-0") + maybe("7") + maybe(".0", ".3") + pick("srdfegx")
-        yield "percent", [f"{directive}|100%%", pick([number(), number(), pick(TEXTS)]) if "d" not in directive else pick(INTS)]
+        yield (
+            "percent",
+            [f"{directive}|100%%", pick([number(), number(), pick(TEXTS)]) if "d" not in directive else pick(INTS)],
+        )
     yield from (("percent", [text, (1, 2.0)]) for text in ("%s", "%s %s %s", "%*s", "%s %y", "%s %s %"))
     yield "percent", ["%(a)s %(b)05.1f", {"a": [1], "b": 2}]
     for text in ("{} {}", "{1} {0!r:>5}", "{{{}}}", "{2}", "{x}", "{0:{1}}", "}", "{:>{}}", "{0!s:.1}"):

@@ -1,6 +1,7 @@
 /** `=`, `+=` and `del`. */
 import { type Kind, actsAsTensor, isArray, isTensorLike, isVague } from '../infer/index.js';
 import { type Assign, type Expression, type Statement, type Update, placesIn } from '../parse/index.js';
+import { spread } from './arguments.js';
 import type { Mode, Writer } from './context.js';
 import { isPattern } from './declarations.js';
 import { attributePlace, isUnmarked, variableName } from './names.js';
@@ -98,7 +99,7 @@ function unpacked(writer: Writer, target: Expression, value: Expression): string
     const variable = writer.program.variableOf(place);
     return variable !== undefined && variable.writes.length > 1 && isVague(writer.knowledge.ofVariable(variable));
   });
-  if (!writer.frame.isGuarded && (isArray(kind) || isTensorLike(kind))) {
+  if (!writer.frame.isGuarded && !writer.survey.catches('ValueError') && (isArray(kind) || isTensorLike(kind))) {
     const code = writer.present(value, 'items');
     return changesType && kind.is !== 'output' ? `${code} as ${writer.file.dynamic}` : code;
   }
@@ -169,6 +170,10 @@ function updated(writer: Writer, node: Update): string {
   }
   if (before.is === 'list' && !before.isClaimed && operator === '+' && !isView)
     return `${writer.present(target)}.push(...${writer.iterable(value)});`;
+  if (before.is === 'tuple' && !before.isSize && operator === '+' && value.type === 'tuple') {
+    const items = [`...${writer.present(target)}`, ...value.items.map((item) => spread(writer, item, 'exact'))];
+    return assign(writer, target, writer.file.call('tuple', array(items)));
+  }
   return (
     updatedNumber(writer, node) ??
     assign(writer, target, writer.dispatch(`i${runtime.replace('_', '')}`, writer.value(target), writer.value(value)))

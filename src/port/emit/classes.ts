@@ -233,6 +233,8 @@ function refusalOf({ program }: Writer, { definition, methods }: Class): string 
   const accessor = methods.find(({ role, decorators }) => (role === 'get' || role === 'set') && decorators.length > 0);
   if (definition.keywords.length > 0 || definition.bases.some((base) => program.pathOf(base) === 'type'))
     return 'a metaclass, or any other keyword of a class, is not translated. Use a decorator';
+  if (definition.bases.some((base) => program.pathOf(base) === 'torch.Tensor'))
+    return 'a subclass of Tensor is not translated. Keep the tensor in a field';
   if (accessor)
     return `the property ${accessor.definition.target.id} has a second decorator. Move its body to a method`;
   return (

@@ -9,6 +9,7 @@ import {
   numberIn,
   stringIn,
 } from '../parse/index.js';
+import { DTYPE_NAMES, TORCH_ENTRY } from '../tables/torch.js';
 import type { Mode, Writer } from './context.js';
 import { suitsTensor } from './operators.js';
 import { hasEffects, isRepeatable, store, suspends } from './purity.js';
@@ -70,7 +71,7 @@ function membership(writer: Writer, item: Expression, holder: Expression): strin
   const options = 'items' in holder ? holder.items : undefined;
   const areStrings =
     options?.every((one) => stringIn(one) !== undefined || isNoneLiteral(one)) &&
-    (kind.is === 'str' || !writer.survey.hasStringLikes);
+    (kind.is === 'str' || !options.some((one) => writer.survey.mayMimic(stringIn(one) ?? '')));
   const areInts = kind.is === 'int' && !kind.isClaimed && options?.every((one) => Number.isInteger(numberIn(one)));
   if (options?.length && (areStrings || areInts)) {
     const choices = options.map((one) => writer.value(one, 'loose')).join(', ');
@@ -93,6 +94,13 @@ function isDivisibility(writer: Writer, left: Expression, right: Expression): le
   );
 }
 
+/** A dtype or a class of the library's equals nothing but itself. */
+function isUnique({ program }: Writer, node: Expression): boolean {
+  const meaning = program.meanings.get(node);
+  if (meaning?.is !== 'external' || meaning.from !== TORCH_ENTRY) return false;
+  return meaning.exported.form === 'class' || DTYPE_NAMES.test(meaning.access);
+}
+
 function natively(writer: Writer, left: Expression, operator: CompareOperator, right: Expression): string | undefined {
   const [a, b] = [writer.kind(left), writer.kind(right)];
   const isEquality = operator === '==' || operator === '!=';
@@ -109,9 +117,16 @@ function natively(writer: Writer, left: Expression, operator: CompareOperator, r
     if (isPlain(left, a) || isPlain(right, b)) return grouped(`${x} ${operator} ${y}`);
     return b.isOptional ? undefined : grouped(`${x} ${operator} +${y}`);
   }
+  if (isEquality && [left, right].some((side) => isUnique(writer, side)))
+    return identity(writer, left, operator === '==', right);
+  // The runtime lets a list equal a tuple, since hand-written JavaScript has one array for both.
+  const areUnlike = [a.is, b.is].sort().join() === 'list,tuple' && !a.isClaimed && !b.isClaimed && !a.isOptional;
+  if (isEquality && areUnlike) return identity(writer, left, operator === '==', right);
   const isText = a.is === 'str' || b.is === 'str';
   const areAlike = a.is === b.is && (a.is === 'str' || a.is === 'bool');
-  const mayMislead = writer.survey.hasStringLikes && [a, b].some((kind) => kind.is !== 'str' || kind.isClaimed);
+  const mayMislead =
+    writer.survey.mayMimic(stringIn(left) ?? stringIn(right)) &&
+    [a, b].some((kind) => kind.is !== 'str' || kind.isClaimed);
   return isEquality && (isText ? !mayMislead : areAlike) ? identity(writer, left, operator === '==', right) : undefined;
 }
 

@@ -116,9 +116,10 @@ export function attribute(writer: Writer, node: Attribute, mode: Mode): string {
   const mayBeMissing = name.startsWith('_') && !writer.survey.fieldNames.has(name);
   const isChecked =
     owner.is === 'tensor' ? !isDeclared(writer, object, name) : mayBeMissing || /^(real|imag)$/.test(name);
+  const mustRaise = owner.is !== 'tensor' && writer.survey.catches('AttributeError');
   const isPlain = isSpecial(name)
     ? isOwnField && name !== '__doc__'
-    : !mayBeMethod(writer, owner, name) && (isOwnField || !(isChecked || writer.frame.isGuarded));
+    : !mayBeMethod(writer, owner, name) && (isOwnField || !(isChecked || writer.frame.isGuarded || mustRaise));
   const { survey, file } = writer;
   const isShown = survey.isScript && !file.module.isLibrary && !isOwnField && mode === 'exact';
   if (isShown && /^(batch|event)_shape$/.test(name)) return file.call('Size', member(writer, node));

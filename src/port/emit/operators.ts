@@ -1,9 +1,9 @@
 /** Arithmetic: a tensor's methods, JavaScript's operators, or else the runtime. */
 import { type Kind, actsAsTensor, isArray, isNumeric, isTensorLike, isVague } from '../infer/index.js';
-import { type Binary, type BinaryOperator, type Expression, type Unary, numberIn } from '../parse/index.js';
+import { type Binary, type BinaryOperator, type Expression, type Unary, numberIn, stringIn } from '../parse/index.js';
 import type { Mode, Writer } from './context.js';
-import { hasEffects } from './purity.js';
-import { array, grouped } from './text.js';
+import { hasEffects, isRepeatable } from './purity.js';
+import { array, grouped, inTemplate } from './text.js';
 
 export const OPERATORS: Readonly<Record<BinaryOperator, { runtime: string; method: string }>> = {
   '+': { runtime: 'add', method: 'add' },
@@ -59,7 +59,9 @@ export function isNative(
   if (!isNumeric(a) || !isNumeric(b) || !isNumeric(result)) return false;
   if (/^(\/\/?|%)$/.test(operator) && mustCheckDivisor(writer, right)) return false;
   if (operator === '**' && (numberIn(right) ?? 0) < 0 && mustCheckDivisor(writer, left)) return false;
-  if (operator === '%') return a.isNatural === true && b.is === 'int' && (b.isNatural === true || b.isClaimed === true);
+  // A library's settings are sizes and counts.
+  const isPositive = b.isNatural === true || (b.isClaimed === true && writer.file.module.isLibrary);
+  if (operator === '%') return a.isNatural === true && b.is === 'int' && isPositive;
   return operator === '//' ? result.is === 'int' : ['+', '-', '*', '/', '**'].includes(operator);
 }
 
@@ -77,6 +79,26 @@ function ofNumbers(writer: Writer, node: Binary, mode: Mode): string | undefined
   // Zero times a negative int is JavaScript's `-0`, which a tensor takes for a float.
   const isSigned = [left, right].map(writer.kind).some(({ isNatural, isClaimed }) => !isNatural && !isClaimed);
   return operator === '*' && isSigned && mode !== 'loose' && writer.survey.isScript ? grouped(`${code} || 0`) : code;
+}
+
+/** `[item] * count`. */
+function repeated(writer: Writer, { operator, left, right }: Binary, mode: Mode): string | undefined {
+  const isDisplay =
+    (left.type === 'list' || left.type === 'tuple') && left.items.length === 1 && !writer.stored.has(left);
+  const count = writer.kind(right);
+  if (operator !== '*' || !isDisplay || !isRepeatable(left.items[0]) || count.is !== 'int') return undefined;
+  const item = writer.value(left.items[0], mode === 'loose' ? mode : 'exact');
+  const code = `Array.from({ length: ${writer.present(right, 'loose')} }, () => ${item})`;
+  return left.type === 'tuple' && mode === 'exact' ? writer.file.call('tuple', code) : code;
+}
+
+/** `'layer%d' % i`, as a template. */
+function substituted(writer: Writer, { operator, left, right }: Binary): string | undefined {
+  const [before, conversion, after] = /^([^%]*)%([ds])([^%]*)$/.exec(stringIn(left) ?? '')?.slice(1) ?? [];
+  const { is, isOptional, isClaimed } = writer.kind(right);
+  const isText = conversion !== undefined && (is === 'int' || (is === 'str' && conversion === 's'));
+  if (operator !== '%' || !isText || isOptional || isClaimed) return undefined;
+  return `\`${inTemplate(before)}\${${writer.value(right)}}${inTemplate(after)}\``;
 }
 
 function ofSequences(writer: Writer, node: Binary, mode: Mode): string | undefined {
@@ -107,6 +129,8 @@ export function binary(writer: Writer, node: Binary, mode: Mode): string {
     ofTensors(writer, node) ??
     ofNumbers(writer, node, mode) ??
     ofSequences(writer, node, mode) ??
+    repeated(writer, node, mode) ??
+    substituted(writer, node) ??
     writer.dispatch(OPERATORS[node.operator].runtime, writer.value(node.left), writer.value(node.right))
   );
 }

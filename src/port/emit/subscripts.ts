@@ -58,8 +58,7 @@ function ofArray(writer: Writer, { object, index }: Subscript, mode: Mode): stri
   const [kind, key] = [writer.kind(object), writer.kind(index)];
   if (index.type === 'slice') {
     const bounds = [index.start, index.stop];
-    const keepsKind =
-      kind.is === 'list' || kind.is === 'layer' || mode !== 'exact' || (kind.is === 'tuple' && !kind.isSize);
+    const keepsKind = kind.is === 'list' || kind.is === 'layer' || mode !== 'exact' || kind.is === 'tuple';
     if (index.step || !keepsKind || !bounds.every((bound) => !bound || isPosition(writer.kind(bound))))
       return undefined;
     const owner = writer.present(object, 'items');
@@ -67,7 +66,7 @@ function ofArray(writer: Writer, { object, index }: Subscript, mode: Mode): stri
       bound ? writer.value(bound, 'loose') : '0',
     );
     const code = `${owner}.slice(${args.join(', ')})`;
-    return kind.is === 'tuple' && mode === 'exact' ? writer.file.call('tuple', code) : code;
+    return kind.is === 'tuple' && mode === 'exact' ? writer.file.call(kind.isSize ? 'Size' : 'tuple', code) : code;
   }
   if (!isPosition(key) || mustCheck(writer)) return undefined;
   const [owner, position] = [writer.present(object, 'items'), writer.value(index, 'loose')];

@@ -8,6 +8,7 @@ import {
   numberIn,
 } from '../parse/index.js';
 import type { Meaning } from '../resolve/index.js';
+import { INT_FIELDS } from '../tables/torch.js';
 import { callKind } from './calls.js';
 import {
   BOOL,
@@ -20,6 +21,7 @@ import {
   STR,
   TENSOR,
   UNKNOWN,
+  claimed,
   container,
   isModule,
   isNumeric,
@@ -44,6 +46,9 @@ function ofMeaning(flow: Flow, meaning: Meaning): Kind {
   return (variable.isSetFromInside ? undefined : flow.state.get(variable)) ?? knowledge.facts.expect(variable);
 }
 
+const isConfig = (node: Expression): boolean =>
+  (node.type === 'name' ? node.id : node.type === 'attribute' && node.name) === 'config';
+
 function ofAttribute(flow: Flow, { object, name }: Attribute): Kind {
   const { knowledge } = flow;
   let owner = flow.kindOf(object);
@@ -58,7 +63,13 @@ function ofAttribute(flow: Flow, { object, name }: Attribute): Kind {
   if (owner.is === 'layer' && owner.result?.isFloating && (name === 'weight' || name === 'bias'))
     return join(TENSOR, NONE);
   if (name === 'training' && isModule(owner)) return BOOL;
-  if (owner.is !== 'instance' || owner.of === undefined) return UNKNOWN;
+  // NumPy's arrays have one too.
+  if (isVague(owner) && name === 'shape') return claimed(container('sequence', INT));
+  if (isVague(owner) && isConfig(object)) return knowledge.ofSetting(name);
+  if (owner.is !== 'instance' || owner.of === undefined) {
+    const isInt = name === 'ndim' || (INT_FIELDS.test(name) && /^nn\./.test(owner.name ?? ''));
+    return isInt ? claimed(INT) : UNKNOWN;
+  }
   const methods = owner.of.method(name) ? owner.of.overloads(name) : [];
   if (methods.length === 0) return knowledge.ofField(owner.of, name);
   const areGetters = methods.every(({ role, decorators }) => role === 'get' && decorators.length === 0);

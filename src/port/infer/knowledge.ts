@@ -4,7 +4,20 @@ import type { Annotations } from './annotations.js';
 import type { Class, Classes } from './classes.js';
 import { Facts } from './facts.js';
 import { growingIn } from './growth.js';
-import { BOOL, type Kind, NONE, OUTPUT, TENSOR, UNKNOWN, isTensorLike, isVague, join, joinAll } from './kinds.js';
+import {
+  BOOL,
+  type Kind,
+  NONE,
+  OUTPUT,
+  TENSOR,
+  UNKNOWN,
+  claimed,
+  isNumeric,
+  isTensorLike,
+  isVague,
+  join,
+  joinAll,
+} from './kinds.js';
 
 /** The whole program's kinds, as they are found and once they are settled. */
 export class Knowledge {
@@ -77,6 +90,13 @@ export class Knowledge {
       !isTensorLike(this.facts.read(owners[0], name));
     const own = joinAll([...owners.map((one) => this.facts.expect(one, name)), this.facts.read('any object', name)]);
     return isShared && own.is !== 'layer' && own.is !== 'instance' ? UNKNOWN : own;
+  }
+
+  /** A setting of a config whose class is not known: what all the classes that annotate it agree on. */
+  ofSetting(name: string): Kind {
+    const owners = this.classes.all.filter(({ annotations }) => annotations.has(name));
+    const kind = joinAll(owners.map((owner) => this.ofField(owner, name)));
+    return owners.length > 0 && (kind.is === 'never' || isNumeric(kind)) ? claimed(kind) : UNKNOWN;
   }
 
   /** A write to an object of unknown class may be to any field of that name. */

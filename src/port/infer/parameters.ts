@@ -87,10 +87,12 @@ export function parameterKind(knowledge: Knowledge, definition: Callable, parame
   if (tested.has(variable)) return UNKNOWN;
   const given = facts.read(parameter);
   const fallback = parameter.default ? facts.expect(parameter, 'default') : NEVER;
-  if (parameter.annotation)
-    return join(join(knowledge.annotations.claim(parameter.annotation, scope), claimed(fallback)), given);
-
   const vague = facts.read(parameter, 'vague');
+  if (parameter.annotation) {
+    const claim = join(join(knowledge.annotations.claim(parameter.annotation, scope), claimed(fallback)), given);
+    // A wrong guess at a flag would not throw: JavaScript takes an empty list for true.
+    return claim.is === 'bool' && !scope.module.isLibrary ? join(claim, vague) : claim;
+  }
   const suggested = likeDefault(fallback);
   if (!isVague(suggested) && suggested.is !== 'none')
     return join(join(suggested, given), scope.module.isLibrary ? NEVER : vague);

@@ -57,6 +57,7 @@ export const STDLIB: StandIns = {
   'numpy.load': { ...ours('checkpoints'), as: 'load_array', async: 'load_array' },
   einops: { from: 'tfjs-aten/einops', kinds: { Tensor: 'rearrange reduce repeat einsum' } },
   'einops.layers.torch': { from: 'tfjs-aten/einops' },
+  'einx.*': { refused: 'einx compiles Python as it runs. Write this with einops or with tensor ops' },
   numpy: ours('numpy', { float: 'pi e inf nan' }),
   'tqdm.*': ours('tqdm'),
 };

@@ -28,6 +28,9 @@ export const TORCH: StandIns = {
       .split(' ')
       .map((name) => [`torch.nn.init.${name}`, { ...inside('nn.init'), as: `${name}_` }]),
   ),
+  ...each('torch.*quantization.*QuantStub torch.*quantized.FloatFunctional', {
+    from: `${RUNTIME_ENTRY}/stdlib/torch-quantization`,
+  }),
   'torch.Size': { from: RUNTIME_ENTRY },
   'torch.__version__': { constant: '2.14.1' },
   ...each(
@@ -86,6 +89,11 @@ export const TUPLE_RESULTS =
 
 /** The settings of layers that are tuples in PyTorch. */
 export const TUPLE_FIELDS = /^(kernel_size|stride|padding|dilation|output_padding|output_size|normalized_shape)$/;
+
+/** Those that are ints. */
+export const INT_FIELDS = /^((in|out)_(channels|features)|num_embeddings|embedding_dim|groups)$/;
+
+export const DTYPE_NAMES = /^(bool|half|double|long|short|(b?float|u?int|complex)\d*)$/;
 
 /** The ops whose result's dtype depends on whether a number is an int or a float. */
 export const PROMOTING_OPS = new Set(

@@ -41,6 +41,13 @@ type Specials = Readonly<Record<string, (value: Dynamic) => unknown>>;
 const isContainer = (value: unknown): boolean =>
   typeof value === 'string' || isRecord(value) || [Array, Map, Tensor].some((Kind) => value instanceof Kind);
 
+/** The ancestors that no other ancestor brings along. */
+function basesOf(Kind: Dynamic): unknown[] {
+  const ancestors = mro(Kind).slice(1);
+  const direct = ancestors.filter((one) => !ancestors.some((other) => other !== one && mro(other).includes(one)));
+  return direct.length > 0 ? direct : [PyObject];
+}
+
 const isBuiltInType = (value: Dynamic): boolean => [str, list, tuple, dict, set].includes(value);
 
 const isOperand = (value: unknown): boolean => isReal(value) || value instanceof Tensor;
@@ -72,6 +79,7 @@ const SPECIAL: Specials = {
   __doc__: () => null,
   __dict__: vars,
   __mro__: (value) => asTuple([...new Set([...mro(value), PyObject])]),
+  __bases__: (value) => (isClass(value) ? asTuple(basesOf(value)) : undefined),
   __call__: (value) => (typeof value === 'function' ? value : undefined),
   __len__: (value) => (value?.[Symbol.iterator] ? () => [...value].length : undefined),
   __iter__: (value) => value?.[Symbol.iterator]?.bind(value),

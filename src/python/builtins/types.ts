@@ -20,6 +20,7 @@ import {
   isRecord,
   isSize,
   isTuple,
+  isUnavailable,
   mro,
   named,
   setMember,
@@ -74,6 +75,8 @@ export function type(value: Dynamic): Dynamic {
 /** Python's `isinstance`. A stand-in for an abstract class answers through `__instancecheck__`. */
 export function isinstance(value: unknown, kind: Dynamic): boolean {
   if (Array.isArray(kind)) return kind.some((one) => isinstance(value, one));
+  // A class that could not be translated has no instances.
+  if (isUnavailable(kind)) return false;
   if (hasMethod(kind, '__instancecheck__')) return kind.__instancecheck__(value);
   const test = BUILT_IN_TYPES.get(kind ?? NoneType);
   if (test !== undefined) return test(value) || (!isClass(value) && Object(value).__mixed_in__ === kind);

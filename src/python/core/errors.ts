@@ -92,8 +92,14 @@ export function unsupported(what: string): never {
   throw new Untranslated(`${what} is not supported in translated code`);
 }
 
+const placeholders = new WeakSet<object>();
+
+export const isUnavailable = (value: unknown): boolean => placeholders.has(value as object);
+
 /** Stands for a value that could not be translated, and throws once it is used. */
 export function unavailable(reason: string): Dynamic {
   const fail = (): never => untranslated(reason) as never;
-  return new Proxy(function () {}, { get: fail, set: fail, has: fail, apply: fail, construct: fail });
+  const placeholder = new Proxy(function () {}, { get: fail, set: fail, has: fail, apply: fail, construct: fail });
+  placeholders.add(placeholder);
+  return placeholder;
 }

@@ -42,7 +42,7 @@ export function register_model(build: AnyFunction): AnyFunction {
 }
 
 /** Registers a file's cards. The default is one with weights and no tag, or a starred one, or the first with weights. */
-export function generate_default_cfgs(given: Dict<string, Card>): Dict<string, Card> {
+export function generate_default_cfgs(given: Dict<string, Card>): Dict<string, AttributeDict> {
   const ranks = new Map<string, number>();
   for (const [name, settings] of given.items()) {
     const [architecture, tag] = splitTag(name.replace(/\*$/, ''));
@@ -56,7 +56,7 @@ export function generate_default_cfgs(given: Dict<string, Card>): Dict<string, C
     ranks.set(architecture, rank);
     cards.set(architecture, card);
   }
-  return given;
+  return new Dict(Array.from(ranks.keys(), (name) => [name, new AttributeDict({ default: cards.get(name) })]));
 }
 
 /** The card for an architecture: the one given, the one with a given tag, or its default. */

@@ -245,6 +245,8 @@ export const {
   roll,
   tril,
   triu,
+  tril_indices,
+  triu_indices,
   diag,
   diagonal,
   fill_diagonal,

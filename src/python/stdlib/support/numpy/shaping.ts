@@ -169,3 +169,10 @@ export const insert = def(
     return at.cat([before, rows, after]).movedim(0, axis ?? 0);
   },
 );
+
+const triangleIndices = (name: 'tril_indices' | 'triu_indices'): AnyFunction =>
+  def(`${name}(n, k=, m=)`, (rows: number, offset = 0, columns = null) =>
+    asTuple(at[name](rows, columns ?? rows, offset).unbind()),
+  );
+
+export const [tril_indices, triu_indices] = [triangleIndices('tril_indices'), triangleIndices('triu_indices')];
