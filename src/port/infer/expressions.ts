@@ -67,7 +67,7 @@ function ofAttribute(flow: Flow, { object, name }: Attribute): Kind {
   if (isVague(owner) && name === 'shape') return claimed(container('sequence', INT));
   if (isVague(owner) && isConfig(object)) return knowledge.ofSetting(name);
   if (owner.is !== 'instance' || owner.of === undefined) {
-    const isInt = name === 'ndim' || (INT_FIELDS.test(name) && /^nn\./.test(owner.name ?? ''));
+    const isInt = name === 'ndim' || (INT_FIELDS.test(name) && owner.name !== undefined);
     return isInt ? claimed(INT) : UNKNOWN;
   }
   const methods = owner.of.method(name) ? owner.of.overloads(name) : [];

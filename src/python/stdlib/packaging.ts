@@ -13,7 +13,8 @@ export class Version {
   readonly major: number;
   readonly minor: number;
   readonly micro: number;
-  private readonly stage: readonly number[];
+  /** The position of `dev`, `rc` or the like among the stages, and its number. */
+  readonly stage: readonly number[];
 
   constructor(private readonly text: string) {
     const [, numbers, stage = '', count = 0] =

@@ -78,7 +78,7 @@ export const tree_unflatten = def('tree_unflatten(leaves, treespec)', (leaves: D
 });
 
 export function consume_prefix_in_state_dict_if_present(state: Dict<string>, prefix: string): void {
-  for (const key of [...state.keys()]) if (key.startsWith(prefix)) state.set(key.slice(prefix.length), state.pop(key));
+  for (const [key] of state.items()) if (key.startsWith(prefix)) state.set(key.slice(prefix.length), state.pop(key));
 }
 
 /** Sets the mode at once. As a `with`, it puts the old one back. */
