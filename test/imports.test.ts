@@ -57,9 +57,14 @@ describe('import directions', () => {
     expect(leaving('src/adapters', 'src/at/core/')).toEqual([]);
   });
 
-  it.each(['einops', 'vision', 'audio', 'python'])('let %s import the public entries alone', (folder) => {
-    expect(leaving(`src/${folder}`).filter(({ target }) => !/^src\/(\w+\/)?index\.ts$/.test(target))).toEqual([]);
-  });
+  it.each([['einops'], ['torchvision', 'src/at/'], ['torchaudio', 'src/at/'], ['python', 'src/at/io/blocking.ts']])(
+    'let %s import nothing but the public entries and %s',
+    (folder, ...more) => {
+      expect(
+        leaving(`src/${folder}`, ...more).filter(({ target }) => !/^src\/(\w+\/)?index\.ts$/.test(target)),
+      ).toEqual([]);
+    },
+  );
 
   it('keep tensor code out of the translator', () => {
     expect(leaving('src/port')).toEqual([]);

@@ -1,4 +1,4 @@
-import { ValueError, checkType, checkValue, typeName } from '../core/index.js';
+import { type ElementArray, ValueError, checkType, checkValue, typeName } from '../core/index.js';
 import { binderOf } from '../dispatch/python-signature.js';
 import { type Chunks, chunksOf, concatenate, encodeText } from './bytes.js';
 import { nodeFiles, pathOf } from './node.js';
@@ -29,9 +29,14 @@ async function checkLoadable(bytes: Uint8Array): Promise<void> {
 }
 
 async function writeCheckpoint(value: unknown): Promise<Chunks> {
-  const { bytes, storages } = pickle(value);
-  const arrays = await Promise.all(storages.map(([storage]) => snapshot(storage)));
-  await checkLoadable(bytes);
+  const pickled = pickle(value);
+  const arrays = await Promise.all(pickled.storages.map(([storage]) => snapshot(storage)));
+  await checkLoadable(pickled.bytes);
+  return archiveOf(pickled, arrays);
+}
+
+/** The file of a pickle, given the elements of each of its storages. */
+export function archiveOf({ bytes, storages }: ReturnType<typeof pickle>, arrays: readonly ElementArray[]): Chunks {
   return writeZip([
     ['archive/data.pkl', [bytes]],
     ['archive/byteorder', [encodeText('little')]],

@@ -8,8 +8,9 @@ import { type Passing, argumentsOf } from './arguments.js';
 import { builtInCall, containerMethod } from './builtins.js';
 import type { Mode, Writer } from './context.js';
 import { isSuperCall, superCall } from './inheritance.js';
+import { sizesOrData, withFactorLast } from './legacy.js';
 import { blockFunction, modeOf } from './managers.js';
-import { isSpecial, member } from './names.js';
+import { isSpecial, member, unawaited } from './names.js';
 import { grouped, listed, quoted } from './text.js';
 import { typeOf } from './types.js';
 
@@ -53,8 +54,10 @@ function externalCall(writer: Writer, external: External, call: Call, isUsed: bo
   const { file } = writer;
   const isSwitch = !isUsed && access.endsWith('set_grad_enabled');
   if (blockFunction(writer, call) && !isSwitch) return modeOf(writer, call) as string;
-  const callee = file.external(external, call.callee.type === 'attribute');
-  const args = argumentsOf(writer, call, from === TORCH_ENTRY ? passingTo(access) : {});
+  const chosen = writer.asynchrony.isAwaited(call) ? external : unawaited(external);
+  const callee = file.external(chosen, call.callee.type === 'attribute');
+  const legacy = from === TORCH_ENTRY && /^([A-Z]\w*)?Tensor$/.test(access) && sizesOrData(writer, call);
+  const args = legacy ? [legacy] : argumentsOf(writer, call, from === TORCH_ENTRY ? passingTo(access) : {});
   const isPlain = from === TORCH_ENTRY || exported.isModule || !exported.answersCalls;
   if (!isPlain || exported.form === 'value' || (from === TORCH_ENTRY && isSpreadBadly(access, call)))
     return file.call('call', callee, ...args);
@@ -120,6 +123,9 @@ function methodCall(writer: Writer, callee: Attribute, call: Call, mode: Mode, i
     return superCall(writer, object, name, () => argumentsOf(writer, call, passingOn(writer, call)));
   if (name === '__init__' && receiver.is !== 'instance')
     return file.call('init', writer.value(object), ...argumentsOf(writer, call));
+  const isNew = name === 'new' && !writer.knowledge.classes.methodNames.has(name);
+  const legacy = isNew && sizesOrData(writer, call);
+  if (legacy) return `${member(writer, callee)}(${legacy})`;
   const readsNumbers = (name === 'item' || name === 'tolist') && call.args.length === 0;
   if (readsNumbers && (receiver.is === 'tensor' || isVague(receiver))) {
     return receiver.is === 'tensor' && mode === 'loose' && name === 'item'
@@ -161,7 +167,7 @@ function called(writer: Writer, node: Call, mode: Mode, isUsed: boolean): string
   if (meaning?.is === 'builtin') return builtInCall(writer, meaning.path, node, mode);
   if (meaning?.is === 'external') return externalCall(writer, meaning, node, isUsed);
   return callee.type === 'attribute' && meaning === undefined
-    ? methodCall(writer, callee, node, mode, isUsed)
+    ? methodCall(writer, callee, withFactorLast(writer, node), mode, isUsed)
     : valueCall(writer, node);
 }
 

@@ -1,7 +1,7 @@
 /** Names and attributes. */
 import { MODULE_METHODS, TENSOR_MEMBERS, type Kind, isModule, isVague, overloadsOf } from '../infer/index.js';
 import type { Attribute, Expression, Node } from '../parse/index.js';
-import type { Meaning, Variable } from '../resolve/index.js';
+import type { External, Meaning, Variable } from '../resolve/index.js';
 import { BUILT_IN_METHODS } from '../tables/builtins.js';
 import { TORCH_ENTRY, TUPLE_FIELDS } from '../tables/torch.js';
 import type { Mode, Writer } from './context.js';
@@ -41,6 +41,12 @@ function isSurelyThere({ knowledge }: Writer, node: Node, variable: Variable): b
   return !isOptional && is !== 'none' && !isFollowed && knowledge.ofVariable(variable).isOptional === true;
 }
 
+/** A function that gives a promise may have a twin that does not. */
+export const unawaited = (external: External): External => ({
+  ...external,
+  access: external.standIn.blocking ?? external.access,
+});
+
 export function named(writer: Writer, node: Node, meaning: Meaning, mode: Mode): string {
   const { file, frame } = writer;
   switch (meaning.is) {
@@ -50,7 +56,7 @@ export function named(writer: Writer, node: Node, meaning: Meaning, mode: Mode):
     }
     case 'external':
       if (meaning.path === 'math.inf') return 'Infinity';
-      return modeOf(writer, node as Expression) ?? file.external(meaning, node.type === 'attribute');
+      return modeOf(writer, node as Expression) ?? file.external(unawaited(meaning), node.type === 'attribute');
     case 'builtin':
       return builtIn(writer, node, meaning.path);
     case 'constant':

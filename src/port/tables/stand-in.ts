@@ -11,6 +11,8 @@ export interface StandIn {
   readonly classes?: string;
   /** The functions and methods that return a promise, and so are awaited. */
   readonly async?: string;
+  /** For a single such function: the export that does the same at once, where nothing can be awaited. */
+  readonly blocking?: string;
   /** The functions whose calls fill a registry of the stand-in's. A module that uses the stand-in keeps those calls. */
   readonly registers?: string;
   /** For each Python annotation, the names that have it as a value or give it when called: `{ float: 'pi sqrt' }`. */

@@ -49,8 +49,8 @@ export const STDLIB: StandIns = {
   'typing*.override': { erased: true },
   'typing*.runtime_checkable': { erased: true },
 
-  'torch.load': { ...ours('checkpoints'), async: 'load' },
-  'torch.save': { ...ours('checkpoints'), async: 'save' },
+  'torch.load': { ...ours('checkpoints'), async: 'load', blocking: 'load_blocking' },
+  'torch.save': { ...ours('checkpoints'), async: 'save', blocking: 'save_blocking' },
   'safetensors.torch': { ...ours('checkpoints'), async: 'load_file save_file' },
   'safetensors.torch.load': { refused: 'use load_file' },
   'safetensors.torch.save': { refused: 'use save_file' },

@@ -1,11 +1,11 @@
 /** What turns a JavaScript class into a Python one. */
 import { mro } from './bases.js';
-import { asMethod, binding, call, isUnbound, setSignature, signatureOf, unbound } from './calls.js';
+import { type AnyFunction, asMethod, binding, call, isUnbound, setSignature, signatureOf, unbound } from './calls.js';
 import { Dict } from './dict.js';
 import { AttributeError, TypeError } from './errors.js';
 import { byPosition, iter } from './iteration.js';
 import { type Keywords, Signature } from './signature.js';
-import { type Class, type Dynamic, className, hasMethod, isClass } from './values.js';
+import { type Class, type Dynamic, className, hasMethod, held, isClass } from './values.js';
 
 /** A method's parameters without `self`, as in `x, dim=, **kwargs`. A decorated one also lists its defaults. */
 export type Method = string | { parameters: string; defaults?: Keywords; decorators?: readonly Dynamic[] };
@@ -73,6 +73,15 @@ function setDescriptor(owner: object, key: string, descriptor: Dynamic): void {
   });
 }
 
+/** The library hands these methods its own object literals, and reads them again afterwards. */
+const SHARES_STATE = /^_(load_from|save_to)_state_dict$/;
+
+function inPlace(method: AnyFunction): AnyFunction {
+  return function (this: unknown, ...args) {
+    return method.apply(this, args.map(held));
+  };
+}
+
 function defineMethod(Kind: Class, key: string, method: Method): void {
   const { parameters, defaults, decorators = [] } = typeof method === 'string' ? { parameters: method } : method;
   const signature = new Signature(
@@ -83,7 +92,7 @@ function defineMethod(Kind: Class, key: string, method: Method): void {
   if (key === 'constructor') return void setSignature(Kind, signature);
   const owner = Object.hasOwn(Kind.prototype, key) ? Kind.prototype : Kind;
   const plain = binding(signature, owner[key]);
-  if (decorators.length === 0) return void setMember(owner, key, plain);
+  if (decorators.length === 0) return void setMember(owner, key, SHARES_STATE.test(key) ? inPlace(plain) : plain);
   const decorated = decorators.reduceRight((fn, decorator) => call(decorator, fn), unbound(plain));
   if (hasMethod(decorated, '__get__')) return void setDescriptor(owner, key, decorated);
   setMember(owner, key, Object.assign(setSignature(asMethod(decorated), signature), decorated));

@@ -1,5 +1,6 @@
 /** `torch.save`, `torch.load` and their kin in safetensors and NumPy, with Python's paths, open files and dicts. */
 import * as at from '../../index.js';
+import { checkpointOf, valueIn } from '../../at/io/blocking.js';
 import { type Arguments, Dict, type Dynamic, def, entriesOf, hasMethod, isRecord, keywords } from '../core/index.js';
 import { like } from '../operators/index.js';
 import { OrderedDict } from './collections.js';
@@ -46,6 +47,30 @@ export const load: (...args: Arguments) => Promise<Dynamic> = def(
     return withDicts(await at.load(source, { ...keywords(options), mark_floats: true }));
   },
 );
+
+/** `save`, where nothing can be awaited. A path needs Node. */
+export const save_blocking = def(
+  'save(obj, f, *, pickle_protocol=, _use_new_zipfile_serialization=)',
+  (value: Dynamic, file: Dynamic): void => {
+    const bytes = checkpointOf(value);
+    if (hasMethod(file, 'write')) return void file.write(bytes);
+    onFile(file, (fs, path) => {
+      const draft = `${path}.${crypto.randomUUID()}.tmp`;
+      try {
+        fs.writeFileSync(draft, bytes);
+        fs.renameSync(draft, path);
+      } finally {
+        fs.rmSync(draft, { force: true });
+      }
+    });
+  },
+);
+
+/** `load`, likewise. */
+export const load_blocking = def('load(f, map_location=, *, weights_only=, mmap=)', (file: Dynamic): Dynamic => {
+  const bytes = hasMethod(file, 'read') ? file.read() : onFile(file, (fs, path) => fs.readFileSync(path));
+  return withDicts(valueIn(bytes, { mark_floats: true }));
+});
 
 export const load_file: (...args: Arguments) => Promise<Dict> = def(
   'load_file(filename, device=)',

@@ -11,6 +11,8 @@ export const gettempdir = (): string => nodeModule('node:os').tmpdir();
 const freshPath = (suffix?: string, prefix?: string, folder?: Dynamic): string =>
   join(folder ?? gettempdir(), `${prefix ?? 'tmp'}${crypto.randomUUID().slice(0, 8)}${suffix ?? ''}`);
 
+export const mktemp = def('mktemp(suffix=, prefix=, dir=)', freshPath);
+
 export const mkdtemp = def(
   'mkdtemp(suffix=, prefix=, dir=)',
   (suffix?: string, prefix?: string, folder?: Dynamic): string =>

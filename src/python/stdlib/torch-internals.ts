@@ -11,7 +11,7 @@ import {
   strided,
   tensor,
 } from '../../index.js';
-import { Dict, type Dynamic, RuntimeError, asFloat, call, def } from '../core/index.js';
+import { Dict, type Dynamic, RuntimeError, asFloat, call, def, entriesOf, isRecord } from '../core/index.js';
 import { bool, like } from '../operators/index.js';
 import { deepcopy } from './copy.js';
 import { abstractType } from './support/abstract.js';
@@ -55,15 +55,17 @@ export function _get_activation_fn(name: string): Dynamic {
 
 /** A copy of nested lists, tuples and dicts, with each leaf replaced. */
 function mapLeaves(tree: Dynamic, replace: (leaf: Dynamic) => unknown): Dynamic {
-  if (tree instanceof Map) return new Dict(Array.from(tree, ([key, item]) => [key, mapLeaves(item, replace)]));
+  if (tree instanceof Map || isRecord(tree))
+    return new Dict(entriesOf(tree).map(([key, item]) => [key, mapLeaves(item, replace)]));
   if (!Array.isArray(tree)) return replace(tree);
   const items = Array.from(tree, (item) => mapLeaves(item, replace));
   return tree.constructor === Array ? like(tree, items) : call(tree.constructor, ...items);
 }
 
-export const tree_map = def('tree_map(func, tree)', (fn: Dynamic, tree: Dynamic) =>
-  mapLeaves(tree, (leaf) => call(fn, leaf)),
-);
+export const tree_map = def('tree_map(func, tree, *rests)', (fn: Dynamic, tree: Dynamic, rests: Dynamic[]) => {
+  const others = rests.map((rest) => tree_leaves(rest).values());
+  return mapLeaves(tree, (leaf) => call(fn, leaf, ...others.map((leaves) => leaves.next().value)));
+});
 
 export const tree_flatten = def('tree_flatten(tree)', (tree: Dynamic): Dynamic => {
   const leaves: unknown[] = [];

@@ -1,4 +1,5 @@
 /** Python's `warnings`. A warning is shown once for each text, and without its line. */
+import { set_warning_handler } from '../../index.js';
 import { type Dynamic, UserWarning, Warning, def } from '../core/index.js';
 import { str, streams } from '../text/index.js';
 import { IGNORECASE, match } from './re.js';
@@ -36,10 +37,15 @@ export const warn = def(
   },
 );
 
+/** Once a program manages warnings, the tensor library's are among them. */
+const takeOver = (): void => set_warning_handler((message) => warn(message));
+
 export const filterwarnings = def(
   'filterwarnings(action, message=, category=, module=)',
-  (action: string, message: string = '', category: Dynamic = Warning): void =>
-    void state.filters.unshift({ action, message, category }),
+  (action: string, message: string = '', category: Dynamic = Warning): void => {
+    takeOver();
+    state.filters.unshift({ action, message, category });
+  },
 );
 
 export const simplefilter = def('simplefilter(action, category=)', (action: string, category?: Dynamic): void =>
@@ -47,6 +53,7 @@ export const simplefilter = def('simplefilter(action, category=)', (action: stri
 );
 
 export const catch_warnings = def('catch_warnings(*, record=)', (record: boolean = false): Dynamic => {
+  takeOver();
   const outer = state;
   return new Manager(
     () => (state = { filters: [...outer.filters], shown: new Set(), log: record ? [] : outer.log }).log,

@@ -186,7 +186,9 @@ print(
 rng = np.random.default_rng(0)
 print(rng.normal(size=2), rng.integers(0, 5, 3), rng.permutation(4), rng.choice(5, 2, replace=False))
 np.random.seed(1)
-print(np.random.randn(2), f"{np.random.beta(0.4, 0.4):.3e}", np.random.choice(3, p=[0.1, 0.1, 0.8]), np.random.randint(5))
+print(
+    np.random.randn(2), f"{np.random.beta(0.4, 0.4):.3e}", np.random.choice(3, p=[0.1, 0.1, 0.8]), np.random.randint(5)
+)
 losses = [torch.tensor(1.0), torch.tensor(2.0)]
 print(
     np.mean([l.item() for l in losses]),
@@ -360,3 +362,98 @@ print(
 q = torch.ao.quantization.QuantStub()
 f = nn.quantized.FloatFunctional()
 print(f.add(q(X), X)[0], f.cat([X, X], dim=1).shape, q, np.tril_indices(2))
+
+# %% older signatures
+p = torch.ones(3)
+p.addcmul_(0.5, X[0], X[1]).add_(-0.1, X[2])
+
+
+def like(shape):
+    return torch.Tensor(shape).shape
+
+
+print(p, X.add(2, X)[0], X.new(X.size()).shape, torch.FloatTensor(X.shape[1:]).shape, like(X.shape), like((6, 3)))
+
+# %% saving where nothing can be awaited
+import os, tempfile
+
+
+class Best:
+    def __init__(self, path):
+        self.path = path
+
+    def __call__(self, model):
+        self.save(model)
+
+    def save(self, model):
+        torch.save({"state": model.state_dict(), "mask": Y > 0}, self.path)
+
+
+class Resumed:
+    def __init__(self, path):
+        self.saved = torch.load(path)
+
+
+with tempfile.TemporaryDirectory() as folder:
+    path = os.path.join(folder, "best.pt")
+    Best(path)(nn.Linear(3, 1))
+    print(os.listdir(folder), Resumed(path).saved, torch.load(path)["mask"], list(map(torch.load, [path]))[0].keys())
+    with open(path, "w") as file:
+        file.write("not a checkpoint")
+    try:
+        Resumed(path)
+    except Exception:
+        print("refused")
+
+
+# %% a module that loads its own state
+class E(nn.Module):
+    def get_extra_state(self):
+        return {"v": 1}
+
+    def set_extra_state(self, s):
+        print("set", s)
+
+    def _load_from_state_dict(self, sd, prefix, *a, **k):
+        sd.pop(prefix + "old", None)
+        super()._load_from_state_dict(sd, prefix, *a, **k)
+
+
+e = E()
+s = e.state_dict()
+s["old"] = X
+print(e.load_state_dict(s))
+
+# %% the library's warnings
+import warnings
+
+with warnings.catch_warnings(record=True) as w:
+    warnings.simplefilter("always")
+    F.mse_loss(X[:, :1], X[:, 0])
+    print(len(w), str(w[0].message)[:30])
+
+# %% function transforms over parameters
+from torch.func import functional_call, vmap, grad, jacrev, replace_all_batch_norm_modules_
+
+m = nn.Linear(3, 2)
+p = {k: v.detach() for k, v in m.named_parameters()}
+
+
+def loss(p, x, y):
+    return F.cross_entropy(functional_call(m, p, (x.unsqueeze(0),)), y.unsqueeze(0))
+
+
+g = vmap(grad(loss), in_dims=(None, 0, 0))(p, X, Y)
+print({k: v.shape for k, v in g.items()}, torch.cat([v.flatten(1) for v in g.values()], 1).norm(dim=1))
+j = jacrev(lambda p: functional_call(m, p, args=(X[0],), kwargs={}))(p)
+print(list(j), j["bias"])
+gr, aux = grad(lambda x, k=1.0: ((x * k).sum(), {"n": x}), has_aux=True)(X[0], k=2.0)
+print(gr, aux)
+from torch.utils._pytree import tree_map
+
+print(
+    tree_map(lambda a, b: a - b, p, p)["bias"],
+    tree_map(torch.zeros_like, g).keys(),
+    vmap(lambda d: d["a"] + d["b"], in_dims=({"a": 0, "b": None},))({"a": X, "b": X[0]})[0],
+    vmap(m, out_dims=1, chunk_size=2)(X).shape,
+)
