@@ -17,8 +17,11 @@ export function withFactorLast({ knowledge, kind }: Writer, call: Call): Call {
   if (callee.type !== 'attribute' || keywords.length > 0 || args.some(({ type }) => type === 'starred')) return call;
   const name = callee.name.replace(/_$/, '');
   const [count, keyword] = Object.hasOwn(FACTOR_FIRST, name) ? FACTOR_FIRST[name] : [];
+  // Other things have an `add` or a `sub` of two arguments too.
   const isOfTensor =
-    kind(callee.object).is === 'tensor' || (callee.name.length > 3 && !knowledge.classes.methodNames.has(callee.name));
+    callee.name === 'add' || callee.name === 'sub'
+      ? kind(callee.object).is === 'tensor' && isNumeric(kind(args[0]))
+      : !knowledge.classes.methodNames.has(callee.name);
   if (args.length !== count || !isOfTensor) return call;
   return { ...call, args: args.slice(1), keywords: [{ type: 'keyword', line, name: keyword, value: args[0] }] };
 }
