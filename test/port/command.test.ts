@@ -30,6 +30,15 @@ describe('tfjs-aten port', () => {
     expect(run('out/main.ts').stdout).toBe('(1, 2)\n');
   });
 
+  it("finds a module's member by a name in a string", () => {
+    const { port, run } = project({
+      'nets.py': 'def small():\n    return 1\ndef large():\n    return 2',
+      'main.py': "import nets\nprint([getattr(nets, name)() for name in ('small', 'large')], nets.__dict__['large']())",
+    });
+    port('main.py', '-o', 'out');
+    expect(run('out/main.ts').stdout).toBe('[1, 2] 2\n');
+  });
+
   it('lists every problem in one run, and the rest of the file works', () => {
     const source =
       'import triton\n\ndef a():\n    return eval("1")\n\ndef b():\n    return triton.cdiv(1, 2)\n\nprint("fine")\nb()\n';

@@ -1,7 +1,19 @@
 import { type Attribute, type Call, type Callable, stringIn } from '../parse/index.js';
 import { builtInCall, containerMethod, widen } from './builtins.js';
 import { type Class, type Method, REGISTERING } from './classes.js';
-import { type Kind, NONE, OUTPUT, TENSOR, UNKNOWN, isModule, isTensorLike, isVague, join, joinAll } from './kinds.js';
+import {
+  type Kind,
+  NEVER,
+  NONE,
+  OUTPUT,
+  TENSOR,
+  UNKNOWN,
+  isModule,
+  isTensorLike,
+  isVague,
+  join,
+  joinAll,
+} from './kinds.js';
 import type { Flow } from './knowledge.js';
 import { externalCall, moduleMethod, provesTensor, tensorMethod } from './library.js';
 import { usedAsTensor } from './narrowing.js';
@@ -102,6 +114,9 @@ export function callKind(flow: Flow, call: Call): Kind {
   if (meaning?.is === 'builtin') {
     const field = meaning.path === 'setattr' && stringIn(args[1]);
     if (field) knowledge.setField(knowledge.of(args[0]), field, knowledge.of(args[2]));
+    const [owner, read] = [knowledge.of(args[0]).of, meaning.path === 'getattr' && stringIn(args[1])];
+    const isField = owner && read && knowledge.of(args[0]).is === 'instance' && owner.annotations.has(read);
+    if (isField) return join(knowledge.ofField(owner, read), args[2] ? knowledge.of(args[2]) : NEVER);
     return builtInCall(flow, meaning.path, call);
   }
   const isTorch = meaning?.is === 'external' && meaning.path.startsWith('torch.');

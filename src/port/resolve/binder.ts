@@ -1,11 +1,13 @@
 /** Goes through a reached statement: opens its scopes, and notes what each name in it means. */
 import {
+  type Attribute,
   type Call,
   type Callable,
   type ClassDefinition,
   type Comprehension,
   type Entry,
   type Expression,
+  type Name,
   type Node,
   type Statement,
   descendants,
@@ -91,6 +93,8 @@ export class Binder {
     if (meaning) this.note(node, meaning, scope, isHeld);
     if (meaning && node.type !== 'import') return node;
     if (node.type === 'attribute') node.name = mangled(node.name, scope);
+    if (node.type === 'attribute' && node.name === '__dict__')
+      node.object = this.asNamespace(node.object, scope) ?? node.object;
     if (node.type === 'def' || node.type === 'lambda') this.bindFunction(node, scope);
     else if (node.type === 'class') this.bindClass(node, scope);
     else if (node.type === 'comprehension') this.bindComprehension(node, scope);
@@ -199,21 +203,35 @@ export class Binder {
     const path = pathOf(this.names.meaningOf(callee, scope));
     if (path === 'staticmethod' && args.length === 1) return args[0];
     if (path === 'locals' && args.length === 0 && scope.node?.type === 'def') args.push(variablesOf(scope, line));
-    if (path === 'globals' && args.length === 0) args.push(this.globalsOf(scope, line));
+    if (path === 'globals' && args.length === 0) {
+      const variables = Array.from(scope.module.scope.variables.keys(), (id): Name => ({ type: 'name', line, id }));
+      args.push(this.readersOf(variables, scope, line));
+    }
+    if (path === 'getattr' && args.length > 1) args[0] = this.asNamespace(args[0], scope) ?? args[0];
     if (path === 'isinstance' && args.length === 2) args[1] = this.withoutAbsent(args[1], scope);
     return CASTS.test(path) ? args[1] : undefined;
   }
 
-  /** A module's variables as a dict of functions, since some may not be set yet. Those that a local hides are left out. */
-  private globalsOf(scope: Scope, line: number): Expression {
-    const entries = [...scope.module.scope.variables].flatMap(([id, variable]): Entry | never[] => {
-      const value: Expression = { type: 'name', line, id };
-      const meaning = scope.find(id) === variable ? this.names.meaningOf(value, scope) : undefined;
-      if (meaning?.is !== 'variable' && meaning?.is !== 'external') return [];
+  /** Variables as a dict of functions that read them, since some may not be set yet. */
+  private readersOf(values: readonly (Name | Attribute)[], scope: Scope, line: number): Expression {
+    const entries = values.flatMap((value): Entry | never[] => {
+      const meaning = this.names.meaningOf(value, scope);
+      if (meaning?.is === 'variable' ? meaning.variable.scope.parent : meaning?.is !== 'external') return [];
+      const key: Expression = { type: 'constant', line, value: value.type === 'name' ? value.id : value.name };
       const reader: Expression = { type: 'lambda', line, parameters: [], body: [{ type: 'return', line, value }] };
-      return { type: 'entry', line, key: { type: 'constant', line, value: id }, value: reader };
+      return { type: 'entry', line, key, value: reader };
     });
     return { type: 'dict', line, entries };
+  }
+
+  /** A translated module where it is a value, as in `getattr(models, name)`. All that it offers is reached. */
+  private asNamespace(object: Expression, scope: Scope): Expression | undefined {
+    const { line } = object;
+    const meaning = this.names.meaningOf(object, scope);
+    const offered = meaning?.is === 'module' ? this.names.namesIn(meaning.path) : undefined;
+    const members = offered?.map((name): Attribute => ({ type: 'attribute', line, object, name }));
+    const callee: Expression = { type: 'name', line, id: '__namespace__' };
+    return members && { type: 'call', line, callee, args: [this.readersOf(members, scope, line)], keywords: [] };
   }
 
   /** Nothing is an instance of a class whose package is not there. */

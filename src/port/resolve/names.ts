@@ -127,6 +127,15 @@ export class Names {
     return undefined;
   }
 
+  /** The public names of a module that has source, with those that its `import *` bring. */
+  namesIn(path: string): string[] | undefined {
+    const modules = new Set([this.module(path)]);
+    // A set's loop also visits what is added during it.
+    for (const module of modules) for (const star of module?.stars ?? []) modules.add(this.module(star));
+    const names = [...modules].flatMap((module) => [...(module?.scope.variables.keys() ?? [])]);
+    return this.module(path) && [...new Set(names)].filter((name) => !name.startsWith('_'));
+  }
+
   /** Whether a module has source or a stand-in. */
   exists(path: string): boolean {
     return this.sources.find(path) !== undefined || this.standIns.covers(path);
@@ -152,6 +161,12 @@ export class Names {
         standIn,
       };
     }
+    if (root === '')
+      return {
+        is: 'missing',
+        path,
+        cause: `${path} lies above this file's folder. Give its package's parent as --path`,
+      };
     const remedy = this.sources.find(path)
       ? 'is a module, and cannot be used as a value. Name its members one by one'
       : root === 'torch'

@@ -5,7 +5,7 @@ export const BUILT_INS = words(
   `abs all any ascii bin bool bytes callable chr complex delattr dict dir divmod Ellipsis enumerate exit filter float format
   frozenset getattr globals hasattr hash hex id input int isinstance issubclass iter len list locals map max min next NotImplemented object
   oct open ord pow print property quit range repr reversed round set setattr slice sorted staticmethod classmethod str sum
-  super tuple type vars zip`,
+  super tuple type vars zip __namespace__`,
 );
 
 /** Why a built-in name has no translation. */

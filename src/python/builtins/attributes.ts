@@ -21,6 +21,7 @@ import {
   isNone,
   isReal,
   isRecord,
+  keywords,
   mro,
   setClassAttribute,
   setSignature,
@@ -213,3 +214,7 @@ export function globals(readers: Dict<string, () => unknown>): Dict {
   }
   return Object.assign(values, { set: () => unsupported('changing globals()') });
 }
+
+/** A module as a value. */
+export const __namespace__ = (readers: Dict<string, () => unknown>): Dynamic =>
+  Object.assign(new PyObject(), keywords(globals(readers)));
