@@ -19,8 +19,8 @@ export class Compose extends Module {
     this.transforms = [...('transforms' in transforms ? transforms.transforms : transforms)];
   }
 
-  /** `Result` is what the last step gives. */
-  override forward<Result = Tensor>(img: Image): Result {
+  /** Gives what the last step gives. */
+  override forward(img: Image): Dynamic {
     return this.transforms.reduce<Dynamic>((image, step) => step(image), img);
   }
 

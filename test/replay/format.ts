@@ -52,7 +52,7 @@ export function narrow<T>(value: T): T | number {
 
 type Element = number | bigint | boolean;
 
-const READERS: Record<TensorLiteral['dtype'], (buffer: ArrayBuffer) => Element[]> = {
+const READERS: Record<string, (buffer: ArrayBuffer) => Element[]> = {
   bool: (buffer) => Array.from(new Uint8Array(buffer), Boolean),
   uint8: (buffer) => [...new Uint8Array(buffer)],
   int8: (buffer) => [...new Int8Array(buffer)],

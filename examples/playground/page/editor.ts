@@ -119,7 +119,7 @@ export class Editor {
 
   private resetOrUndo(): void {
     const { undone, title, source } = this;
-    this.drafts.set(...(undone ?? ([title] as [string])));
+    this.drafts.set(undone?.[0] ?? title, undone?.[1]);
     if (undone) this.open(undone[0]);
     else this.open(this.drafts.current, [title, source.value]);
   }

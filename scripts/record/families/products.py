@@ -28,6 +28,7 @@ for a, b in [
     ((2, 2, 3), (3, 2)),
 ]:
     op("matmul", floats(*a), floats(*b)).only("grad", "strided", "mistakes")
+call("matmul", floats(3), floats(1, 2, 2))
 op(F + "linear", floats(2, 2, 3), floats(4, 3), floats(4))
 op(F + "linear", floats(3), floats(4, 3)).only("grad", "mistakes")
 op(F + "bilinear", floats(2, 3), floats(2, 2), floats(2, 3, 2), floats(2))
