@@ -55,8 +55,11 @@ export class Catalog {
     const endsIn = (path: string, end: string): boolean => `.${path}`.endsWith(`.${end}`);
     // The translator's runtime repeats many names, and is seldom what is meant.
     const depth = ({ path }: Entry): number => path.split('.').length + (path.startsWith('python.') ? 5 : 0);
+    // Of several classes with a method, the largest is the best known.
+    const obscurity = (entry: Entry): number =>
+      entry.kind === 'method' ? 5 + 1 / this.membersOf(ownerOf(entry.path)).length : depth(entry);
     const rank = (entry: Entry): number =>
-      depth(entry) + (endsIn(entry.path, query) ? 0 : 10) + (entry.kind === 'property' ? 20 : 0);
+      obscurity(entry) + (endsIn(entry.path, query) ? 0 : 10) + (entry.kind === 'property' ? 20 : 0);
     const exact = this.entries
       .filter(({ path }) => endsIn(path.toLowerCase(), query.toLowerCase()))
       .sort((a, b) => rank(a) - rank(b));
