@@ -91,7 +91,7 @@ export function sweep(
 ): void {
   const count = numelOf(sizes);
   if (count === 0) return;
-  if (isOneRun(out, count) && isOneRun(a, count) && isOneRun(b, count) && isOneRun(c, count)) {
+  if (isOneRun(out, count) && isOneRun(a, count) && isOneRun(b, count) && (c === UNUSED || isOneRun(c, count))) {
     loop(count, out, a, b, c, scale);
   } else sweepAxes(loop, axesOf(sizes, [out, a, b, c], lead), out, a, b, c, scale);
 }

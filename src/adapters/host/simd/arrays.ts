@@ -96,7 +96,8 @@ export function arrayKernels(plain: Primitives, pays: (steps: number) => boolean
       if (!mapped(out, op, [input])) plain.unary(out, op, input);
     },
     binary(out, op, a, b) {
-      if (!mapped(out, op, [a, b])) plain.binary(out, op, a, b);
+      // Asked first, so that a small call makes no array.
+      if (!pays(out.numel()) || !mapped(out, op, [a, b])) plain.binary(out, op, a, b);
     },
     fused(out, op, inputs, scale) {
       if (!mapped(out, op, inputs, scale)) plain.fused(out, op, inputs, scale);
