@@ -1,7 +1,9 @@
 /** PyTorch's older ways to call, which the library's signatures leave out. */
 import { isNumeric } from '../infer/index.js';
 import type { Call } from '../parse/index.js';
+import { spread } from './arguments.js';
 import type { Writer } from './context.js';
+import { listed } from './text.js';
 
 /** For each method, how many arguments show that the first is a factor, and that factor's keyword today. */
 const FACTOR_FIRST: Readonly<Record<string, readonly [count: number, keyword: string]>> = {
@@ -26,10 +28,14 @@ export function withFactorLast({ knowledge, kind }: Writer, call: Call): Call {
   return { ...call, args: args.slice(1), keywords: [{ type: 'keyword', line, name: keyword, value: args[0] }] };
 }
 
-/** The one argument of `torch.Tensor(…)` or `x.new(…)`, which is data unless it is a `torch.Size`. */
-export function sizesOrData(writer: Writer, { args: [only, ...others], keywords }: Call): string | undefined {
-  if (only === undefined || only.type === 'starred' || others.length + keywords.length > 0) return undefined;
-  const kind = writer.kind(only);
-  if (isNumeric(kind) || kind.is === 'tensor' || (kind.is === 'list' && !kind.isClaimed)) return undefined;
-  return `...${kind.isSize ? writer.present(only, 'items') : writer.file.call('sizesOrData', writer.value(only))}`;
+/** The arguments of `torch.Tensor(…)` or `x.new(…)`. A single one is data, unless it is a `torch.Size`. */
+export function sizesOrData(writer: Writer, { args, keywords }: Call): string | undefined {
+  // These take no keyword but a device, which changes nothing.
+  if (args.length === 0 || keywords.some(({ name }) => name !== 'device')) return undefined;
+  const [first] = args;
+  const kind = writer.kind(first);
+  const isPlain = isNumeric(kind) || kind.is === 'tensor' || (kind.is === 'list' && !kind.isClaimed);
+  if (args.length > 1 || first.type === 'starred' || isPlain)
+    return listed(args.map((arg) => spread(writer, arg, 'items')));
+  return `...${kind.isSize ? writer.present(first, 'items') : writer.file.call('sizesOrData', writer.value(first))}`;
 }

@@ -32,6 +32,7 @@ export function modeOf(writer: Writer, node: Expression): string | undefined {
   const rule = GRAD_MODES[shortName(open)];
   const gradients = rule === 'argument' ? args[0] : rule === 'negated' ? (args[0] ? `!${args[0]}` : 'false') : rule;
   const rest = gradients === undefined ? [array(args)] : [array(args), String(gradients)];
-  const mode = writer.file.call('mode', writer.file.torch(open.access), ...rest);
-  return node.type === 'call' ? mode : writer.file.call('opener', mode);
+  const name = writer.file.torch(open.access);
+  if (node.type === 'call') return writer.file.call('mode', name, ...rest);
+  return writer.file.call('opener', name, ...(rule === undefined ? [] : [JSON.stringify(rule)]));
 }

@@ -15,6 +15,7 @@ import {
   named,
   setSignature,
   signatureOf,
+  splitArguments,
   typeName,
 } from '../core/index.js';
 import { bool } from '../operators/index.js';
@@ -112,11 +113,19 @@ export function assert(condition: unknown, message?: string | (() => unknown)): 
   throw new AssertionError(...(message === undefined ? [] : [typeof message === 'string' ? message : message()]));
 }
 
-/** A name such as `torch.no_grad`, which is called to make a block and also decorates by itself. */
-export const opener =
-  (block: AnyFunction): Dynamic =>
-  (fn?: AnyFunction) =>
-    typeof fn === 'function' ? block(fn) : block;
+/**
+ * A name such as `torch.no_grad`, which is called to make a block and also decorates by itself. For a grad mode, `rule` is
+ * whether it records, or how its one argument says so.
+ */
+export function opener(open: Dynamic, rule?: boolean | 'argument' | 'negated'): Dynamic {
+  const block = (args: Arguments): Dynamic => {
+    if (typeof rule !== 'string') return mode(open, args, rule);
+    const [positional, keywords] = splitArguments(args);
+    const [flag = true] = [...positional, ...Object.values(keywords)];
+    return mode(open, [flag], rule === 'argument' ? flag : !flag);
+  };
+  return (...args: Arguments) => (typeof args[0] === 'function' ? block([])(args[0]) : block(args));
+}
 
 /** A decorator, or any other function, that changes nothing in a port. */
 export const unchanged: Dynamic = (value?: unknown) => (typeof value === 'function' ? value : unchanged);

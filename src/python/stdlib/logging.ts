@@ -65,6 +65,11 @@ export class Formatter {
 export class Handler {
   level: number = NOTSET;
   formatter: Formatter | null = null;
+  name: string | null = null;
+
+  set_name(name: string): void {
+    this.name = name;
+  }
 
   setLevel(level: number | string): void {
     this.level = levelOf(level);

@@ -6,6 +6,7 @@ import { bool, getitem } from '../operators/index.js';
 export {
   abs,
   add,
+  add as __add__,
   add as concat,
   and_,
   asIndex as index,
@@ -31,6 +32,7 @@ export {
   matmul,
   mod,
   mul,
+  mul as __mul__,
   ne,
   neg,
   or_,

@@ -457,3 +457,14 @@ print(
     vmap(lambda d: d["a"] + d["b"], in_dims=({"a": 0, "b": None},))({"a": X, "b": X[0]})[0],
     vmap(m, out_dims=1, chunk_size=2)(X).shape,
 )
+
+
+# %% blocks as values
+from functools import partial
+
+for block in (torch.no_grad, partial(torch.set_grad_enabled, mode=False), partial(torch.inference_mode, False)):
+    with block():
+        print(nn.Linear(3, 1)(X).requires_grad)
+low = partial(torch.autocast, "cpu", dtype=torch.float16)
+with low(), low(enabled=True):
+    print((X @ X.T).dtype, torch.FloatTensor(2, 1, device="cpu").shape)
