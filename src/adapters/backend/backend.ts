@@ -23,7 +23,8 @@ export class AtenBackend extends MathBackendCPU {
 
   /** Null for an empty tensor. A tfjs user may write to an array unseen, so each call gets a new storage and no weight is cached. */
   borrow({ dataId, shape, dtype: name }: TensorInfo): Tensor | null {
-    const [dtype, entry] = [DTYPES[name] as DType, this.data.get(dataId)];
+    const dtype = DTYPES[name] as DType;
+    const entry = this.data.get(dataId);
     const array = entry instanceof Result ? entry.array : this.readSync(dataId);
     if (array.length === 0) return null;
     // A widening cast changes only the label.
@@ -33,7 +34,8 @@ export class AtenBackend extends MathBackendCPU {
 
   /** Gives tfjs a new contiguous result, whose array nothing else has. */
   handOver(tensor: Tensor): TensorInfo {
-    const [dataId, dtype] = [{ id: this['nextDataId']() }, tensor.dtype.name as DataType];
+    const dataId = { id: this['nextDataId']() };
+    const dtype = tensor.dtype.name as DataType;
     if (dtype === 'complex64') {
       const [real, imag] = ([0, 1] as const).map((part) => this.handOver(copyAs(partOf(tensor, part), float32)));
       this.data.set(dataId, { dtype, refCount: 1, complexTensorInfos: { real, imag } });

@@ -43,16 +43,22 @@ export function finished(
 export const isPerChannel = (x: Tensor, product: Tensor): boolean =>
   x.ndim <= product.ndim && (x.numel() === 1 || (x.numel() === x.size(-1) && x.numel() === product.size(-1)));
 
+const CLAMPS: Readonly<Record<string, Finish | undefined>> = {
+  linear: {},
+  relu: { low: 0 },
+  relu6: { low: 0, high: 6 },
+};
+
 /** The same as `finished`, for a kernel that applies them as it writes `product`. Null if it cannot. */
 export function finishOf(product: Tensor, { bias, preluActivationWeights }: Inputs, attrs: Fusion): Finish | null {
   const { activation = 'linear', leakyreluAlpha } = attrs;
-  const finishes: Record<string, Finish | undefined> = {
-    linear: {},
-    relu: { low: 0 },
-    relu6: { low: 0, high: 6 },
-    prelu: { slope: preluActivationWeights },
-    leakyrelu: { slope: scalar(leakyreluAlpha ?? 0) },
-  };
-  const finish = finishes[activation];
-  return finish && [bias, finish.slope].every((x) => !x || isPerChannel(x, product)) ? { ...finish, bias } : null;
+  const slope =
+    activation === 'prelu'
+      ? preluActivationWeights
+      : activation === 'leakyrelu'
+        ? scalar(leakyreluAlpha ?? 0)
+        : undefined;
+  const clamp = slope ? CLAMPS.linear : CLAMPS[activation];
+  const fits = clamp && [bias, slope].every((x) => !x || isPerChannel(x, product));
+  return fits ? { bias, slope, low: clamp.low, high: clamp.high } : null;
 }

@@ -39,12 +39,12 @@ function windowOf(info: Info): PoolWindow {
   };
 }
 
+const isCount = (value: number): boolean => Number.isInteger(value) && value >= 0;
+
 /** Whether the stock kernel would have nothing odd to do, such as to refuse the call. */
 function isRegular({ outShape }: Info, { padding, stride, dilation }: PoolWindow): boolean {
-  const counts = [...outShape, ...padding.map((length) => length + 1)];
-  return (
-    counts.every((count) => Number.isInteger(count) && count > 0) && (numelOf(stride) === 1 || numelOf(dilation) === 1)
-  );
+  const hasSizes = outShape.every((size) => size > 0 && isCount(size)) && padding.every(isCount);
+  return hasSizes && (numelOf(stride) === 1 || numelOf(dilation) === 1);
 }
 
 const asImage = (x: Tensor, { dataFormat }: Info): Tensor =>
@@ -54,7 +54,8 @@ const asImage = (x: Tensor, { dataFormat }: Info): Tensor =>
 type Role = 'x' | 'filter' | 'dy';
 
 function convolutionInfo({ x, filter }: Inputs, attrs: Attrs, isDepthwise: boolean): Info {
-  const [image, weights] = [x?.sizes ?? attrs.inputShape, filter?.sizes ?? attrs.filterShape] as Shape4[];
+  const image = (x?.sizes ?? attrs.inputShape) as Shape4;
+  const weights = (filter?.sizes ?? attrs.filterShape) as Shape4;
   const { strides, dilations, pad, dimRoundingMode, dataFormat } = attrs;
   if (image.length > 4)
     return backend_util.computeConv3DInfo(image as never, weights as never, strides, dilations ?? 1, pad) as never;
@@ -76,7 +77,7 @@ export const convolution =
   (inputs, attrs, host) => {
     const info = convolutionInfo(inputs, attrs, isDepthwise);
     const { inShape, filterShape, outShape, inChannels, outChannels } = info;
-    const how: Convolution & PoolWindow = { ...windowOf(info), groups: isDepthwise ? inChannels : 1 };
+    const how: Convolution & PoolWindow = Object.assign(windowOf(info), { groups: isDepthwise ? inChannels : 1 });
     if (
       filterShape.at(-2) !== inChannels ||
       !sameShape(inputs.dy?.sizes ?? outShape, outShape) ||
@@ -84,7 +85,7 @@ export const convolution =
     )
       return null;
     const result = fresh({ x: inShape, filter: filterShape, dy: outShape }[wanted]);
-    const { x, filter, dy }: Inputs = { ...inputs, [wanted]: result };
+    const { x = result, filter = result, dy = result } = inputs;
 
     if (
       wanted === 'dy' &&

@@ -31,7 +31,8 @@ function improved({ kernelName, kernelFunc: stock }: KernelConfig, host: Primiti
   return (args) => {
     const backend = args.backend as AtenBackend;
     const inputs: Record<string, Tensor> = {};
-    for (const [name, info] of Object.entries(args.inputs)) {
+    for (const name in args.inputs) {
+      const info = args.inputs[name];
       const tensor = info && dtypes.includes(info.dtype) && backend.borrow(info);
       if (tensor) inputs[name] = tensor;
       else if (info) return stock(args);

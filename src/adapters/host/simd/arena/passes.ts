@@ -57,7 +57,8 @@ function placed(input: Tensor, length: number, slot: number): number {
 
 /** Returns whether it ran. */
 function mapRows(out: Tensor, formula: VectorFormula | undefined, inputs: readonly Tensor[]): boolean {
-  const [target, total] = [addressOf(out), out.numel()];
+  const target = addressOf(out);
+  const total = out.numel();
   if (!target || !formula || !inputs.every((input) => repeatsIn(out, input))) return false;
   const isWhole = (input: Tensor): boolean => input.numel() === total;
   let length = Math.max(1, ...inputs.map((input) => (isWhole(input) ? 1 : input.numel())));

@@ -16,7 +16,7 @@ import { type View, boxOf, reading, restrided, writing } from '../view.js';
 import { loop, loopWithTail, repeat, unrolled, when } from '../wasm/control.js';
 import { Kernel, variants } from '../wasm/kernel.js';
 import { Int, Pointer, Vec, pointerTo, vec } from '../wasm/values.js';
-import { reachOf, writeOffsets } from '../windows.js';
+import { writeOffsets } from '../windows.js';
 import { addressOf } from './memory.js';
 
 const [IMAGE, WEIGHTS, BIASES, SLOPES, UNPACKED] = [FIRST, SECOND, THIRD, FOURTH, FIFTH];
@@ -195,22 +195,30 @@ export function slide(
   finish: Finish = {},
 ): boolean {
   const { kernel, stride, padding, dilation } = window;
-  const [channels, filters, isDense] = [input.sizes[3], out.sizes[3], kind === 'dense'];
+  const channels = input.sizes[3];
+  const filters = out.sizes[3];
+  const isDense = kind === 'dense';
+  // A model calls this once a layer, so it runs long before the engine compiles it. It makes few arrays for that reason.
+  const reach = (dim: number, places: number): number =>
+    (places - 1) * stride[dim] + (kernel[dim] - 1) * dilation[dim] + 1;
+  const keepsPlaces = (dim: number): boolean =>
+    kernel[dim] * stride[dim] === 1 && padding[dim] === 0 && out.sizes[dim + 1] === input.sizes[dim + 1];
   // Where each place reads only itself, the images are one column, which may be cut anywhere.
-  const isPointwise =
-    String([kernel, stride, padding, out.sizes.slice(1, 3)]) === String([1, 1, 1, 1, 0, 0, input.sizes.slice(1, 3)]);
-  const [[batch, height, width], [, rows, columns]] = [out, input].map(({ sizes }) =>
-    isPointwise ? [1, numelOf(sizes.slice(0, 3)), 1] : sizes,
-  );
-  const line = reachOf(window, [1, width])[1] * channels;
+  const isPointwise = keepsPlaces(0) && keepsPlaces(1);
+  const batch = isPointwise ? 1 : out.sizes[0];
+  const height = isPointwise ? out.numel() / filters : out.sizes[1];
+  const width = isPointwise ? 1 : out.sizes[2];
+  const rows = isPointwise ? height : input.sizes[1];
+  const columns = isPointwise ? 1 : input.sizes[2];
+  const line = reach(1, width) * channels;
   const depth = numelOf(kernel) * (isDense ? channels : 1);
   const blockFilters = isDense ? Math.min(filters, Math.floor(BLOCK / roundUp(depth, 4) / PANEL) * PANEL) : filters;
   const outLine = width * roundUp(blockFilters, 4);
-  const fitting = Math.min((BLOCK / line - reachOf(window, [1, 1])[0]) / stride[0] + 1, BLOCK / outLine);
+  const fitting = Math.min((BLOCK / line - reach(0, 1)) / stride[0] + 1, BLOCK / outLine);
   if (fitting < 1 || blockFilters === 0 || depth * blockFilters > BLOCK || !hasSimd()) return false;
   const wanted = Math.max(BAND / Math.max(line * stride[0], outLine), 2 * kernel[0] - 2, 128 / width, 1);
   // Tensors in the arena are used where they lie, unless the image needs padding or the results need whole vectors.
-  const isPadded = padding[0] + padding[1] > 0 || line > columns * channels || reachOf(window, [height, 1])[0] > rows;
+  const isPadded = padding[0] + padding[1] > 0 || line > columns * channels || reach(0, height) > rows;
   const source = isPadded ? 0 : addressOf(input);
   const result = blockFilters === filters && filters % 4 === 0 ? addressOf(out) : 0;
   const pitchOfRows = source ? columns * channels : line;
@@ -239,18 +247,20 @@ export function slide(
     loadPerChannel(BIASES, bias, filter, count);
     if (slope) loadPerChannel(SLOPES, slope, filter, count);
     const taskChannels = isDense ? TASK_CHANNELS : pitch;
-    const [cuts, taskPlaces] = [Math.ceil(pitch / taskChannels), roundUp(TASK_COST / (depth * taskChannels), 64)];
+    const cuts = Math.ceil(pitch / taskChannels);
+    const taskPlaces = roundUp(TASK_COST / (depth * taskChannels), 64);
 
     for (let n = 0; n < batch; n++) {
       for (let top = 0; top < height; top += bandRows) {
         const band = Math.min(bandRows, height - top);
         const total = band * width;
-        const [firstRow, start] = [top * stride[0] - padding[0], (n * height + top) * width * filters + filter];
+        const firstRow = top * stride[0] - padding[0];
+        const start = (n * height + top) * width * filters + filter;
         if (!source)
           loadBand(
             boxOf(image, [n * rows], [rows]),
             firstRow,
-            reachOf(window, [band, 1])[0],
+            reach(0, band),
             padding[1] * channels,
             line,
             kind === 'max' ? -Infinity : 0,
