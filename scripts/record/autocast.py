@@ -1,6 +1,6 @@
 """Writes src/at/amp/policy.ts: how PyTorch's CPU autocast casts the inputs of each op, found by watching it cast.
 
-For test/amp.test.ts it also records the dtypes that our plain cases give under autocast.
+For test/autocast.test.ts it also records the dtypes that our plain cases give under autocast.
 """
 
 import gzip
