@@ -3,7 +3,7 @@ import { readdirSync } from 'node:fs';
 import { type BuildOptions, type Plugin, build } from 'esbuild';
 import { ENTRIES, markAsCommonJs, writeTypesBeside } from './entries.js';
 
-const common: BuildOptions = { target: 'es2022', logLevel: 'warning', define: { 'import.meta.url': 'importMeta.url' } };
+const common: BuildOptions = { target: 'es2022', logLevel: 'warning', define: { 'import.meta': 'importMeta' } };
 
 // For a `require` that cannot load an ES module, such as Jest's.
 const shared = readdirSync('dist').flatMap((file) => (/^(shared-.*|worker)\.js$/.test(file) ? `dist/${file}` : []));
@@ -16,7 +16,8 @@ await build({
   minifyWhitespace: true,
   lineLimit: 200,
   banner: {
-    js: `'use strict';const importMeta={get url(){return process.getBuiltinModule('node:url').pathToFileURL(__filename).href}};`,
+    js: `'use strict';const urlOfFile=(path)=>process.getBuiltinModule('node:url').pathToFileURL(path).href;
+const importMeta={get url(){return urlOfFile(__filename)},resolve:(name)=>urlOfFile(require.resolve(name))};`,
   },
 });
 markAsCommonJs('dist/cjs');

@@ -104,9 +104,16 @@ export type SyntaxReader = (source: string) => SyntaxTree;
 
 let loaded: Promise<Parser> | undefined;
 
+/** As bytes, since the parser would read a path through `import()`, which Jest refuses. */
+function installedGrammar(): Uint8Array {
+  const url = new URL(import.meta.resolve('tree-sitter-python/tree-sitter-python.wasm'));
+  return new Uint8Array(process.getBuiltinModule('node:fs').readFileSync(url));
+}
+
 async function loadParser(files?: ParserFiles): Promise<Parser> {
+  if (!files && !globalThis.process) throw new Error("Outside Node, pass the URLs of the parser's files as `parser`");
   await Parser.init(files && { locateFile: () => files.runtime });
-  const grammar = files?.grammar ?? new URL(import.meta.resolve('tree-sitter-python/tree-sitter-python.wasm'));
+  const grammar = files?.grammar ?? installedGrammar();
   return new Parser().setLanguage(await Language.load(grammar));
 }
 

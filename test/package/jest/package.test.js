@@ -24,3 +24,8 @@ test('a model trains on two threads, and is saved and loaded', async () => {
     expect((await at.load(source)).weight.equal(model.weight)).toBe(true);
   }
 });
+
+test('Python is translated', async () => {
+  const { files } = await require('tfjs-aten/port').port('model.py', { files: { 'model.py': 'half = 7 // 2' } });
+  expect(files[0].text).toContain('Math.floor(7 / 2)');
+});
