@@ -1,5 +1,5 @@
 import { TypeError } from './errors.js';
-import { type Dynamic, hasMethod, isReal, isRecord, typeName } from './values.js';
+import { type Dynamic, hasMethod, isDict, isReal, typeName } from './values.js';
 
 const identities = new WeakMap<object, number>();
 let lastIdentity = 0;
@@ -18,7 +18,7 @@ export function fingerprint(key: Dynamic): string {
   if (Array.isArray(key)) return `(${key.map(fingerprint)})`;
   if (key instanceof Uint8Array) return `b(${key})`;
   if (key instanceof Set) return `{${[...key].map(fingerprint).sort()}}`;
-  if (key instanceof Map || isRecord(key)) throw new TypeError(`unhashable type: '${typeName(key)}'`);
+  if (isDict(key)) throw new TypeError(`unhashable type: '${typeName(key)}'`);
   // A member of an enumeration of strings or ints is the same key as its value.
   if (Object(key) === key && key._value_ !== undefined && key.__hash__) return fingerprint(key._value_);
   if (hasMethod(key, '__hash__')) return `#${fingerprint(key.__hash__())}`;

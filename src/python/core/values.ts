@@ -54,6 +54,9 @@ export function isRecord(value: unknown): value is Record<string, Dynamic> {
   return prototype === Object.prototype || prototype === null;
 }
 
+export const isDict = (value: unknown): value is Map<Dynamic, Dynamic> | Record<string, Dynamic> =>
+  value instanceof Map || isRecord(value);
+
 const heldRecords = new WeakSet<object>();
 
 /** Notes that translated code has got a value, so that an object literal such as a parameter group stays a dict. */

@@ -13,11 +13,11 @@ import {
   asTuple,
   hasMethod,
   isComplex,
+  isDict,
   isFloat,
   isInt,
   isList,
   isReal,
-  isRecord,
   isSize,
   isTuple,
   iter,
@@ -37,8 +37,6 @@ interface Operator {
   /** For strings and containers; undefined where it does not apply. */
   readonly containers?: Binary;
 }
-
-const isDict = (value: unknown): boolean => value instanceof Map || isRecord(value);
 
 /** An array of the same kind as `model`. */
 export function like<Item>(model: readonly unknown[], items: Item[]): Item[] {

@@ -1,12 +1,13 @@
 /** Truth, equality, order and membership. */
 import { Tensor } from '../../index.js';
 import {
-  type Dynamic,
   Dict,
+  type Dynamic,
   PySet,
   TypeError,
   hasMethod,
   isComplex,
+  isDict,
   isNone,
   isReal,
   isRecord,
@@ -52,7 +53,6 @@ export const and = (a: Dynamic, b: () => Dynamic): Dynamic => (bool(a) ? b() : a
 /** How containers compare their items. */
 export const same = (a: Dynamic, b: Dynamic): boolean => a === b || bool(eq(a, b));
 
-const isDict = (value: unknown): boolean => value instanceof Map || isRecord(value);
 const isSet = (value: Dynamic): boolean => value instanceof Set || value?.isKeysView === true;
 const isDevice = (value: Dynamic): boolean => typeName(value) === 'Device' && 'index' in value;
 

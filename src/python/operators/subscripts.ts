@@ -12,6 +12,7 @@ import {
   held,
   isClass,
   isDefined,
+  isDict,
   isInt,
   isList,
   isNone,
@@ -168,7 +169,7 @@ export function delitem(value: Dynamic, key: Dynamic): void {
       else value.pop(position);
     }
   } else if (isModuleDict(value)) value.pop(key);
-  else if (!(value instanceof Map || isRecord(value))) {
+  else if (!isDict(value)) {
     throw new TypeError(`'${typeName(value)}' object doesn't support item deletion`);
   } else if (!(value instanceof Map ? value.delete(key) : Object.hasOwn(value, key) && delete value[key])) {
     throw new KeyError(key);

@@ -8,6 +8,7 @@ import {
   asTuple,
   callable,
   hasMethod,
+  isDict,
   isList,
   isNone,
   isRecord,
@@ -20,11 +21,10 @@ import { abstractType } from './support/abstract.js';
 
 const isIterable = (value: Dynamic): boolean =>
   !isNone(value) && (typeof value[Symbol.iterator] === 'function' || isRecord(value) || hasMethod(value, '__iter__'));
-const isMapping = (value: unknown): boolean => value instanceof Map || isRecord(value);
 const isSized = (value: Dynamic): boolean =>
   hasMethod(value as unknown, '__len__') ||
   value instanceof Tensor ||
-  isMapping(value) ||
+  isDict(value) ||
   (isIterable(value) && (value.length ?? value.size) !== undefined);
 const isSequence = (value: unknown): boolean =>
   typeof value === 'string' || [Array, Range, deque].some((Kind) => value instanceof Kind);
@@ -35,10 +35,7 @@ export const Generator = abstractType('Generator', (value) => hasMethod(value, '
 export const Sized = abstractType('Sized', isSized);
 export const Collection = abstractType('Collection', (value) => isSized(value) && isIterable(value));
 export const Callable = abstractType('Callable', callable);
-export const Hashable = abstractType(
-  'Hashable',
-  (value) => !(isList(value) || isMapping(value) || value instanceof Set),
-);
+export const Hashable = abstractType('Hashable', (value) => !(isList(value) || isDict(value) || value instanceof Set));
 export const Sequence = abstractType('Sequence', isSequence);
 export const MutableSequence = abstractType('MutableSequence', (value) => isList(value) || value instanceof deque);
 const AbstractSet = abstractType('Set', (value) => value instanceof Set);
@@ -47,7 +44,7 @@ export { AbstractSet as MutableSet, AbstractSet as Set };
 
 export class Mapping extends PyObject {
   static __instancecheck__(value: Dynamic): boolean {
-    return mro(value?.constructor).includes(this) || ([Mapping, MutableMapping].includes(this) && isMapping(value));
+    return mro(value?.constructor).includes(this) || ([Mapping, MutableMapping].includes(this) && isDict(value));
   }
 
   get(this: Dynamic, key: unknown, fallback: unknown = null): Dynamic {

@@ -11,6 +11,7 @@ import {
   call,
   define,
   entriesOf,
+  isDict,
   isNone,
   isRecord,
   iter,
@@ -91,8 +92,7 @@ export class Counter<Key = Dynamic> extends Dict<Key, number> {
 
   private tally(sources: Arguments, combine: AnyFunction): void {
     for (const source of sources.filter((one) => !isNone(one))) {
-      const isMapping = source instanceof Map || isRecord(source);
-      for (const [key, count] of isMapping ? entriesOf(source) : Array.from(iter(source), (item) => [item, 1])) {
+      for (const [key, count] of isDict(source) ? entriesOf(source) : Array.from(iter(source), (item) => [item, 1])) {
         this.set(key, combine(this.get(key, 0), count));
       }
     }

@@ -9,10 +9,10 @@ import {
   call,
   def,
   entriesOf,
+  isDict,
   isFloat,
   isNone,
   isReal,
-  isRecord,
   named,
   typeName,
 } from '../core/index.js';
@@ -55,7 +55,7 @@ export const dumps = def(
       if (typeof value === 'string') return quoted(value);
       if (isNone(value) || (isReal(value) && typeName(value) !== 'float32')) return scalarText(value);
       if (Array.isArray(value)) return enclosed('[]', value.map(text));
-      if (value instanceof Map || isRecord(value)) {
+      if (isDict(value)) {
         const entries = sortsKeys ? sorted(entriesOf(value)) : entriesOf(value);
         return enclosed(
           '{}',

@@ -11,7 +11,7 @@ import {
   strided,
   tensor,
 } from '../../index.js';
-import { Dict, type Dynamic, RuntimeError, asFloat, call, def, entriesOf, isRecord } from '../core/index.js';
+import { Dict, type Dynamic, RuntimeError, asFloat, call, def, entriesOf, isDict } from '../core/index.js';
 import { bool, like } from '../operators/index.js';
 import { deepcopy } from './copy.js';
 import { abstractType } from './support/abstract.js';
@@ -55,8 +55,7 @@ export function _get_activation_fn(name: string): Dynamic {
 
 /** A copy of nested lists, tuples and dicts, with each leaf replaced. */
 function mapLeaves(tree: Dynamic, replace: (leaf: Dynamic) => unknown): Dynamic {
-  if (tree instanceof Map || isRecord(tree))
-    return new Dict(entriesOf(tree).map(([key, item]) => [key, mapLeaves(item, replace)]));
+  if (isDict(tree)) return new Dict(entriesOf(tree).map(([key, item]) => [key, mapLeaves(item, replace)]));
   if (!Array.isArray(tree)) return replace(tree);
   const items = Array.from(tree, (item) => mapLeaves(item, replace));
   return tree.constructor === Array ? like(tree, items) : call(tree.constructor, ...items);

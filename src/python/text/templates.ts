@@ -9,9 +9,9 @@ import {
   TypeError,
   ValueError,
   hasMethod,
+  isDict,
   isFloat,
   isReal,
-  isRecord,
   isTuple,
   splitArguments,
   typeName,
@@ -80,7 +80,7 @@ export function percent(template: string, values: unknown): string {
     const isAlternate = flags.includes('#');
     return converted(value, { fill, align, sign, isAlternate, width: Math.abs(width), precision, type });
   });
-  const mayBeLeft = values instanceof Map || isRecord(values) || (Array.isArray(values) && !isTuple(values));
+  const mayBeLeft = isDict(values) || (Array.isArray(values) && !isTuple(values));
   if (waiting.length > 0 && !mayBeLeft) throw new TypeError('not all arguments converted during string formatting');
   return text;
 }
