@@ -1,22 +1,17 @@
 // Resizing that gives Pillow's bytes: one direction and then the other, in fixed point, with a rounding after each.
 import type { Tensor } from '../at/core/index.js';
+import { type Filter, LANCZOS, TRIANGLE, cubic, sinc } from '../at/ops/resampling/filters.js';
 import { tensor } from '../index.js';
 
-const sinc = (x: number): number => (x === 0 ? 1 : Math.sin(Math.PI * x) / (Math.PI * x));
-
-function cubic(distance: number): number {
-  const x = Math.abs(distance);
-  return x < 1 ? (1.5 * x - 2.5) * x * x + 1 : x < 2 ? -0.5 * (((x - 5) * x + 8) * x - 4) : 0;
-}
-
-type Filter = readonly [reach: number, weight: (distance: number) => number];
+/** Distances have a sign here, since the box takes an input on one of its edges and not on the other. */
+const onBothSides = ({ radius, weight }: Filter): Filter => ({ radius, weight: (x) => weight(Math.abs(x)) });
 
 const FILTERS: Readonly<Record<string, Filter>> = {
-  box: [0.5, (x) => Number(x > -0.5 && x <= 0.5)],
-  bilinear: [1, (x) => Math.max(1 - Math.abs(x), 0)],
-  hamming: [1, (x) => (Math.abs(x) < 1 ? sinc(x) * (0.54 + 0.46 * Math.cos(Math.PI * x)) : 0)],
-  bicubic: [2, cubic],
-  lanczos: [3, (x) => (Math.abs(x) < 3 ? sinc(x) * sinc(x / 3) : 0)],
+  box: { radius: 0.5, weight: (x) => Number(x > -0.5 && x <= 0.5) },
+  bilinear: onBothSides(TRIANGLE),
+  hamming: onBothSides({ radius: 1, weight: (x) => (x < 1 ? sinc(x) * (0.54 + 0.46 * Math.cos(Math.PI * x)) : 0) }),
+  bicubic: onBothSides(cubic(-0.5)),
+  lanczos: onBothSides(LANCZOS),
 };
 
 const FRACTION_BITS = 22;
@@ -25,13 +20,13 @@ const ONE = 2 ** FRACTION_BITS;
 /** The first input that an output reads, and the weights from there on. */
 type Taps = readonly [first: number, weights: Int32Array];
 
-function filteredTaps(inputs: number, outputs: number, [reach, weight]: Filter): Taps[] {
+function filteredTaps(inputs: number, outputs: number, { radius, weight }: Filter): Taps[] {
   const scale = inputs / outputs;
   const stretch = Math.max(scale, 1);
   return Array.from({ length: outputs }, (_, output) => {
     const centre = (output + 0.5) * scale;
-    const first = Math.max(Math.trunc(centre - reach * stretch + 0.5), 0);
-    const end = Math.min(Math.trunc(centre + reach * stretch + 0.5), inputs);
+    const first = Math.max(Math.trunc(centre - radius * stretch + 0.5), 0);
+    const end = Math.min(Math.trunc(centre + radius * stretch + 0.5), inputs);
     const raw = Array.from({ length: end - first }, (__, i) => weight((first + i - centre + 0.5) * (1 / stretch)));
     const total = raw.reduce((sum, one) => sum + one);
     return [first, Int32Array.from(raw, (one) => (one / total) * ONE + Math.sign(one) / 2)];

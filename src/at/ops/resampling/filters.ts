@@ -45,7 +45,7 @@ export function cubic(a: number): Filter {
   };
 }
 
-const sinc = (x: number): number => (x === 0 ? 1 : Math.sin(Math.PI * x) / (Math.PI * x));
+export const sinc = (x: number): number => (x === 0 ? 1 : Math.sin(Math.PI * x) / (Math.PI * x));
 export const LANCZOS: Filter = { radius: 3, weight: (x) => (x < 3 ? sinc(x) * sinc(x / 3) : 0) };
 
 /** Samples the filter at the nearest inputs. Those beyond an edge repeat it. */
