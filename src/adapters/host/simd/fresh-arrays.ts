@@ -1,0 +1,46 @@
+/** Memory for large results. Under Node it is kept from costing page faults, and collections of the whole heap. */
+
+/** Bytes of results between two collections. With fewer, results that are still in use would reach the old generation. */
+const PERIOD = 2 ** 24;
+
+type Collect = (options: { type: 'minor' }) => void;
+
+/** V8's `gc`, which shows in the contexts that are made while its flag is on. Null in other runtimes. */
+function findCollector(): Collect | null {
+  try {
+    const { setFlagsFromString } = process.getBuiltinModule('node:v8');
+    const find = (): Collect | null => process.getBuiltinModule('node:vm').runInNewContext('this.gc ?? null');
+    const exposed = find();
+    if (exposed) return exposed;
+    setFlagsFromString('--expose-gc');
+    const found = find();
+    setFlagsFromString('--no-expose-gc');
+    return found;
+  } catch {
+    return null;
+  }
+}
+
+let collect: Collect | null | undefined;
+let [collections, sinceCollection] = [0, 0];
+
+/** Left alone, Node 24 lets dead results pile up until it collects the whole heap, though the young generation would do. */
+function collectYoung(): void {
+  if (collect === undefined) collect = findCollector();
+  if (collect === null) return;
+  collect({ type: 'minor' });
+  // glibc hands collected results back to the system, and the next ones fault on every page. Once it has seen a block of
+  // just under 32 MB freed, it keeps twice that much. Such a block may outlive its collection, so ever rarer ones follow.
+  if (Number.isInteger(Math.log2(++collections))) void new ArrayBuffer(2 ** 25 - 2 ** 16);
+}
+
+/** It may hold old values. */
+export function freshBuffer(nbytes: number): ArrayBuffer {
+  if (sinceCollection >= Math.max(PERIOD, 4 * nbytes)) {
+    sinceCollection = 0;
+    collectYoung();
+  }
+  sinceCollection += nbytes;
+  // Node can skip the zeroing, which is a fifth of the time of a large addition.
+  return globalThis.Buffer?.allocUnsafeSlow(nbytes).buffer ?? new ArrayBuffer(nbytes);
+}
