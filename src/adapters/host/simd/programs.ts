@@ -23,7 +23,7 @@ import { positionOf } from './transfer.js';
 import { loop } from './wasm/control.js';
 import { Kernel, variants } from './wasm/kernel.js';
 import { I8, I32 } from './wasm/lanes.js';
-import { Int, type Pointer, type Vec, intVec, pointerTo } from './wasm/values.js';
+import { Int, type Pointer, type Vec, intVec, mapInTurns, pointerTo } from './wasm/values.js';
 
 /** Where a kernel says whether it met operands that its formula doubts. */
 const DOUBTED = ROW_TABLE;
@@ -40,9 +40,8 @@ function flatProgram(
     const columns = inputs.map((input, i) =>
       operands[i] === operands[0] ? loadStep(input) : resized([input.load().as(I8).ne(0)], operands[0].itemsize),
     );
-    // A step has several vectors. The engine interleaves their formulas, which hides the latency of a long one.
     const vectors = columns[0].map((_, v) => columns.map((column) => column[v]));
-    const results = vectors.map((values) => formula(...values));
+    const results = mapInTurns(vectors, (values) => formula(...values));
     storeStep(out, isPredicate ? boolsOf(results) : results);
     if (doubt) for (const values of vectors) doubted.set(doubted.or(doubt(...values)));
   };

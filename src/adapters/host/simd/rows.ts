@@ -11,7 +11,7 @@ import { load, store } from './transfer.js';
 import { CHUNK, boxOf, forEachBox, permuted, reading, tileOf, writing } from './view.js';
 import { loop, unrolled } from './wasm/control.js';
 import { Kernel, variants } from './wasm/kernel.js';
-import { Double, Int, Pointer, type Vec, pointerTo } from './wasm/values.js';
+import { Double, Int, Pointer, type Vec, mapInTurns, pointerTo } from './wasm/values.js';
 
 /** Writes up to 15 elements past the row's end, which the next row then overwrites. */
 function mapRow(out: Pointer, row: Pointer, length: Int, map: (x: Vec, i: Int, at: number) => Vec): void {
@@ -28,7 +28,7 @@ export const largestIn = (row: Pointer, length: Int): Vec => foldRow(FOLDS.quick
 /** Writes `exp(x - largest)` and returns the sum, into which any NaN finds its way. */
 export function exponentiate(out: Pointer, row: Pointer, length: Int, largest: Vec): Vec {
   return foldRow(FOLDS.sum, row, length, (values, i) => {
-    const weights = values.map((x) => decay(x.sub(largest)));
+    const weights = mapInTurns(values, (x) => decay(x.sub(largest)));
     storeStep(out.plus(i), weights);
     return weights;
   });

@@ -11,7 +11,7 @@ import { BLOCK, COLUMN_TABLE, ROW_TABLE, heap, heapInts } from '../heap.js';
 import { vectorFormulaOf } from '../programs.js';
 import { loop, when } from '../wasm/control.js';
 import { Kernel, variants } from '../wasm/kernel.js';
-import { Int, Pointer, type Vec, pointerTo } from '../wasm/values.js';
+import { Int, Pointer, type Vec, mapInTurns, pointerTo } from '../wasm/values.js';
 import { addressOf } from './memory.js';
 
 /** For each operand it takes an address, and the step from row to row. A row may write past its end, into the next. */
@@ -24,7 +24,7 @@ const rowKernel = variants((formula: VectorFormula) =>
           const target = out.plus(row);
           loop(0, total.sub(row).min(length), STEP, (at) => {
             const columns = inputs.map((input) => loadStep(input.plus(at)));
-            const results = columns[0].map((_, v) => formula(...columns.map((column) => column[v])));
+            const results = mapInTurns([...columns[0].keys()], (v) => formula(...columns.map((column) => column[v])));
             storeStep(target.plus(at), results);
           });
           inputs.forEach((input, i) => input.advance(operands[arity + i]));

@@ -25,7 +25,8 @@ export class FunctionWriter {
   readonly locals: ValueType[];
   /** Runs before `code`. Constants go here, so that no loop rebuilds them. */
   readonly prologue: number[] = [];
-  readonly code: number[] = [];
+  /** Each instruction, with the reading of its operands and the keeping of its result. */
+  readonly code: number[][] = [];
   /** The local that holds each vector constant, by its bytes. */
   readonly constants = new Map<string, number>();
 
@@ -47,7 +48,7 @@ export class FunctionWriter {
       ...section(2, [...name('env'), ...name('memory'), 2, ...limits]),
       ...section(3, [0]),
       ...section(7, [...name('run'), 0, 0]),
-      ...section(10, sized([...list(locals), ...this.prologue, ...this.code, 0x0b])),
+      ...section(10, sized([...list(locals), ...this.prologue, ...this.code.flat(), 0x0b])),
     ]);
   }
 }

@@ -17,8 +17,17 @@ export function writeInto(target: FunctionWriter): void {
 
 /** Appends an instruction, after its operands. */
 export function emit(instruction: readonly number[], ...operands: Value[]): void {
-  for (const operand of operands) writer.code.push(LOCAL_GET, ...varint(operand.local));
-  writer.code.push(...instruction);
+  writer.code.push([...operands.flatMap(({ local }) => [LOCAL_GET, ...varint(local)]), ...instruction]);
+}
+
+/** `items.map(formula)`, with the instructions taking turns, which hides their latency. Each call must write the same ones. */
+export function mapInTurns<Item, Made>(items: readonly Item[], formula: (item: Item) => Made): Made[] {
+  const start = writer.code.length;
+  const results = items.map((item) => formula(item));
+  const written = writer.code.splice(start);
+  const length = written.length / items.length;
+  for (let i = 0; i < length; i++) items.forEach((_, item) => writer.code.push(written[item * length + i]));
+  return results;
 }
 
 function compute(type: ValueType, instruction: readonly number[], ...operands: Value[]): number {
