@@ -103,10 +103,15 @@ export function tileFor(sizes: Shape, sources: readonly Geometry[], chunk = CHUN
   const crossed = sources.find(isCrossed);
   if (crossed === undefined) return tileOf(sizes, chunk);
   const order = memoryOrder(crossed);
-  const theirs = tileOf(pick(sizes, order), LONG_RUN);
-  const tile = tileOf(sizes, LONG_RUN).map((size, dim) => Math.max(size, theirs[order.indexOf(dim)]));
+  const holding = (sourceRun: number, resultRun: number): number[] => {
+    const theirs = tileOf(pick(sizes, order), sourceRun);
+    return tileOf(sizes, resultRun).map((size, dim) => Math.max(size, theirs[order.indexOf(dim)]));
+  };
+  const budget = Math.max(chunk, numelOf(holding(LONG_RUN, LONG_RUN)));
+  // Each run that is read starts by waiting on memory, so short ones cost more there.
+  const tile = holding(4 * LONG_RUN, LONG_RUN / 4);
   for (let dim = last; dim >= 0; dim--) {
-    tile[dim] = Math.min(sizes[dim], tile[dim] * Math.max(1, Math.floor(chunk / numelOf(tile))));
+    tile[dim] = Math.min(sizes[dim], tile[dim] * Math.max(1, Math.floor(budget / numelOf(tile))));
   }
   return tile;
 }
