@@ -156,11 +156,17 @@ describe('elementwise', () => {
     }
   });
 
-  test.each(['pow', 'atan2', 'logaddexp'])('%s at its corners', (op) => {
+  test.each(['pow', 'atan2', 'logaddexp', 'hypot'])('%s at its corners', (op) => {
     const corners = Float32Array.of(...SPECIALS, 1, -1, 2, -2, 3, -3, 0.5, -0.5, 10, 2 ** 24, -(2 ** 30), 1e-40);
     const along = (strides) => new Tensor(Storage.of(corners, float32), float32, [17, 17], strides, 0);
     const run = (prims, out) => prims.binary(out, op, along([1, 0]), along([0, 1]));
     expectAsPlain([newTensor([17, 17], float32)], run, op === 'pow' ? 0 : 3, 2 ** -149);
+  });
+
+  test.each([float32, float64])('exp2 of a whole $name is exact, from underflow to overflow', (dtype) => {
+    let next = -1100;
+    const input = make(chance(3), [2200], dtype, () => next++, 0);
+    expectAsPlain([newTensor([2200], dtype)], (prims, out) => prims.unary(out, 'exp2', input));
   });
 
   test('float32 powers are right to the last place or next to it', () => {

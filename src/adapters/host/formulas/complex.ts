@@ -66,6 +66,7 @@ export function log1p(z: Complex): Complex {
 }
 
 export const pow = (a: Complex, b: Complex): Complex => exp(mul(b, log(a)));
+export const exp2 = (z: Complex): Complex => pow(of(2, 0), z);
 
 export function sinh({ real, imag }: Complex): Complex {
   if (Math.abs(real) === Infinity && !Number.isFinite(imag)) return of(Infinity, NaN);

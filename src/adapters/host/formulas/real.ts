@@ -12,6 +12,7 @@ export const floor = (x: number): number => Math.floor(x);
 export const trunc = (x: number): number => Math.trunc(x);
 export const sqrt = (x: number): number => Math.sqrt(x);
 export const exp = (x: number): number => Math.exp(x);
+export const exp2 = (x: number): number => 2 ** x;
 export const expm1 = (x: number): number => Math.expm1(x);
 export const log = (x: number): number => Math.log(x);
 export const log2 = (x: number): number => Math.log2(x);
@@ -52,6 +53,7 @@ export const fmod = (a: number, b: number): number => a % b;
 export const maximum = (a: number, b: number): number => Math.max(a, b);
 export const minimum = (a: number, b: number): number => Math.min(a, b);
 export const atan2 = (a: number, b: number): number => Math.atan2(a, b);
+export const hypot = (a: number, b: number): number => Math.hypot(a, b);
 
 export function remainder(a: number, b: number): number {
   const rest = a % b;

@@ -6,6 +6,7 @@ import {
   decay,
   erf,
   exp,
+  exp2,
   expm1,
   inDoubles,
   inverseGate,
@@ -106,6 +107,7 @@ export const FOR_FLOAT64: Formulas = {
   sqrt: (x) => x.sqrt(),
   rsqrt: (x) => reciprocal(x.sqrt()),
   exp,
+  exp2,
   expm1,
   log,
   log2,
@@ -183,8 +185,15 @@ function remainder(a: Vec, b: Vec): Vec {
     .select(rest.add(b), rest);
 }
 
+/** For float32. An infinite side outweighs a NaN. */
+function hypot(a: Vec, b: Vec): Vec {
+  const length = inDoubles((x, y) => x.mul(x).add(y.mul(y)).sqrt(), a, b);
+  return a.abs().eq(Infinity).or(b.abs().eq(Infinity)).select(Infinity, length);
+}
+
 export const FOR_FLOAT32: Formulas = {
   ...FOR_FLOAT64,
+  hypot,
   fmod: (a, b) => inDoubles(fmod, a, b),
   remainder: (a, b) => inDoubles(remainder, a, b),
   div_floor: (a, b) => inDoubles((x, y) => x.div(y).floor(), a, b),
@@ -219,16 +228,8 @@ export const FOR_COMPLEX128: Formulas = {
 export const FOR_COMPLEX64: Formulas = {
   ...FOR_COMPLEX128,
   mul: (a, b) => inDoubles(FOR_COMPLEX128.mul as VectorFormula, a, b),
-  // This one takes the parts as two operands. An infinite part outweighs a NaN.
-  abs: (real, imag) =>
-    real
-      .abs()
-      .eq(Infinity)
-      .or(imag.abs().eq(Infinity))
-      .select(
-        Infinity,
-        inDoubles((x, y) => x.mul(x).add(y.mul(y)).sqrt(), real, imag),
-      ),
+  // This one takes the parts as two operands.
+  abs: hypot,
 };
 
 const isLargeAngle: VectorFormula = (x) => x.abs().gt(LARGEST_ANGLE);

@@ -46,7 +46,7 @@ const expSeries = (x: Vec): number[] =>
 const rounderFor = (x: Vec): number => 1.5 * 2 ** fractionBits(x) + exponentBias(x);
 
 /** `2^x`, by at most so many terms. A float32 may be from -127, which gives 0, to 128, which gives infinity. */
-function exp2(x: Vec, terms = Infinity): Vec {
+function quickExp2(x: Vec, terms = Infinity): Vec {
   const biased = x.add(rounderFor(x));
   const series = expSeries(x)
     .slice(0, terms)
@@ -55,17 +55,28 @@ function exp2(x: Vec, terms = Infinity): Vec {
 }
 
 /** `exp(x)` for `x <= 0`, with the error of one more rounding of `x`. What would be subnormal may become 0. */
-export const decay = (x: Vec): Vec => (x.lanes === F64 ? exp(x) : exp2(x.mul(Math.LOG2E).atLeast(-127)));
+export const decay = (x: Vec): Vec => (x.lanes === F64 ? exp(x) : quickExp2(x.mul(Math.LOG2E).atLeast(-127)));
+
+/** `exp(rest) * 2^whole`. Two factors reach the subnormals and infinity, which one exponent field cannot. */
+function scaledExp(rest: Vec, whole: Vec): Vec {
+  const half = whole.mul(0.5).floor();
+  const power = (n: Vec): Vec => n.add(rounderFor(rest)).bits().shiftLeft(fractionBits(rest));
+  return polynomial(rest, expSeries(rest))
+    .mul(power(half))
+    .mul(power(whole.sub(half)));
+}
 
 export function exp(unbounded: Vec): Vec {
   const [low, high] = byPrecision(unbounded, [-104, 89], [-746, 710]);
   const x = unbounded.atLeast(low).atMost(high);
   const whole = x.mul(Math.LOG2E).round();
-  const fraction = polynomial(x.sub(whole.mul(LN2_HIGH)).sub(whole.mul(LN2_LOW)), expSeries(x));
-  // Two factors reach the subnormals and infinity, which one exponent field cannot.
-  const half = whole.mul(0.5).floor();
-  const power = (n: Vec): Vec => n.add(rounderFor(x)).bits().shiftLeft(fractionBits(x));
-  return fraction.mul(power(half)).mul(power(whole.sub(half)));
+  return scaledExp(x.sub(whole.mul(LN2_HIGH)).sub(whole.mul(LN2_LOW)), whole);
+}
+
+export function exp2(unbounded: Vec): Vec {
+  const bound = byPrecision(unbounded, 160, 1100);
+  const x = unbounded.atLeast(-bound).atMost(bound);
+  return scaledExp(x.sub(x.round()).mul(Math.LN2), x.round());
 }
 
 export function expm1(x: Vec): Vec {
@@ -116,7 +127,7 @@ export function log1p(x: Vec): Vec {
 /** `(m * 2^n)^y` in float64 lanes, with the digits and the range that a float32 needs. */
 function roughPower(m: Vec, n: Vec, y: Vec): Vec {
   const exponent = logNearOne(m, 6).mul(Math.LOG2E).add(n).mul(y);
-  return exp2(exponent.atLeast(-200).atMost(200), 10);
+  return quickExp2(exponent.atLeast(-200).atMost(200), 10);
 }
 
 /** For float32, with C's answers at the corners. */
@@ -147,7 +158,7 @@ export function tanh(x: Vec): Vec {
 export const inverseGate = (x: Vec): Vec => exp(x.neg()).add(1);
 /** The same, with the error of one more rounding of `x`. */
 export const quickInverseGate = (x: Vec): Vec =>
-  x.lanes === F64 ? inverseGate(x) : exp2(x.mul(-Math.LOG2E).atLeast(-127).atMost(128)).add(1);
+  x.lanes === F64 ? inverseGate(x) : quickExp2(x.mul(-Math.LOG2E).atLeast(-127).atMost(128)).add(1);
 
 // The rest is for float32 only.
 
@@ -166,7 +177,7 @@ function normalTail(t: Vec): Vec {
     1.38606183e-7,
   ];
   const inBase2 = logTail.map((coefficient) => coefficient * Math.LOG2E);
-  return exp2(polynomial(t.atMost(6), inBase2)).unless(t.gt(6));
+  return quickExp2(polynomial(t.atMost(6), inBase2)).unless(t.gt(6));
 }
 
 export function normalCdf(x: Vec): Vec {

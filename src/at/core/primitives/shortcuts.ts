@@ -6,6 +6,7 @@ type OfOne =
   | 'neg'
   | 'sign'
   | 'floor'
+  | 'trunc'
   | 'reciprocal'
   | 'sqrt'
   | 'rsqrt'

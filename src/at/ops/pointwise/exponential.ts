@@ -1,6 +1,5 @@
 import { floatingType, isFloating, isFloatingOrComplex, isReal } from '../../core/index.js';
 import { type Sig, saving } from '../../dispatch/index.js';
-import { pow } from './power.js';
 import { ALL_FORMS, NOT_INPLACE, binary, composed, floatUnary, mixedBinary } from './rule.js';
 import { conjugate, inverseSlope, slopeFromResult } from './slopes.js';
 import { where } from './where.js';
@@ -10,7 +9,7 @@ export const exp: Sig.exp = floatUnary('exp', { compute: 'exp', backward: slopeF
 
 /** `2 ** input`. */
 export const exp2: Sig.exp2 = floatUnary('exp2', {
-  compute: composed(([x]) => pow(2, x)),
+  compute: 'exp2',
   backward: slopeFromResult((y) => y.mul(Math.LN2)),
 });
 

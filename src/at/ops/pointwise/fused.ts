@@ -14,7 +14,8 @@ import {
 } from '../../core/index.js';
 import { type Sig, op, saving } from '../../dispatch/index.js';
 import { rsub, scaled } from './arithmetic.js';
-import { type Computation, checkOutLikeInput, composed, pointwise } from './rule.js';
+import { fused } from './fusion.js';
+import { type Computation, checkOutLikeInput, pointwise } from './rule.js';
 import { conjugate } from './slopes.js';
 import { where } from './where.js';
 
@@ -78,6 +79,12 @@ function interpolate([start, end, weight]: Tensor[]): Tensor {
   return where(isNearStart, start, end).addcmul(where(isNearStart, weight, weight.sub(1)), end.sub(start));
 }
 
+/** The same for real numbers, in one pass. */
+const between = fused((start, end, weight) => {
+  const isNearStart = weight.abs().lt(0.5);
+  return start.where(isNearStart, end).add(weight.where(isNearStart, weight.sub(1)).mul(end.sub(start)));
+});
+
 /** `input + weight * (end - input)`. */
 export const lerp: Sig.lerp = op(
   pointwise('lerp.Tensor(Tensor self, Tensor end, Tensor weight) -> Tensor', {
@@ -88,7 +95,7 @@ export const lerp: Sig.lerp = op(
       if (weight.ndim > 0) checkLikeStart(self, 'weight', weight);
     },
     kernel: ['lerp_kernel_tensor', isFloatingOrComplex],
-    compute: composed(interpolate),
+    compute: (out, operands) => (out.dtype.is_complex ? interpolate(operands) : between.as(out.dtype, ...operands)),
     backward: {
       self: saving('weight', (g, { weight }) => g.mul(conjugate(rsub(weight, 1)))),
       end: saving('weight', (g, { weight }) => g.mul(conjugate(weight))),

@@ -20,6 +20,7 @@ import {
   wrapNumber,
 } from '../../core/index.js';
 import { type Sig, op, saving, zeroGradient } from '../../dispatch/index.js';
+import { fused } from './fusion.js';
 import { ALL_FORMS, FUNCTION_ONLY, type Rule, type Unary, broadcasting, floatUnary, pointwise } from './rule.js';
 import { conjugate, promoted, slopeFromResult } from './slopes.js';
 import { where } from './where.js';
@@ -75,10 +76,13 @@ const ROOTS = new Map([
   [-1, 'reciprocal'],
 ] as const);
 
+const cubed = fused((x) => x.mul(x).mul(x));
+
 /** The common exponents have faster forms, which PyTorch takes too and which differ at zero and infinity. */
 function raise(out: Tensor, x: Tensor, exponent: ScalarLike): Tensor {
   const n = imagOf(exponent) === 0 ? toNumber(exponent) : NaN;
   const root = ROOTS.get(n as -1);
+  if (n === 3 && x.dtype.is_floating_point && x.dtype.itemsize > 2) return cubed(x);
   if (n === 0) prims.fill(out, 1);
   else if (n === 1) prims.copy(out, x);
   else if (n === 2) prims.binary(out, 'mul', x, x);

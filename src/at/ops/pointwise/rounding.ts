@@ -1,5 +1,6 @@
 import { checkImplemented, checkKernel, isFloating, isRealNumber } from '../../core/index.js';
 import { type Sig, alias, op } from '../../dispatch/index.js';
+import { fused } from './fusion.js';
 import { ALL_FORMS, type Rule, type Unary, checkOutLikeInput, composed, pointwise, unary } from './rule.js';
 import { FLAT } from './slopes.js';
 
@@ -47,10 +48,12 @@ export const round: Sig.round = op(
   }),
 );
 
+const fractionOf = fused((x) => x.sub(x.trunc()));
+
 /** What is left after `trunc`. */
 export const frac: Sig.frac = unary('frac', {
   checkOut: checkOutLikeInput,
   kernel: ['frac_cpu', isFloating],
-  compute: composed(([x]) => x.sub(x.trunc())),
+  compute: (_, [x]) => fractionOf(x),
   backward: { self: (g) => g },
 });

@@ -1,7 +1,7 @@
 import { check, floatingType, isFloating, isReal } from '../../core/index.js';
 import { type Sig, alias, saving } from '../../dispatch/index.js';
 import { rsub } from './arithmetic.js';
-import { type Rule, type Unary, binary, composed, floatUnary, mapped } from './rule.js';
+import { type Rule, type Unary, binary, composed, floatUnary } from './rule.js';
 import { conjugate, inverseSlope, slope, slopeFromResult } from './slopes.js';
 import { where } from './where.js';
 
@@ -68,7 +68,7 @@ export const atan2: Sig.atan2 = binary('atan2', {
 /** `sqrt(input ** 2 + other ** 2)`, without overflow. */
 export const hypot: Sig.hypot = binary('hypot', {
   kernel: ['hypot_cpu', isFloating],
-  compute: mapped((a, b) => Math.hypot(a, b)),
+  compute: 'hypot',
   backward: {
     self: saving(['self', 'result'], (g, { self, result }) => g.mul(self.div(result))),
     other: saving(['other', 'result'], (g, { other, result }) => g.mul(other.div(result))),

@@ -15,6 +15,7 @@ import {
   isNumber,
 } from '../../core/index.js';
 import { type Described, type Sig, aten, op, saving } from '../../dispatch/index.js';
+import { fused } from '../pointwise/fusion.js';
 import { embedded } from '../views/slice.js';
 import { countOver, reduce, reducedDims, requestedType, spread } from './reduce.js';
 
@@ -51,6 +52,8 @@ export const sum: Sig.sum = op(
   }),
 );
 
+const withoutNaN = fused((x) => x.where(x.eq(x), 0));
+
 /** `sum` in which NaN counts as zero. */
 export const nansum: Sig.nansum = op(
   aten('nansum(Tensor self, int[1]? dim=None, bool keepdim=False, *, ScalarType? dtype=None) -> Tensor', {
@@ -58,7 +61,7 @@ export const nansum: Sig.nansum = op(
     forward(args) {
       const { self } = args;
       check(!self.dtype.is_complex, 'nansum on CPU does not support complex inputs');
-      return sumOf({ ...args, self: self.dtype.is_floating_point ? self.masked_fill(self.isnan(), 0) : self });
+      return sumOf({ ...args, self: self.dtype.is_floating_point ? withoutNaN(self) : self });
     },
     backward: { self: saving('self', (g, args) => spread(g, args).mul(args.self.isnan().logical_not())) },
   }),

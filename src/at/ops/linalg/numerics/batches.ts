@@ -31,18 +31,23 @@ export function elementsOf(matrix: Tensor): Float64Array {
   return (matrix.storage.write(matrix.dtype) as Float64Array).subarray(matrix.offset, matrix.offset + matrix.numel());
 }
 
-type Columns = [data: Float64Array, start: number, step: number];
-
 /** From this many numbers on, `set` beats a loop. */
 const LONG_COLUMN = 32;
 
-function copyColumns(
-  { rows, columns, width }: Matrix,
-  [target, to, toStep]: Columns,
-  [source, from, fromStep]: Columns,
+/** Copies one of the batch's matrices into `matrix`, or out of it. */
+function exchange(
+  { data, rows, columns, width }: Matrix,
+  batch: Tensor,
+  all: Float64Array,
+  position: number,
+  isOutwards: boolean,
 ): void {
-  const length = rows * width;
-  for (let j = 0; j < columns; j++, to += toStep, from += fromStep) {
+  const [length, step] = [rows * width, batch.strides[batch.ndim - 1] * width];
+  const source = isOutwards ? data : all;
+  const target = isOutwards ? all : data;
+  for (let j = 0, theirs = offsetAt(batch, position) * width; j < columns; j++, theirs += step) {
+    const from = isOutwards ? j * length : theirs;
+    const to = isOutwards ? theirs : j * length;
     if (length >= LONG_COLUMN) target.set(source.subarray(from, from + length), to);
     else for (let i = 0; i < length; i++) target[to + i] = source[from + i];
   }
@@ -64,21 +69,11 @@ export function batched<Args extends (Matrix | boolean)[]>(
   function run(): void {
     const matrices = tensors.map((each) => new Matrix(each.size(-2), each.size(-1), each.dtype.is_complex ? 2 : 1));
     const operands = args.map((arg) => (isTensor(arg) ? matrices[tensors.indexOf(arg)] : arg)) as Args;
-    const move = (position: number, isOutwards: boolean): void =>
-      matrices.forEach((matrix, i) => {
-        const { data, rows, width } = matrix;
-        const own: Columns = [data, 0, rows * width];
-        const theirs: Columns = [
-          arrays[i],
-          offsetAt(tensors[i], position) * width,
-          tensors[i].strides[tensors[i].ndim - 1] * width,
-        ];
-        copyColumns(matrix, isOutwards ? theirs : own, isOutwards ? own : theirs);
-      });
+    const compute = (): void => algorithm(...operands);
     for (let position = 0, count = countOf(tensors[0]); position < count; position++) {
-      move(position, false);
-      withScratch(matrices, () => algorithm(...operands));
-      move(position, true);
+      for (let i = 0; i < matrices.length; i++) exchange(matrices[i], tensors[i], arrays[i], position, false);
+      withScratch(matrices, compute);
+      for (let i = 0; i < matrices.length; i++) exchange(matrices[i], tensors[i], arrays[i], position, true);
     }
   }
   const [rows, columns] = tensors[0].sizes.slice(-2);
