@@ -290,6 +290,38 @@ describe('networks', () => {
     expectAsStock((x, filter) => tf.fused.depthwiseConv2d({ x, filter, ...thinFusion }), x, thin);
   });
 
+  property('transposed convolutions whose windows do not overlap', 15, (random) => {
+    const { int, pick } = random;
+    const [batch, height, width, down, across] = [int(1, 2), int(1, 9), int(1, 9), int(1, 3), int(1, 3)];
+    const [channels, filters] = [pick([1, 3, 16]), pick([1, 4, 17])];
+    const shape = [batch, height * down, width * across, channels];
+    expectGradientsAsStock(
+      (x, w) => tf.conv2dTranspose(x, w, shape, [down, across], 'same'),
+      tensorOf([batch, height, width, filters], small(random)),
+      tensorOf([down, across, channels, filters], small(random)),
+    );
+  });
+
+  property('images of several bands, with margins that no window reaches or that hold whole windows', 12, (random) => {
+    const { int, pick } = random;
+    const channels = pick([3, 8]);
+    const x = tensorOf([int(1, 2), int(60, 90), int(60, 90), channels], small(random));
+    const [strides, pad] = [pick([1, 2, 5]), pick(['valid', 'same', 6])];
+    const filter = tensorOf([int(1, 3), int(1, 3), channels, 1], small(random));
+    expectAsStock((x, w) => [tf.conv2d(x, w, strides, pad), tf.depthwiseConv2d(x, w, strides, pad)], x, filter);
+  });
+
+  test('a later call does not see what became of the arrays of an earlier one', () => {
+    const [x, filter] = [tf.ones([1, 5, 5, 2]), tf.ones([3, 3, 7, 2])];
+    const widen = (x, w) => {
+      const [shape, strides] = [Array.of(1, 10, 10, 7), Array.of(2, 2)];
+      const result = tf.conv2dTranspose(x, w, shape, strides, 'same');
+      for (const array of [shape, strides, x.shape, w.shape]) array.reverse().push(1);
+      return result;
+    };
+    expectAsStock(widen, x, filter);
+  });
+
   test('convolutions that take several bands and blocks of filters, on one thread and on two', () => {
     const noise = (_, i) => Math.sin(i * i) / 8;
     for (const threads of [2, 1]) {

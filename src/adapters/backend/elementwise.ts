@@ -10,8 +10,12 @@ import { reshaped } from '../host/views.js';
 import { type FastKernel, copied, hasOneDType, made, scalar } from './kernel.js';
 import { fresh } from './results.js';
 
-const broadcast = (tensors: readonly Tensor[]): Shape =>
-  tensors.map(({ sizes }) => sizes as number[]).reduce((a, b) => backend_util.assertAndGetBroadcastShape(a, b));
+function broadcast(tensors: readonly Tensor[]): Shape {
+  let shape = tensors[0].sizes;
+  for (const { sizes } of tensors)
+    if (!sameShape(shape, sizes)) shape = backend_util.assertAndGetBroadcastShape(shape as number[], sizes as number[]);
+  return shape;
+}
 
 export const unary =
   (op: UnaryOp): FastKernel =>

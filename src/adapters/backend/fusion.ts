@@ -1,10 +1,11 @@
 /** The bias and the activation of tfjs's fused kernels. */
 import type { Primitives } from '../../at/core/primitives/index.js';
+import { type Shape, numelOf } from '../../at/core/shape.js';
 import type { Tensor } from '../../at/core/tensor.js';
 import type { Finish } from '../host/simd/arena/windows.js';
 import { reshaped } from '../host/views.js';
 import { binary, formulas, unary } from './elementwise.js';
-import { type FastKernel, type Inputs, scalar } from './kernel.js';
+import { type FastKernel, type Inputs, type Shapes, scalar } from './kernel.js';
 
 export interface Fusion {
   readonly activation?: string;
@@ -40,25 +41,25 @@ export function finished(
 }
 
 /** Whether a tensor has one element, or one for each place along `product`'s last dimension. */
-export const isPerChannel = (x: Tensor, product: Tensor): boolean =>
-  x.ndim <= product.ndim && (x.numel() === 1 || (x.numel() === x.size(-1) && x.numel() === product.size(-1)));
+export const isPerChannel = (sizes: Shape, product: Shape): boolean =>
+  sizes.length <= product.length &&
+  numelOf(sizes) === (sizes.at(-1) ?? 1) &&
+  [1, product.at(-1)].includes(numelOf(sizes));
 
-const CLAMPS: Readonly<Record<string, Finish | undefined>> = {
-  linear: {},
-  relu: { low: 0 },
-  relu6: { low: 0, high: 6 },
+const FINISHES: Readonly<Record<string, ((inputs: Inputs, attrs: Fusion) => Finish) | undefined>> = {
+  linear: ({ bias }) => ({ bias }),
+  relu: ({ bias }) => ({ bias, low: 0 }),
+  relu6: ({ bias }) => ({ bias, low: 0, high: 6 }),
+  prelu: ({ bias, preluActivationWeights }) => ({ bias, slope: preluActivationWeights }),
+  leakyrelu: ({ bias }, { leakyreluAlpha }) => ({ bias, slope: scalar(leakyreluAlpha ?? 0) }),
 };
 
-/** The same as `finished`, for a kernel that applies them as it writes `product`. Null if it cannot. */
-export function finishOf(product: Tensor, { bias, preluActivationWeights }: Inputs, attrs: Fusion): Finish | null {
-  const { activation = 'linear', leakyreluAlpha } = attrs;
-  const slope =
-    activation === 'prelu'
-      ? preluActivationWeights
-      : activation === 'leakyrelu'
-        ? scalar(leakyreluAlpha ?? 0)
-        : undefined;
-  const clamp = slope ? CLAMPS.linear : CLAMPS[activation];
-  const fits = clamp && [bias, slope].every((x) => !x || isPerChannel(x, product));
-  return fits ? { bias, slope, low: clamp.low, high: clamp.high } : null;
+/** The same as `finished`, for a kernel that applies them as it writes the product. Undefined if it cannot. */
+export function finishFor(
+  product: Shape,
+  { bias, preluActivationWeights }: Shapes,
+  { activation }: Fusion,
+): (typeof FINISHES)[string] {
+  const fits = [bias, preluActivationWeights].every((sizes) => !sizes || isPerChannel(sizes, product));
+  return fits ? FINISHES[activation ?? 'linear'] : undefined;
 }

@@ -15,6 +15,32 @@ export type Inputs = Readonly<Record<string, Tensor>>;
  */
 export type FastKernel<Attrs = never> = (inputs: Inputs, attrs: Attrs, host: Primitives) => Tensor | Tensor[] | null;
 
+/** The shape of each of a kernel's tensors. */
+export type Shapes = Readonly<Record<string, Shape>>;
+
+/** More layers than a model has. Inputs of ever new shapes must not fill the memory. */
+const MAX_PLANS = 1024;
+
+/**
+ * A kernel that works out once whatever shapes and attributes decide. A model calls each layer too seldom for the engine
+ * to optimise that work. `plan` must not keep the attributes' arrays, which the caller may change.
+ */
+export function planned<Attrs>(plan: (shapes: Shapes, attrs: Attrs) => FastKernel<Attrs> | null): FastKernel<Attrs> {
+  const plans = new Map<string, FastKernel<Attrs> | null>();
+  return (inputs, attrs, host) => {
+    let key = '';
+    for (const name in inputs) key += `${name} ${inputs[name].sizes};`;
+    for (const name in attrs) key += `${name} ${attrs[name]};`;
+    let kernel = plans.get(key);
+    if (kernel === undefined) {
+      if (plans.size === MAX_PLANS) plans.clear();
+      const shapes = Object.entries(inputs).map(([name, { sizes }]) => [name, [...sizes]]);
+      plans.set(key, (kernel = plan(Object.fromEntries(shapes), attrs)));
+    }
+    return kernel && kernel(inputs, attrs, host);
+  };
+}
+
 export const scalar = (value: number): Tensor => scalarTensor(value, float32);
 
 /** A new tensor that `write` fills. */
@@ -27,8 +53,20 @@ export function made(sizes: Shape, dtype: DType, write: (out: Tensor) => void): 
 export const copied = (host: Primitives, source: Tensor, dtype = source.dtype): Tensor =>
   made(source.sizes, dtype, (out) => host.copy(out, source));
 
+const FOLDS = {
+  sum: (a: number, b: number) => a + b,
+  min: (a: number, b: number) => Math.min(a, b),
+  max: (a: number, b: number) => Math.max(a, b),
+};
+
+/** Up to this many elements are read faster than a reduction is planned. */
+const FEW = 1024;
+
 /** One reduction of all elements. A NaN among them shows in it. */
-export function total(host: Primitives, op: 'sum' | 'min' | 'max', x: Tensor): number {
+export function total(host: Primitives, op: keyof typeof FOLDS, x: Tensor): number {
+  const { storage, dtype } = x;
+  if (storage.length <= FEW && storage.length === x.numel())
+    return (storage.read(dtype) as Float32Array).reduce(FOLDS[op]);
   const result = fresh(
     x.sizes.map(() => 1),
     x.dtype,

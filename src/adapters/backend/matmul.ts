@@ -31,7 +31,7 @@ export const batchMatMul: FastKernel<BatchMatMulAttrs & Fusion> = (inputs, attrs
   };
   const out = fresh([...batch, a.size(-2), b.size(-1)]);
   const { bias, ...others } = inputs;
-  const addsBias = bias && isPerChannel(bias, out);
+  const addsBias = bias && isPerChannel(bias.sizes, out.sizes);
   host.matmul(out, expanded(a), expanded(b), addsBias ? { alpha: 1, beta: 1, addend: bias } : undefined);
   return finished(out, addsBias ? others : inputs, attrs, host);
 };

@@ -5,14 +5,15 @@ import {
   type SoftmaxAttrs,
   type SumAttrs,
   type TopKAttrs,
+  util,
 } from '@tensorflow/tfjs-core';
 import { int32, int64 } from '../../at/core/dtype.js';
 import type { Primitives } from '../../at/core/primitives/index.js';
 import { type Shape, sameShape } from '../../at/core/shape.js';
 import type { Tensor } from '../../at/core/tensor.js';
-import { slide } from '../host/simd/arena/windows.js';
+import { type Slide, planSlide } from '../host/simd/arena/windows.js';
 import { narrowed, reshaped } from '../host/views.js';
-import { type FastKernel, copied, dimsOf, made, scalar, total, unlessOverflowed } from './kernel.js';
+import { type FastKernel, copied, dimsOf, made, planned, scalar, total, unlessOverflowed } from './kernel.js';
 import { fresh } from './results.js';
 
 /** tfjs passes over a NaN, where PyTorch takes it as the extreme. */
@@ -21,31 +22,32 @@ const hasNaN = (host: Primitives, x: Tensor): boolean => Number.isNaN(total(host
 /** More terms than this lose too much precision in a running float32 sum. */
 export const MAX_TERMS = 2 ** 12;
 
-/** Sums an image over its height and width, as a single window. Returns whether it ran. */
-function sumImage(out: Tensor, x: Tensor, dims: Shape): boolean {
-  const [batch, height, width, channels] = x.sizes;
-  if (x.ndim !== 4 || !sameShape(dims, [1, 2]) || height * width > MAX_TERMS) return false;
+/** Sums images over their height and width as a single window, which adds in the order of tfjs's wasm backend. */
+function planImageSum([batch, height, width, channels]: Shape): Slide | null {
   const window = { kernel: [height * width, 1], stride: [1, 1], padding: [0, 0], dilation: [1, 1] };
-  return slide('sum', out, reshaped(x, [batch, height * width, 1, channels]), window);
+  if (height * width > MAX_TERMS) return null;
+  return planSlide('sum', [batch, 1, 1, channels], [batch, height * width, 1, channels], window);
 }
 
-export const reduction =
-  (op: 'sum' | 'mean' | 'prod' | 'max' | 'min'): FastKernel<SumAttrs & { reductionIndices?: number[] }> =>
-  ({ x }, { axis, reductionIndices, keepDims }, host) => {
-    const dims = dimsOf(reductionIndices ?? axis, x).toSorted((a, b) => a - b);
+type ReductionAttrs = SumAttrs & { reductionIndices?: number[] };
+
+export const reduction = (op: 'sum' | 'mean' | 'prod' | 'max' | 'min'): FastKernel<ReductionAttrs> =>
+  planned(({ x: sizes }, { axis, reductionIndices, keepDims }) => {
+    const dims = util.parseAxisParam(reductionIndices ?? axis, sizes as number[]).toSorted((a, b) => a - b);
     if (dims.length === 0 || new Set(dims).size < dims.length) return null;
-    const kept = x.sizes.map((size, dim) => (dims.includes(dim) ? 1 : size));
-    const out = fresh(kept, x.dtype);
-    if (op !== 'mean' || !sumImage(out, x, dims)) host.reduce(out, op === 'mean' ? 'sum' : op, x, dims);
-    if (op === 'mean') host.binary(out, 'div', out, scalar(x.numel() / out.numel()));
-    const result = keepDims
-      ? out
-      : reshaped(
-          out,
-          x.sizes.filter((_, dim) => !dims.includes(dim)),
-        );
-    return op === 'max' || op === 'min' ? result : unlessOverflowed(host, result);
-  };
+    const kept = sizes.map((size, dim) => (dims.includes(dim) ? 1 : size));
+    const shape = keepDims ? kept : sizes.filter((_, dim) => !dims.includes(dim));
+    const slide = op === 'mean' && sizes.length === 4 && sameShape(dims, [1, 2]) && planImageSum(sizes);
+    return ({ x }, _, host) => {
+      const out = fresh(kept, x.dtype);
+      if (slide) slide(out, x);
+      else host.reduce(out, op === 'mean' ? 'sum' : op, x, dims);
+      if (op === 'mean') host.binary(out, 'div', out, scalar(x.numel() / out.numel()));
+      return op === 'max' || op === 'min' ? reshaped(out, shape) : unlessOverflowed(host, reshaped(out, shape));
+    };
+  });
+
+export const mean = reduction('mean');
 
 export const argReduction =
   (op: 'max' | 'min'): FastKernel<ArgMaxAttrs> =>

@@ -21,12 +21,16 @@ export function fresh(sizes: Shape, dtype: DType = float32): Tensor {
   return tensor;
 }
 
+function releaseLeases(): void {
+  for (const lease of leases.values()) lease.release();
+  leases.clear();
+}
+
 export function inArena(kernel: () => void): void {
   try {
     inHeap(currentArena()?.heap, kernel);
   } finally {
-    for (const lease of leases.values()) lease.release();
-    leases.clear();
+    if (leases.size > 0) releaseLeases();
   }
 }
 

@@ -25,7 +25,7 @@ const OF_FLOATS: Kernels = {
   Atan2: each.binary('atan2'),
   FusedBatchNorm: each.batchNorm,
 
-  Mean: line.reduction('mean'),
+  Mean: line.mean,
   Prod: line.reduction('prod'),
   Cumsum: line.scan('sum'),
   Cumprod: line.scan('prod'),

@@ -2,7 +2,7 @@
  * The memory that kernels work in. Tensors stay in garbage-collected arrays and pass through it a block at a time,
  * so the scratch regions have a fixed size. Weights may lie after them. Addresses count elements of four bytes.
  */
-import { type DType, type ElementArray, computeType, float32, int32 } from '../../../at/core/dtype.js';
+import { type DType, type ElementArray, computeType } from '../../../at/core/dtype.js';
 
 const PAGE_BYTES = 2 ** 16;
 
@@ -32,6 +32,8 @@ export const SCRATCH_BYTES = 4 * region(11);
 /** A memory of a fixed size, so that its views stay valid. Only threads need a shared one, into which copies are slower. */
 export class Heap {
   readonly memory: WebAssembly.Memory;
+  readonly floats: Float32Array;
+  readonly ints: Int32Array;
   readonly views = new Map<DType, ElementArray>();
   /** The function of each compiled module that has run here. */
   readonly kernels = new Map<WebAssembly.Module, (...args: number[]) => void>();
@@ -44,6 +46,8 @@ export class Heap {
     // Kernels read a little past an operand's end.
     const pages = Math.ceil((SCRATCH_BYTES + room) / PAGE_BYTES) + 1;
     this.memory = new WebAssembly.Memory({ initial: pages, maximum: pages, shared: isShared });
+    this.floats = new Float32Array(this.memory.buffer, 0, SCRATCH_BYTES / 4);
+    this.ints = new Int32Array(this.memory.buffer, 0, SCRATCH_BYTES / 4);
   }
 }
 
@@ -63,8 +67,8 @@ export function heapAs(dtype: DType): ElementArray {
 
 export function useHeap(next: Heap): void {
   currentHeap = next;
-  heap = heapAs(float32) as Float32Array;
-  heapInts = heapAs(int32) as Int32Array;
+  heap = next.floats;
+  heapInts = next.ints;
 }
 
 /** Runs `body` in another heap, if one is given. */

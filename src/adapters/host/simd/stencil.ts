@@ -20,12 +20,12 @@ import {
 } from './heap.js';
 import { fill, transpose4 } from './rearrange.js';
 import { load, store } from './transfer.js';
-import { CHUNK, type View, boxOf, dot, forEachBox, forEachIndex, reading, restrided, writing } from './view.js';
+import { CHUNK, type View, boxOf, dot, forEachBox, reading, restrided, writing } from './view.js';
 import { loop, loopWithTail, repeat, unrolled } from './wasm/control.js';
 import { Kernel, variants } from './wasm/kernel.js';
 import { F32, F64, type Lanes, integersOf } from './wasm/lanes.js';
 import { Int, Pointer, type Vec, constant, pointerTo, vec } from './wasm/values.js';
-import { loadWindows, spatialSteps, tileOfPlaces, writeOffsets } from './windows.js';
+import { loadWindows, positionsOf, spatialSteps, tileOfPlaces, writeOffsets } from './windows.js';
 
 /** A kernel's taps are unrolled, so there cannot be too many. */
 export const MAX_TAPS = 128;
@@ -256,13 +256,6 @@ export function sumTaps(out: View, grad: View, image: View, window: PoolWindow):
     });
     store(boxOf(out, [first], [channels, ...kernel]), RESULT, [pitch, ...contiguousStrides(kernel)]);
   });
-}
-
-/** `origin + index · steps` for every index of `sizes`. */
-function positionsOf(sizes: Shape, steps: Shape, origin: number): Int32Array {
-  const positions: number[] = [];
-  forEachIndex(sizes, (index) => positions.push(origin + dot(index, steps)));
-  return Int32Array.from(positions);
 }
 
 /** An image of one channel, with the real channels as a last spatial dimension. Interleaved ones then stay as they lie. */

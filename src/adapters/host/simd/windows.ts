@@ -6,7 +6,7 @@ import { contiguousStrides } from '../../../at/core/strides.js';
 import { BLOCK, heapInts, wordsOf } from './heap.js';
 import { fill } from './rearrange.js';
 import { load } from './transfer.js';
-import { type View, boxOf, dot, tileOf } from './view.js';
+import { type View, boxOf, dot, forEachIndex, tileOf } from './view.js';
 
 /** The extent of image, padding included, that the windows at a box of `places` cover. */
 export function reachOf({ kernel, stride, dilation }: PoolWindow, places: Shape): number[] {
@@ -69,4 +69,11 @@ export function writeOffsets(table: number, sizes: Shape, steps: Shape): void {
     for (let i = table + count, end = table + count * sizes[dim]; i < end; i++) offsets[i] = offsets[i - count] + step;
   }
   offsets.fill(0, table + count, table + count + 16);
+}
+
+/** `origin + index · steps` for every index of `sizes`. */
+export function positionsOf(sizes: Shape, steps: Shape, origin: number): Int32Array {
+  const positions: number[] = [];
+  forEachIndex(sizes, (index) => positions.push(origin + dot(index, steps)));
+  return Int32Array.from(positions);
 }

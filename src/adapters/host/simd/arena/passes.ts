@@ -1,16 +1,18 @@
-/** Single passes over contiguous float32 tensors, whose result lies in the arena. Nothing is planned or copied out. */
+/** Single passes over float32 tensors, whose result lies in the arena. Nothing is planned or copied out. */
 import { float32 } from '../../../../at/core/dtype.js';
 import type { Primitives } from '../../../../at/core/primitives/index.js';
-import { numelOf } from '../../../../at/core/shape.js';
-import { isContiguous } from '../../../../at/core/strides.js';
+import { type Shape, numelOf } from '../../../../at/core/shape.js';
+import { broadcastStrides, isContiguous } from '../../../../at/core/strides.js';
 import type { Tensor } from '../../../../at/core/tensor.js';
+import { boxOf, narrowed } from '../../views.js';
 import { slotOf } from '../blocks.js';
 import { STEP, loadStep, storeStep } from '../convert.js';
 import { DOUBTS, FOR_FLOAT32, type Op, type VectorFormula } from '../formulas.js';
 import { BLOCK, COLUMN_TABLE, ROW_TABLE, heap, heapInts } from '../heap.js';
 import { vectorFormulaOf } from '../programs.js';
-import { loop, when } from '../wasm/control.js';
-import { Kernel, variants } from '../wasm/kernel.js';
+import { rearrange } from '../rearrange.js';
+import { loop, unrolled, when } from '../wasm/control.js';
+import { type AnyKernel, Kernel, variants } from '../wasm/kernel.js';
 import { Int, Pointer, type Vec, mapInTurns, pointerTo } from '../wasm/values.js';
 import { addressOf } from './memory.js';
 
@@ -19,7 +21,7 @@ const rowKernel = variants((formula: VectorFormula) =>
   variants(
     (arity: number) =>
       new Kernel([Pointer, Int, Int, ...Array<typeof Int>(2 * arity).fill(Int)], (out, total, length, ...operands) => {
-        const inputs = operands.slice(0, arity).map((address) => pointerTo(0).plus(address));
+        const inputs = unrolled(arity, (i) => pointerTo(0).plus(operands[2 * i]));
         loop(0, total, length, (row) => {
           const target = out.plus(row);
           loop(0, total.sub(row).min(length), STEP, (at) => {
@@ -27,7 +29,7 @@ const rowKernel = variants((formula: VectorFormula) =>
             const results = mapInTurns([...columns[0].keys()], (v) => formula(...columns.map((column) => column[v])));
             storeStep(target.plus(at), results);
           });
-          inputs.forEach((input, i) => input.advance(operands[arity + i]));
+          inputs.forEach((input, i) => input.advance(operands[2 * i + 1]));
         });
       }),
   ),
@@ -35,11 +37,11 @@ const rowKernel = variants((formula: VectorFormula) =>
 
 const MIN_ROW = 256;
 
-/** Whether a tensor's elements, over and over, are what it gives when broadcast to `out`. */
-function repeatsIn(out: Tensor, input: Tensor): boolean {
-  const { sizes, ndim } = input;
-  let dim = ndim - 1;
-  while (dim >= 0 && sizes[dim] === out.sizes[dim + out.ndim - ndim]) dim--;
+/** Whether a tensor's elements, over and over, are what it gives when broadcast to `whole`. */
+function repeatsIn(whole: Shape, input: Tensor): boolean {
+  const { sizes } = input;
+  let dim = sizes.length - 1;
+  while (dim >= 0 && sizes[dim] === whole[dim + whole.length - sizes.length]) dim--;
   while (dim >= 0 && sizes[dim] === 1) dim--;
   return dim < 0 && input.dtype === float32 && isContiguous(input);
 }
@@ -58,17 +60,26 @@ function placed(input: Tensor, length: number, slot: number): number {
 /** Returns whether it ran. */
 function mapRows(out: Tensor, formula: VectorFormula | undefined, inputs: readonly Tensor[]): boolean {
   const target = addressOf(out);
+  if (!target || !formula) return false;
   const total = out.numel();
-  if (!target || !formula || !inputs.every((input) => repeatsIn(out, input))) return false;
-  const isWhole = (input: Tensor): boolean => input.numel() === total;
-  let length = Math.max(1, ...inputs.map((input) => (isWhole(input) ? 1 : input.numel())));
+  let length = 0;
+  let isInPlace = false;
+  for (const input of inputs) {
+    if (!repeatsIn(out.sizes, input)) return false;
+    length = Math.max(length, input.numel() % total);
+    isInPlace ||= input.storage === out.storage;
+  }
+  if (length === 0) length = total;
   // Whole steps keep a row from overwriting elements that the next has yet to read.
-  const isInPlace = inputs.some(({ storage }) => storage === out.storage);
-  while (length < MIN_ROW || (isInPlace && length % STEP !== 0)) length *= 2;
-  const addresses = inputs.map((input, i) => placed(input, isWhole(input) ? total : length, i));
-  if (addresses.includes(0)) return false;
-  const steps = inputs.map((input) => (isWhole(input) ? length : 0));
-  rowKernel(formula)(inputs.length).run(target, total, length, ...addresses, ...steps);
+  while (length < total && (length < MIN_ROW || (isInPlace && length % STEP !== 0))) length *= 2;
+  const args = [target, total, length];
+  for (let i = 0; i < inputs.length; i++) {
+    const isWhole = inputs[i].numel() === total;
+    const address = placed(inputs[i], isWhole ? total : length, i);
+    if (!address) return false;
+    args.push(address, isWhole ? length : 0);
+  }
+  (rowKernel(formula)(inputs.length) as AnyKernel).run(...args);
   return true;
 }
 
@@ -106,11 +117,31 @@ export function interpolate(out: Tensor, input: Tensor, dim: number, places: rea
   return true;
 }
 
+const inArena = (...tensors: Tensor[]): boolean => tensors.every((tensor) => addressOf(tensor) !== 0);
+
+function move(out: Tensor, source: Tensor): void {
+  const strides = broadcastStrides(source, out.sizes);
+  const axes = out.sizes.map((size, dim) => ({ size, from: strides[dim], to: out.strides[dim] }));
+  rearrange(addressOf(out), addressOf(source), axes);
+}
+
 const formulaOf = (op: Op): VectorFormula | undefined => (op in DOUBTS ? undefined : FOR_FLOAT32[op]);
 
 /** `host`, for callers whose results are contiguous and fill their storages, and whose formulas sum over nothing. */
 export const withArena = (host: Primitives): Primitives => ({
   ...host,
+  copy: (out, source) => (inArena(out, source) ? move : host.copy)(out, source),
+  concat(out, inputs, dim) {
+    if (!inputs.every((input) => inArena(out, input))) return host.concat(out, inputs, dim);
+    let end = 0;
+    for (const input of inputs)
+      move(narrowed(out, dim, (end += input.sizes[dim]) - input.sizes[dim], input.sizes[dim]), input);
+  },
+  pad(out, input, before, value) {
+    if (!inArena(out, input)) return host.pad(out, input, before, value);
+    host.fill(out, value);
+    move(boxOf(out, before, input.sizes), input);
+  },
   unary(out, op, input) {
     if (!mapRows(out, formulaOf(op), [input])) host.unary(out, op, input);
   },

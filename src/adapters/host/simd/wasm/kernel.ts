@@ -58,7 +58,8 @@ export class Kernel<const P extends readonly Parameter[]> {
 export function variants<Key, Made>(make: (key: Key) => Made): (key: Key) => Made {
   const made = new Map<Key, Made>();
   return (key) => {
-    if (!made.has(key)) made.set(key, make(key));
-    return made.get(key) as Made;
+    let found = made.get(key);
+    if (found === undefined && !made.has(key)) made.set(key, (found = make(key)));
+    return found as Made;
   };
 }
