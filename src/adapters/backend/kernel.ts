@@ -2,8 +2,10 @@ import { type TensorInfo, util } from '@tensorflow/tfjs-core';
 import { type DType, float32 } from '../../at/core/dtype.js';
 import type { Primitives } from '../../at/core/primitives/index.js';
 import { type Shape, range } from '../../at/core/shape.js';
+import { isContiguous } from '../../at/core/strides.js';
 import type { Tensor } from '../../at/core/tensor.js';
 import { firstElement, scalarTensor } from '../../at/core/values.js';
+import { folded } from '../host/simd/arena/passes.js';
 import { fresh } from './results.js';
 
 /** A kernel's tensors by their names, or by their positions where it takes a list. */
@@ -53,20 +55,10 @@ export function made(sizes: Shape, dtype: DType, write: (out: Tensor) => void): 
 export const copied = (host: Primitives, source: Tensor, dtype = source.dtype): Tensor =>
   made(source.sizes, dtype, (out) => host.copy(out, source));
 
-const FOLDS = {
-  sum: (a: number, b: number) => a + b,
-  min: (a: number, b: number) => Math.min(a, b),
-  max: (a: number, b: number) => Math.max(a, b),
-};
-
-/** Up to this many elements are read faster than a reduction is planned. */
-const FEW = 1024;
-
 /** One reduction of all elements. A NaN among them shows in it. */
-export function total(host: Primitives, op: keyof typeof FOLDS, x: Tensor): number {
-  const { storage, dtype } = x;
-  if (storage.length <= FEW && storage.length === x.numel())
-    return (storage.read(dtype) as Float32Array).reduce(FOLDS[op]);
+export function total(host: Primitives, op: 'sum' | 'min' | 'max', x: Tensor): number {
+  const inPlace = isContiguous(x) ? folded(op, x) : undefined;
+  if (inPlace !== undefined) return inPlace;
   const result = fresh(
     x.sizes.map(() => 1),
     x.dtype,
@@ -76,8 +68,11 @@ export function total(host: Primitives, op: keyof typeof FOLDS, x: Tensor): numb
 }
 
 /** Stock kernels add up in float64, so a sum that has overflowed here is left to them. */
-export const unlessOverflowed = (host: Primitives, out: Tensor): Tensor | null =>
-  Number.isFinite(total(host, 'sum', out)) ? out : null;
+export function unlessOverflowed(host: Primitives, out: Tensor): Tensor | null {
+  const values = out.storage.read(out.dtype) as Float32Array;
+  const isFinite = values.length < 256 ? values.every(Number.isFinite) : Number.isFinite(total(host, 'sum', out));
+  return isFinite ? out : null;
+}
 
 export const hasOneDType = ([first, ...others]: readonly Tensor[]): boolean =>
   others.every(({ dtype }) => dtype === first.dtype);

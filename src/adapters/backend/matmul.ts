@@ -13,13 +13,16 @@ import type { Epilogue } from '../../at/core/primitives/network.js';
 import { numelOf, range } from '../../at/core/shape.js';
 import { broadcastStrides } from '../../at/core/strides.js';
 import { type Tensor, permuted, viewOf } from '../../at/core/tensor.js';
+import { planSlide, unpadded } from '../host/simd/arena/windows.js';
 import { reshaped, transposed } from '../host/views.js';
 import type { AtenBackend } from './backend.js';
-import { type Fusion, finished, isPerChannel } from './fusion.js';
-import { type FastKernel, copied, infoOf, made } from './kernel.js';
+import { type Fusion, finishFor, finished, isPerChannel } from './fusion.js';
+import { type FastKernel, copied, infoOf, made, planned } from './kernel.js';
 import { fresh } from './results.js';
 
-export const batchMatMul: FastKernel<BatchMatMulAttrs & Fusion> = (inputs, attrs, host) => {
+type ProductAttrs = BatchMatMulAttrs & Fusion;
+
+const anyProduct: FastKernel<ProductAttrs> = (inputs, attrs, host) => {
   if (inputs.a.ndim < 2 || inputs.b.ndim < 2) return null;
   const a = attrs.transposeA ? transposed(inputs.a) : inputs.a;
   const b = attrs.transposeB ? transposed(inputs.b) : inputs.b;
@@ -35,6 +38,22 @@ export const batchMatMul: FastKernel<BatchMatMulAttrs & Fusion> = (inputs, attrs
   host.matmul(out, expanded(a), expanded(b), addsBias ? { alpha: 1, beta: 1, addend: bias } : undefined);
   return finished(out, addsBias ? others : inputs, attrs, host);
 };
+
+/** Up to this many weights are packed faster than a product is cut into blocks. */
+const FEW_WEIGHTS = 2 ** 16;
+
+/** A small dense layer is a convolution whose window is one place. */
+export const batchMatMul = planned<ProductAttrs>((shapes, attrs) => {
+  const { a, b } = shapes;
+  const [depth, columns] = b.slice(-2);
+  const isLayer = b.length > 1 && a.length >= b.length && a.at(-1) === depth && numelOf(b) === depth * columns;
+  if (!isLayer || attrs.transposeA || attrs.transposeB || numelOf(b) > FEW_WEIGHTS) return anyProduct;
+  const [sizes, rows] = [a.with(-1, columns), numelOf(a) / depth];
+  const slide = planSlide('dense', [1, rows, 1, columns], [1, rows, 1, depth], unpadded([1, 1]));
+  const finish = finishFor(sizes, shapes, attrs);
+  if (!slide || !finish) return anyProduct;
+  return (inputs, given) => made(sizes, float32, (out) => slide(out, inputs.a, inputs.b, finish(inputs, given)));
+});
 
 /** For two operands that share each dimension that is summed. tfjs numbers the dimensions, the result's first. */
 export const einsum: FastKernel<EinsumAttrs> = (inputs, { equation }, host) => {

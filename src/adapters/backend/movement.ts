@@ -22,7 +22,7 @@ import type { Primitives } from '../../at/core/primitives/index.js';
 import { type Shape, numelOf, range, sameShape } from '../../at/core/shape.js';
 import { type Tensor, permuted, viewOf } from '../../at/core/tensor.js';
 import { boxOf, narrowed, reshaped } from '../host/views.js';
-import { type FastKernel, copied, dimsOf, hasOneDType, infoOf, made } from './kernel.js';
+import { type FastKernel, copied, dimsOf, hasOneDType, infoOf, made, planned } from './kernel.js';
 
 const areCounts = (values: Shape): boolean => values.every((value) => Number.isInteger(value) && value >= 0);
 
@@ -59,15 +59,9 @@ const shuffled = (host: Primitives, x: Tensor | null, sizes: Shape, order: Shape
     ? reshaped(copied(host, permuted(reshaped(x, sizes), order)), joined)
     : null;
 
-const stridedSlice: FastKernel<StridedSliceAttrs> = ({ x }, attrs, host) => {
-  const {
-    finalShapeSparse: sizes,
-    finalShape,
-    isIdentity,
-    begin,
-    strides,
-  } = slice_util.sliceInfo(
-    x.sizes as number[],
+const stridedSlice = planned<StridedSliceAttrs>(({ x: shape }, attrs) => {
+  const { finalShape, finalShapeSparse, isIdentity, isSimpleSlice, begin, end, strides } = slice_util.sliceInfo(
+    shape as number[],
     attrs.begin,
     attrs.end,
     attrs.strides,
@@ -77,17 +71,15 @@ const stridedSlice: FastKernel<StridedSliceAttrs> = ({ x }, attrs, host) => {
     attrs.newAxisMask,
     attrs.shrinkAxisMask,
   );
-  if (
-    isIdentity ||
-    attrs.newAxisMask ||
-    sizes.length !== x.ndim ||
-    sizes.includes(0) ||
-    strides.some((step) => step < 0)
-  )
-    return null;
-  const steps = strides.map((step, dim) => step * x.strides[dim]);
-  return reshaped(copied(host, viewOf(boxOf(x, begin, sizes), sizes, steps)), finalShape);
-};
+  const sizes = slice_util.computeOutShape(begin, end, strides);
+  const isOdd =
+    !isSimpleSlice && (attrs.newAxisMask || !sameShape(finalShapeSparse, sizes) || strides.some((step) => step < 0));
+  if (isIdentity || isOdd || sizes.some((size) => !(size > 0))) return null;
+  return ({ x }, _, host) => {
+    const steps = strides.map((step, dim) => step * x.strides[dim]);
+    return reshaped(copied(host, viewOf(boxOf(x, begin, sizes), sizes, steps)), finalShape);
+  };
+});
 
 const split: FastKernel<SplitVAttrs> = ({ x }, { numOrSizeSplits, axis }, host) => {
   const [dim] = dimsOf(axis, x);

@@ -11,7 +11,7 @@ import { int32, int64 } from '../../at/core/dtype.js';
 import type { Primitives } from '../../at/core/primitives/index.js';
 import { type Shape, sameShape } from '../../at/core/shape.js';
 import type { Tensor } from '../../at/core/tensor.js';
-import { type Slide, planSlide } from '../host/simd/arena/windows.js';
+import { type Slide, planSlide, unpadded } from '../host/simd/arena/windows.js';
 import { narrowed, reshaped } from '../host/views.js';
 import { type FastKernel, copied, dimsOf, made, planned, scalar, total, unlessOverflowed } from './kernel.js';
 import { fresh } from './results.js';
@@ -24,9 +24,10 @@ export const MAX_TERMS = 2 ** 12;
 
 /** Sums images over their height and width as a single window, which adds in the order of tfjs's wasm backend. */
 function planImageSum([batch, height, width, channels]: Shape): Slide | null {
-  const window = { kernel: [height * width, 1], stride: [1, 1], padding: [0, 0], dilation: [1, 1] };
-  if (height * width > MAX_TERMS) return null;
-  return planSlide('sum', [batch, 1, 1, channels], [batch, height * width, 1, channels], window);
+  const places = height * width;
+  return places > MAX_TERMS
+    ? null
+    : planSlide('sum', [batch, 1, 1, channels], [batch, places, 1, channels], unpadded([places, 1]));
 }
 
 type ReductionAttrs = SumAttrs & { reductionIndices?: number[] };

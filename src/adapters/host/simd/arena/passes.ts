@@ -7,6 +7,7 @@ import type { Tensor } from '../../../../at/core/tensor.js';
 import { boxOf, narrowed } from '../../views.js';
 import { slotOf } from '../blocks.js';
 import { STEP, loadStep, storeStep } from '../convert.js';
+import { FOLDS, type Fold, foldRow } from '../fold.js';
 import { DOUBTS, FOR_FLOAT32, type Op, type VectorFormula } from '../formulas.js';
 import { BLOCK, COLUMN_TABLE, ROW_TABLE, heap, heapInts } from '../heap.js';
 import { vectorFormulaOf } from '../programs.js';
@@ -115,6 +116,18 @@ export function interpolate(out: Tensor, input: Tensor, dim: number, places: rea
   const blocks = numelOf(out.sizes.slice(0, dim));
   interpolationKernel.run(addressOf(out), source, blocks, places.length, input.sizes[dim], out.strides[dim]);
   return true;
+}
+
+const foldKernel = variants(
+  (fold: Fold) => new Kernel([Pointer, Int], (input, count) => pointerTo(ROW_TABLE).store(foldRow(fold, input, count))),
+);
+
+/** Folds all of a contiguous tensor, in float32. Undefined if it lies outside the arena. */
+export function folded(op: keyof typeof FOLDS, input: Tensor): number | undefined {
+  const address = addressOf(input);
+  if (!address) return undefined;
+  foldKernel(FOLDS[op]).run(address, input.numel());
+  return heap[ROW_TABLE];
 }
 
 const inArena = (...tensors: Tensor[]): boolean => tensors.every((tensor) => addressOf(tensor) !== 0);

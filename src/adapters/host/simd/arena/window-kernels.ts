@@ -111,11 +111,15 @@ export const slideKernel = variants((kind: Kind) =>
       };
 
       if (kind !== 'dense') {
-        return eachPlace(4, (corner, out, places) => {
-          const pairs = end.floorTo(8);
-          loop(0, pairs, 8, (channel) => writeTile(corner, out, channel, places, 2));
-          when(pairs.lt(end), () => writeTile(corner, out, pairs, places, 1));
-        });
+        // Pooling waits on memory, which serves whole cache lines best. A convolution gains more from sharing its weights.
+        const widths = kind === 'depthwise' ? [2, 1] : [4, 2, 1];
+        return eachPlace(8 / widths[0], (corner, out, places) =>
+          widths.forEach((vectors, i) =>
+            loop(i && end.floorTo(8 * vectors), end.floorTo(4 * vectors), 4 * vectors, (channel) =>
+              writeTile(corner, out, channel, places, vectors),
+            ),
+          ),
+        );
       }
       // A whole panel, or else the parts of one. Each tile has at most eight sums, which then stay in registers.
       for (const [vectors, count] of [

@@ -43,6 +43,8 @@ export interface Finish {
 /** `weight` is [height, width, channels, filters], with one filter for `depthwise`. */
 export type Slide = (out: Tensor, input: Tensor, weight?: Tensor, finish?: Finish) => void;
 
+export const unpadded = (kernel: Shape): PoolWindow => ({ kernel, stride: [1, 1], padding: [0, 0], dilation: [1, 1] });
+
 const elementsOf = ({ storage }: Tensor): Float32Array => storage.read(float32) as Float32Array;
 
 function loadPerChannel(at: number, values: Tensor | undefined, first: number, count: number): void {
