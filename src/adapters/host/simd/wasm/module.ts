@@ -15,18 +15,19 @@ export function varint(value: number): number[] {
   return isLast ? [value & 0x7f] : [(value & 0x7f) | 0x80, ...varint(rest)];
 }
 
-const list = (items: readonly number[][]): number[] => [...varint(items.length), ...items.flat()];
-const sized = (bytes: readonly number[]): number[] => [...varint(bytes.length), ...bytes];
+const sized = (bytes: readonly number[]): number[] => varint(bytes.length).concat(bytes);
 const name = (text: string): number[] => sized([...new TextEncoder().encode(text)]);
-const section = (id: number, item: number[]): number[] => [id, ...sized(list([item]))];
+/** Each section here lists one item. */
+const section = (id: number, item: number[]): number[] => [id].concat(sized([1].concat(item)));
 
 /** A function being written. Its parameters are its first locals. */
 export class FunctionWriter {
   readonly locals: ValueType[];
   /** Runs before `code`. Constants go here, so that no loop rebuilds them. */
   readonly prologue: number[] = [];
-  /** Each instruction, with the reading of its operands and the keeping of its result. */
-  readonly code: number[][] = [];
+  readonly code: number[] = [];
+  /** Where each instruction starts in `code`, with the reading of its operands. */
+  readonly starts: number[] = [];
   /** The local that holds each vector constant, by its bytes. */
   readonly constants = new Map<string, number>();
 
@@ -40,15 +41,17 @@ export class FunctionWriter {
 
   /** A module that imports `env.memory` and exports this function as `run`. */
   toModule(sharedMemory: boolean): Uint8Array<ArrayBuffer> {
-    const locals = this.locals.slice(this.parameters.length).map((type) => [1, type]);
+    const locals = varint(this.locals.length - this.parameters.length);
+    for (const type of this.locals.slice(this.parameters.length)) locals.push(1, type);
     const limits = [sharedMemory ? 3 : 1, 0, ...varint(MAX_PAGES)];
-    return Uint8Array.from([
-      ...MAGIC_AND_VERSION,
-      ...section(1, [0x60, ...sized(this.parameters), 0]),
-      ...section(2, [...name('env'), ...name('memory'), 2, ...limits]),
-      ...section(3, [0]),
-      ...section(7, [...name('run'), 0, 0]),
-      ...section(10, sized([...list(locals), ...this.prologue, ...this.code.flat(), 0x0b])),
-    ]);
+    return new Uint8Array(
+      MAGIC_AND_VERSION.concat(
+        section(1, [0x60, ...sized(this.parameters), 0]),
+        section(2, [...name('env'), ...name('memory'), 2, ...limits]),
+        section(3, [0]),
+        section(7, [...name('run'), 0, 0]),
+        section(10, sized(locals.concat(this.prologue, this.code, 0x0b))),
+      ),
+    );
   }
 }

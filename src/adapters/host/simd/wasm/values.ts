@@ -17,22 +17,28 @@ export function writeInto(target: FunctionWriter): void {
 
 /** Appends an instruction, after its operands. */
 export function emit(instruction: readonly number[], ...operands: Value[]): void {
-  writer.code.push([...operands.flatMap(({ local }) => [LOCAL_GET, ...varint(local)]), ...instruction]);
+  const { code, starts } = writer;
+  starts.push(code.length);
+  for (const operand of operands) code.push(LOCAL_GET, ...varint(operand.local));
+  code.push(...instruction);
 }
 
 /** `items.map(formula)`, with the instructions taking turns, which hides their latency. Each call must write the same ones. */
 export function mapInTurns<Item, Made>(items: readonly Item[], formula: (item: Item) => Made): Made[] {
-  const start = writer.code.length;
+  const { code, starts } = writer;
+  const first = starts.length;
   const results = items.map((item) => formula(item));
-  const written = writer.code.splice(start);
-  const length = written.length / items.length;
-  for (let i = 0; i < length; i++) items.forEach((_, item) => writer.code.push(written[item * length + i]));
+  const written = starts.splice(first).map((start, i, all) => code.slice(start, all[i + 1]));
+  for (const { length } of written) code.length -= length;
+  const count = written.length / items.length;
+  for (let i = 0; i < count; i++) items.forEach((_, item) => emit(written[item * count + i]));
   return results;
 }
 
 function compute(type: ValueType, instruction: readonly number[], ...operands: Value[]): number {
   const local = writer.locals.push(type) - 1;
-  emit([...instruction, LOCAL_SET, ...varint(local)], ...operands);
+  emit(instruction, ...operands);
+  writer.code.push(LOCAL_SET, ...varint(local));
   return local;
 }
 
