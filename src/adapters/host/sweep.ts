@@ -16,8 +16,8 @@ export interface Cursor<Elements = never> {
 /** Handles one run of `count` elements, and leaves the cursors as they are. */
 export type Loop = (count: number, out: Cursor, a: Cursor, b: Cursor, c: Cursor, scale: number) => void;
 
-export function cursorOn(array: ElementArray, geometry: Geometry): Cursor {
-  return { array: array as never, geometry, at: geometry.offset, step: 1 };
+export function cursorOn(array: ElementArray, geometry: Geometry, step = 1): Cursor {
+  return { array: array as never, geometry, at: geometry.offset, step };
 }
 
 export function reading(tensor: Tensor, geometry: Geometry = tensor): Cursor {
@@ -30,6 +30,9 @@ export function writing(tensor: Tensor, geometry: Geometry = tensor): Cursor {
 
 /** Stands for an operand that a loop does not have. */
 export const UNUSED: Cursor = cursorOn(new Float64Array(0), { sizes: [], strides: [], offset: 0 });
+// V8 lays out a field by what it has held. These would change at the first number from an array of doubles, after which
+// Node 20 may convert every new cursor, and small ops take ten times as long. A field that has held null takes anything.
+Object.assign(UNUSED, { at: null, step: null }, { at: 0, step: 1 });
 
 /** Whether an operand is one element, or all `count` in row-major order. If so, its cursor gets the step. */
 function isOneRun(cursor: Cursor, count: number): boolean {

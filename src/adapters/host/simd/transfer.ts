@@ -6,7 +6,7 @@ import { type DType, computeType } from '../../../at/core/dtype.js';
 import { type Shape, numelOf } from '../../../at/core/shape.js';
 import { contiguousStrides } from '../../../at/core/strides.js';
 import { copyLoops } from '../generated/loops.js';
-import { UNUSED } from '../sweep.js';
+import { UNUSED, cursorOn } from '../sweep.js';
 import { castKernel } from './convert.js';
 import { BLOCK, STAGING, heapAs } from './heap.js';
 import { type Axis, SINGLE, merged, rearrange, walk } from './rearrange.js';
@@ -28,8 +28,8 @@ export function copyRuns(
   const [{ size, from: fromStep, to: toStep }, rows = SINGLE] = axes;
   const isBulk = fromStep === 1 && toStep === 1 && size >= SHORT_RUN;
   const loop = copyLoops[dtype.name];
-  const out = { ...UNUSED, array: target as never, step: toStep };
-  const input = { ...UNUSED, array: source as never, step: fromStep };
+  const out = cursorOn(target, UNUSED.geometry, toStep);
+  const input = cursorOn(source, UNUSED.geometry, fromStep);
   walk(axes, 2, from, to, (fromPlane, toPlane) => {
     [input.at, out.at] = [fromPlane, toPlane];
     for (let row = 0; row < rows.size; row++, input.at += rows.from, out.at += rows.to) {
