@@ -105,6 +105,23 @@ test('weights are held once, and models that are dropped are collected within on
   expect(shareOfKept).toBeLessThan(1.4);
 });
 
+test.each([[[]], [['--expose-gc']]])(
+  'dead results are collected early, and the flags %j stay as they were',
+  (flags) => {
+    const script = `
+    const { runInNewContext } = await import('node:vm');
+    const { GCProfiler } = await import('node:v8');
+    const [x, profiler] = [at.ones([1024, 1024]), new GCProfiler()];
+    profiler.start();
+    for (let i = 0; i < 200; i++) x.add(1);
+    const young = profiler.stop().statistics.filter(({ gcType }) => gcType === 'Scavenge');
+    console.log(JSON.stringify([young.length, runInNewContext('typeof gc')]));`;
+    const [collections, type] = inFreshNode(script, flags);
+    expect(collections).toBeGreaterThanOrEqual(49);
+    expect(type).toBe(flags.length > 0 ? 'function' : 'undefined');
+  },
+);
+
 test('set_num_threads refuses what PyTorch refuses', () => {
   expect(() => at.set_num_threads(0)).toThrow('set_num_threads expects a positive integer');
   expect(() => at.set_num_threads(1.5)).toThrow('set_num_threads expects an int, but got float');

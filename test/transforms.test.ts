@@ -1,4 +1,5 @@
 // The twins of the scenarios in scripts/record/transforms.py.
+import { expect, test } from 'vitest';
 import { at } from '#at';
 import { errorOf, scenariosIn } from './scenario.js';
 
@@ -325,4 +326,29 @@ scenario('low_rank', function* () {
   }
   yield errorOf(() => at.pca_lowrank(matrices[1], 6));
   yield errorOf(() => at.pca_lowrank(matrices[1], { niter: -1 }));
+});
+
+scenario('striding', function* () {
+  const base = at.arange(40).float().reshape(2, 20);
+  const part = base.narrow(1, 5, 10);
+  yield vmap((v) => v.as_strided([2, 2], [1, 2], 6))(part);
+  yield vmap((v) => v.as_strided([2, 3], [v.stride(0), 1]), 1)(base.reshape(2, 4, 5));
+  yield vmap((v) => v.as_strided([2, 2], [...v.stride(), 0]), 1)(base);
+  for (const offset of [0, 12]) yield errorOf(() => vmap((v) => v.as_strided([2, 2], [1, 2], offset))(part));
+  yield errorOf(() => vmap((v) => v.index(':0').as_strided([2], [1]))(base));
+  for (const offset of [3, 6])
+    yield func.jvp((v) => v.as_strided([2, 2], [1, 2], offset), [part.index(0)], [part.index(1).add(100)]);
+  const written = at.ones(2);
+  yield func.jvp((v) => v.mul_(3), [written], [at.ones(2)]);
+  yield written;
+});
+
+test('jvp refuses to stride out of a view into the rest of a tensor with a tangent', () => {
+  const reachingOut = (v) => v.index('5:15').as_strided([2], [1], 3);
+  expect(() => func.jvp(reachingOut, [at.ones(20)], [at.ones(20)])).toThrow('not supported inside of jvp');
+});
+
+test('strides that would mix the examples of a vmap count within one', () => {
+  const examples = at.arange(12).reshape(4, 3);
+  expect(vmap((v) => v.as_strided([2], [1], 1), 1)(examples).equal(examples.narrow(0, 1, 2).t())).toBe(true);
 });

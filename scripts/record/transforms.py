@@ -339,4 +339,21 @@ def low_rank() -> Iterator[Any]:
     yield error_of(lambda: torch.pca_lowrank(matrix, niter=-1))
 
 
+@scenario
+def striding() -> Iterator[Any]:
+    base = torch.arange(40.0).reshape(2, 20)
+    part = base[:, 5:15]
+    yield vmap(lambda v: v.as_strided([2, 2], [1, 2], 6))(part)
+    yield vmap(lambda v: v.as_strided([2, 3], [v.stride(0), 1]), 1)(base.reshape(2, 4, 5))
+    yield vmap(lambda v: v.as_strided([2, 2], v.stride() + (0,)), 1)(base)
+    for offset in (0, 12):
+        yield error_of(lambda offset=offset: vmap(lambda v: v.as_strided([2, 2], [1, 2], offset))(part))
+    yield error_of(lambda: vmap(lambda v: v[:0].as_strided([2], [1]))(base))
+    for offset in (3, 6):
+        yield func.jvp(lambda v, offset=offset: v.as_strided([2, 2], [1, 2], offset), (part[0],), (part[1] + 100,))
+    written = torch.ones(2)
+    yield func.jvp(lambda v: v.mul_(3), (written,), (torch.ones(2),))
+    yield written
+
+
 save_scenarios("transforms")

@@ -6,7 +6,7 @@ import { namedTuple } from '../dispatch/index.js';
 import { aliasView } from '../ops/views/strided.js';
 import { unwrapped } from './batching/levels.js';
 import { barriers, carryTangents, checkTangent, hasTangent, stepOf } from './tangents.js';
-import { pushForward, reachesBeyond, recording, variableOf, zerosLike } from './trace.js';
+import { pushForward, reachesBeyond, recording, variableOf, writable, zerosLike } from './trace.js';
 
 interface Dual {
   readonly variable: Tensor;
@@ -56,7 +56,7 @@ export function make_dual(tensor: Tensor, tangent: Tensor): Tensor {
   checkTangent(tensor, tangent);
   const variable = variableOf(tensor);
   duals.push({ variable, tangent, stop: carryTangents([variable]) });
-  return variable.clone();
+  return writable(variable);
 }
 
 /** What `unpack_dual` returns. */

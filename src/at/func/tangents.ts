@@ -5,6 +5,7 @@ import { edgeOf } from '../autograd/history.js';
 import type { Node } from '../autograd/node.js';
 import { Tensor, check, formatShape, isFloatingOrComplex, sameShape, checkValue } from '../core/index.js';
 import { EVERY_CALL, Mode } from '../dispatch/modes.js';
+import { checkWithinSelf } from '../ops/views/strided.js';
 import { unwrapped } from './batching/levels.js';
 
 /** The steps of the variables that carry tangents now. */
@@ -33,9 +34,11 @@ export function hasTangent(tensor: Tensor): boolean {
 }
 
 /** Tangents flow under `no_grad` too, so an op on a tensor that has one is recorded there. */
-const dualMode: Mode = new Mode('dual', 0, ({ overload: { definition, schema }, args }, passOn) => {
+const dualMode: Mode = new Mode('dual', 0, ({ overload: { name: op, definition, schema }, args }, passOn) => {
   const carries = (value: unknown): boolean => value instanceof Tensor && hasTangent(value);
   const isDual = (): boolean => schema.tensorNames.some((name) => [args[name]].flat().some(carries));
+  // A tangent follows the backward pass, which sees only the part of a view's base that the view shows.
+  if (op === 'as_strided' && carries((args.self as Tensor)._base)) checkWithinSelf(args as never, 'jvp');
   const isGradient = 'create_graph' in args;
   const run = (): unknown => passOn(isGradient && isDual() ? { ...args, create_graph: true } : args);
   const isOpaque = isGradient || definition.backward !== undefined || definition.runsUserCode;

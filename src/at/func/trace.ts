@@ -14,8 +14,9 @@ import {
 } from '../core/index.js';
 import { autograd_grad } from '../ops/autograd.js';
 import { ones } from '../ops/creation/filled.js';
+import { _unsafe_view } from '../ops/views/reshape.js';
 import { aliasView } from '../ops/views/strided.js';
-import { acrossLevels } from './batching/levels.js';
+import { acrossLevels, unwrapped } from './batching/levels.js';
 import { classOf } from './structure.js';
 import { carryTangents, hasTangent, hasTangents, stepOf } from './tangents.js';
 
@@ -38,6 +39,13 @@ export function variableOf(tensor: Tensor): Tensor {
     acrossLevels(tensor, (all) => (keepsHistory ? aliasView(all) : all.detach().requires_grad_())),
   );
 }
+
+/**
+ * A variable as a function that carries tangents gets it. It may be written to, which autograd allows of no leaf. As in
+ * PyTorch it keeps the caller's memory, unless its elements share that.
+ */
+export const writable = (variable: Tensor): Tensor =>
+  unwrapped(variable).strides.includes(0) ? variable.clone() : _unsafe_view(variable, variable.sizes);
 
 /** Whether gradients could flow from the tensors to any leaf but `variables`. */
 export function reachesBeyond(tensors: readonly Tensor[], variables: readonly Tensor[]): boolean {
@@ -111,8 +119,7 @@ export class Trace {
     let returned: unknown;
     try {
       returned = recording(() => {
-        // A function may write to a tensor that carries a tangent, and autograd lets nothing write to a leaf.
-        const given = isForward ? (mapLeaves(this.inputs, (one) => (one as Tensor).clone()) as unknown[]) : this.inputs;
+        const given = isForward ? (mapLeaves(this.inputs, (one) => writable(one as Tensor)) as unknown[]) : this.inputs;
         return func(...args.map((arg, i) => (positions.includes(i) ? given[positions.indexOf(i)] : arg)));
       });
     } finally {

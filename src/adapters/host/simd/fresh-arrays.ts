@@ -21,25 +21,29 @@ function findCollector(): Collect | null {
   }
 }
 
+/**
+ * glibc hands collected results back to the system, and the next ones then fault on every page. Once it has seen a block
+ * of just under 32 MB freed, it keeps twice that much. Sending the block nowhere frees it at once, and untouched.
+ */
+function warmAllocator(): void {
+  const { port1 } = new (process.getBuiltinModule('node:worker_threads').MessageChannel)();
+  port1.close();
+  port1.postMessage(null, [new ArrayBuffer(2 ** 25 - 2 ** 16)]);
+}
+
 let collect: Collect | null | undefined;
-let [collections, sinceCollection] = [0, 0];
+let sinceCollection = 0;
 
 /** Left alone, Node 24 lets dead results pile up until it collects the whole heap, though the young generation would do. */
 function collectYoung(): void {
-  if (collect === undefined) collect = findCollector();
-  if (collect === null) return;
-  collect({ type: 'minor' });
-  // glibc hands collected results back to the system, and the next ones fault on every page. Once it has seen a block of
-  // just under 32 MB freed, it keeps twice that much. Such a block may outlive its collection, so ever rarer ones follow.
-  if (Number.isInteger(Math.log2(++collections))) void new ArrayBuffer(2 ** 25 - 2 ** 16);
+  if (collect === undefined && (collect = findCollector())) warmAllocator();
+  collect?.({ type: 'minor' });
+  sinceCollection = 0;
 }
 
 /** It may hold old values. */
 export function freshBuffer(nbytes: number): ArrayBuffer {
-  if (sinceCollection >= Math.max(PERIOD, 4 * nbytes)) {
-    sinceCollection = 0;
-    collectYoung();
-  }
+  if (sinceCollection >= Math.max(PERIOD, 4 * nbytes)) collectYoung();
   sinceCollection += nbytes;
   // Node can skip the zeroing, which is a fifth of the time of a large addition.
   return globalThis.Buffer?.allocUnsafeSlow(nbytes).buffer ?? new ArrayBuffer(nbytes);

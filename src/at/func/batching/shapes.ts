@@ -15,7 +15,7 @@ import {
 import type { Arguments } from '../../dispatch/signature.js';
 import { arange } from '../../ops/creation/ranges.js';
 import { index, isMask } from '../../ops/subscripts/advanced.js';
-import { aliasView } from '../../ops/views/strided.js';
+import { type Striding, aliasView, checkWithinSelf } from '../../ops/views/strided.js';
 import type { Batch, Rule, Rules } from './batch.js';
 import { overExamples } from './examples.js';
 
@@ -102,15 +102,31 @@ function viewOfScalar(batch: Batch): unknown {
 
 const reordering: Rule = (batch, args) => (batch.self.ndim === 0 ? viewOfScalar(batch) : alongDims()(batch, args));
 
-const strided: Rule<{ size: Shape; stride: Shape; storage_offset: number | null }> = (batch, args) =>
-  batch.together(() => {
-    const { self } = batch;
+/** Whether `as_strided` would read other examples, whose elements lie among this one's. */
+function mixesExamples({ self, size, stride, storage_offset }: Striding, gap: number, count: number): boolean {
+  if (gap === 0 || gap >= spanOf(self.sizes, self.strides)) return false;
+  const period = gap * count;
+  const start = ((storage_offset ?? self.offset) - self.offset) % period;
+  return (
+    start +
+      spanOf(
+        size,
+        stride.map((step) => step % period),
+      ) >
+    gap
+  );
+}
+
+const strided: Rule<Striding> = (batch, args) => {
+  checkWithinSelf(args, 'vmap');
+  return batch.together(() => {
+    const { self, size, stride, storage_offset } = args;
     const given = batch.stacked(self);
-    // The strides count within one example, so the examples must lie apart.
-    const stacked = given.strides[0] < spanOf(self.sizes, self.strides) ? given.contiguous() : given;
-    const offset = (args.storage_offset ?? self.offset) - self.offset + stacked.offset;
-    return stacked.as_strided([batch.size, ...args.size], [stacked.strides[0], ...args.stride], offset);
+    const stacked = mixesExamples(args, given.strides[0], batch.size) ? given.contiguous() : given;
+    const offset = (storage_offset ?? self.offset) - self.offset + stacked.offset;
+    return stacked.as_strided([batch.size, ...size], [stacked.strides[0], ...stride], offset);
   });
+};
 
 /** The strides count in a storage that holds one example. */
 const scattered: Rule<{ self: Tensor; storage_offset: number | null }> = (batch, { self, storage_offset }) =>

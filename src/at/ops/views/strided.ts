@@ -25,6 +25,31 @@ export function checkInStorage(tensor: Tensor, sizes: Shape, strides: Shape, off
   );
 }
 
+/** The arguments of `as_strided`. */
+export interface Striding {
+  readonly self: Tensor;
+  readonly size: Shape;
+  readonly stride: Shape;
+  readonly storage_offset: number | null;
+}
+
+/** Throws, in the words of `vmap`, if the result would start before `self` or end after it. */
+export function checkWithinSelf({ self, size, stride, storage_offset }: Striding, transform: string): void {
+  const offset = storage_offset ?? self.offset;
+  const [span, room] = [spanOf(size, stride), spanOf(self.sizes, self.strides)];
+  if (size.length !== stride.length || span <= 0) return;
+  check(offset >= self.offset && offset + span <= self.offset + room, () => {
+    const reason =
+      room === 0
+        ? '`tensor` has no storage but the passed-in (size, stride, storage_offset) imply a result with some storage'
+        : `\`result\` can access some memory in range [${offset}, ${offset + span}], but \`tensor\` can only access some memory in range [${self.offset}, ${self.offset + room}]`;
+    return (
+      `result = tensor.as_strided(${formatShape(size)}, ${formatShape(stride)}, ${offset}) can access memory outside of \`tensor\`. ${reason}. ` +
+      `This is not supported inside of ${transform}, please try to rewrite the \`as_strided\` call as a sequence of PyTorch view operations`
+    );
+  });
+}
+
 /** Whether two elements might share a location: some dimension steps by less than the ones inside it span. */
 function mayRepeat({ sizes, strides }: Geometry): boolean {
   let reach = 0;
