@@ -31,7 +31,7 @@ function blockSizes({ out, weight, window }: Group): [filters: number, channels:
   const filters = Math.min(weight.sizes[0], MAX_FILTERS, Math.floor(BLOCK / words / numelOf(window.kernel)));
   const room = Math.min(BLOCK / filters / numelOf(window.kernel), BLOCK / 16 / spanOfWindow(window)) / words;
   const channels = Math.min(weight.sizes[1], Math.max(1, Math.floor(room)));
-  const budget = Math.max(1024, 2 ** 16 / Math.max(filters, channels));
+  const budget = Math.max(1024, 2 ** 18 / Math.max(filters, channels));
   return [filters, channels, tileOfPlaces(out.sizes.toSpliced(1, 1), window, channels * words, budget)];
 }
 
