@@ -4,6 +4,7 @@ import type { Convolution, PoolWindow, Sliding } from '../../at/core/primitives/
 import { type Shape, numelOf, range } from '../../at/core/shape.js';
 import { isContiguous } from '../../at/core/strides.js';
 import { type Tensor, newTensor, permuted, viewOf } from '../../at/core/tensor.js';
+import { fastest } from './fastest.js';
 import { indexing } from './indexing.js';
 import { multiply } from './matmul.js';
 import { copy, packedAs, pad, produce } from './movement.js';
@@ -135,8 +136,8 @@ export function maxPoolGrad(out: Tensor, grad: Tensor, indices: Tensor): void {
     reshaped(image, [...image.sizes.slice(0, 2), numelOf(image.sizes.slice(2))]);
   const isDirect = out.storage.isBlank && isContiguous(out) && out.dtype === computeType(out.dtype);
   const sums = isDirect ? out : newTensor(out.sizes, computeType(out.dtype));
-  indexing.scatter(planes(sums), 2, planes(packedAs(indices, int64)), planes(packedAs(grad, sums.dtype)), 'sum');
-  if (!isDirect) copy(out, sums);
+  fastest.scatter(planes(sums), 2, planes(packedAs(indices, int64)), planes(packedAs(grad, sums.dtype)), 'sum');
+  if (!isDirect) fastest.copy(out, sums);
 }
 
 export function sumPoolGrad(out: Tensor, grad: Tensor, window: PoolWindow): void {

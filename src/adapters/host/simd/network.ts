@@ -4,12 +4,13 @@ import type { Primitives } from '../../../at/core/primitives/index.js';
 import type { Convolution, PoolWindow } from '../../../at/core/primitives/network.js';
 import { numelOf } from '../../../at/core/shape.js';
 import { isContiguous } from '../../../at/core/strides.js';
-import { type Tensor, viewOf } from '../../../at/core/tensor.js';
+import { type Tensor, newTensor, viewOf } from '../../../at/core/tensor.js';
 import { scalarTensor } from '../../../at/core/values.js';
 import { MAX_FEATURES, attention } from './attention.js';
 import { conv, convInputGrad, convWeightGrad, windowOf } from './conv.js';
 import { BLOCK } from './heap.js';
 import { matmul } from './matmul.js';
+import { copy } from './movement.js';
 import { complexMatmul, integerMatmul } from './other-products.js';
 import { MAX_TAPS, maxPool } from './stencil.js';
 import { hasSimd } from './support.js';
@@ -68,8 +69,9 @@ export function networkKernels(plain: Primitives, threshold: number): Partial<Pr
     },
     maxPool(out, indices, input, window) {
       const fits = paysToSlide(input, out, window) && numelOf(window.kernel) <= MAX_TAPS;
-      const isDone = fits && (indices === null || isContiguous(indices)) && maxPool(out, indices, input, window);
-      if (!isDone) plain.maxPool(out, indices, input, window);
+      const positions = fits && indices && !isContiguous(indices) ? newTensor(indices.sizes, indices.dtype) : indices;
+      if (!fits || !maxPool(out, positions, input, window)) plain.maxPool(out, indices, input, window);
+      else if (positions !== indices) copy(indices as Tensor, positions as Tensor);
     },
     sumPool(out, input, window) {
       if (paysToSlide(input, out, window)) conv(out, input, onesFor(input, window), null, perChannel(input, window));

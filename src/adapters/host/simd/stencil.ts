@@ -1,7 +1,7 @@
 /** Windows that stay within one channel: depthwise convolution and pooling. Neighbouring places make a vector. */
 import { computeType } from '../../../at/core/dtype.js';
 import type { PoolWindow } from '../../../at/core/primitives/network.js';
-import { type Shape, numelOf, sameShape } from '../../../at/core/shape.js';
+import { numelOf, sameShape } from '../../../at/core/shape.js';
 import { contiguousStrides } from '../../../at/core/strides.js';
 import { type Tensor, newTensor } from '../../../at/core/tensor.js';
 import { formatOf } from './convert.js';

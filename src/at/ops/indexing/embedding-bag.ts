@@ -135,16 +135,22 @@ function sortedIntoBags(args: Bags, bagCount: number): Sorted {
     numbersOf(args.offsets).subarray(0, isFused(args) ? undefined : bagCount),
   ];
   const [owners, places, to, from] = range(4).map(() => new Int32Array(rows.length));
+  if (starts.length === 0) owners.fill(-1);
   const counts = new Int32Array(bagCount);
+  const padding = args.padding_idx;
   let kept = 0;
-  for (let i = 0, bag = -1; i < rows.length; i++) {
-    while (bag + 1 < starts.length && starts[bag + 1] <= i) bag++;
-    owners[i] = bag;
-    if (bag < 0 || bag >= bagCount || rows[i] === args.padding_idx) continue;
-    counts[bag]++;
-    places[kept] = i;
-    to[kept] = bag;
-    from[kept++] = rows[i];
+  for (let bag = 0; bag < starts.length; bag++) {
+    const first = kept;
+    const end = (bag + 1 < starts.length ? starts[bag + 1] : rows.length) | 0;
+    owners.fill(bag, starts[bag], end);
+    if (bag >= bagCount) continue;
+    for (let i = starts[bag] | 0; i < end; i++) {
+      if (rows[i] === padding) continue;
+      places[kept] = i;
+      to[kept] = bag;
+      from[kept++] = rows[i];
+    }
+    counts[bag] = kept - first;
   }
   const mixing = { to: to.subarray(0, kept), from: from.subarray(0, kept), weights: null };
   return { owners, counts, places: places.subarray(0, kept), mixing };

@@ -10,6 +10,8 @@ import {
   int32,
   newTensor,
   prims,
+  stridesInFormat,
+  suggestedFormat,
   viewOf,
 } from '../../core/index.js';
 import { laidOut } from './images.js';
@@ -73,9 +75,17 @@ const ownersOf = ({ positions, outputs }: Taps): Int32Array => positions.map((_,
 /** Up to this many taps, adding one at a time beats holding them all. */
 const FEW_TAPS = 4;
 
+/** A blank tensor whose channels lie as the model's do. */
+const like = (model: Tensor, sizes: Shape): Tensor =>
+  newTensor(
+    sizes,
+    model.dtype,
+    sizes.length === model.ndim ? stridesInFormat(sizes, suggestedFormat(model)) : undefined,
+  );
+
 export function resample(input: Tensor, dim: number, taps: Taps): Tensor {
   const { inputs, outputs, width, positions, weights } = taps;
-  const out = newTensor(input.sizes.with(dim, outputs), input.dtype);
+  const out = like(input, input.sizes.with(dim, outputs));
   if (weights !== null && prims.mix(out, input, dim, { to: ownersOf(taps), from: positions, weights })) return out;
   let source = input;
   if (positions.includes(inputs)) {
@@ -88,7 +98,7 @@ export function resample(input: Tensor, dim: number, taps: Taps): Tensor {
     );
   }
   const take = (index: Tensor): Tensor => {
-    const taken = newTensor(input.sizes.toSpliced(dim, 1, ...index.sizes), input.dtype);
+    const taken = like(input, input.sizes.toSpliced(dim, 1, ...index.sizes));
     prims.take(leading(taken, dim, index.ndim), leading(source, dim), [index]);
     return taken;
   };
@@ -105,7 +115,7 @@ export function resample(input: Tensor, dim: number, taps: Taps): Tensor {
 /** The transpose of `resample`. */
 function spread(grad: Tensor, dim: number, taps: Taps): Tensor {
   const { inputs, outputs, width, positions, weights } = taps;
-  const out = newTensor(grad.sizes.with(dim, inputs), grad.dtype);
+  const out = like(grad, grad.sizes.with(dim, inputs));
   if (prims.mix(out, grad, dim, { to: positions, from: ownersOf(taps), weights })) return out;
   const total = newTensor(grad.sizes.with(dim, inputs + Number(positions.includes(inputs))), grad.dtype);
   const shares = weights ? grad.unsqueeze(dim).mul(weightsOf(taps, weights, grad, dim)) : grad.unsqueeze(dim);
