@@ -105,6 +105,18 @@ test('weights are held once, and models that are dropped are collected within on
   expect(shareOfKept).toBeLessThan(1.4);
 });
 
+test('a weight that takes the room of a freed one starts as zeros, and leaves its neighbours alone', () => {
+  const weight = () => new at.nn.Parameter(at.empty([128, 128]), false);
+  const before = weight().fill_(1);
+  const [early, late] = [weight().fill_(2), weight().fill_(3)];
+  const shown = at.scope(() => weight().fill_(4).numpy());
+  early.dispose();
+  const kept = weight().fill_(5);
+  weight().fill_(6).dispose();
+  const totals = [weight(), before, late, kept].map((each) => each.mean().item());
+  expect([...totals, shown[0]]).toEqual([0, 1, 3, 5, 4]);
+});
+
 test.each([[[]], [['--expose-gc']]])(
   'dead results are collected early, and the flags %j stay as they were',
   (flags) => {

@@ -16,6 +16,12 @@ interface Selection {
   readonly shifts: Cursor;
 }
 
+/** An index has `width` words, and its sign is in the last. All else may wrap around at 32 bits, since the sum fits. */
+function addShifts(shifts: Uint32Array, words: Int32Array, width: number, size: number, stride: number): void {
+  for (let i = 0, at = 0; i < shifts.length; i++, at += width)
+    shifts[i] = (shifts[i] + Math.imul(words[at] + (size & (words[at + width - 1] >> 31)), stride)) | 0;
+}
+
 /** The shifts for `indices` into consecutive dimensions from `firstDim`, with `trailing` more dimensions of size 1. */
 function shiftsOf(tensor: Tensor, firstDim: number, indices: readonly Tensor[], trailing: Shape): Cursor {
   // An index that is expanded along a dimension is read only once.
@@ -27,10 +33,7 @@ function shiftsOf(tensor: Tensor, firstDim: number, indices: readonly Tensor[], 
   indices.forEach((index, which) => {
     const [size, stride] = [tensor.sizes[firstDim + which] ?? 1, tensor.strides[firstDim + which] ?? 0];
     const words = packedAs(viewOf(index, shape, index.strides), index.dtype).storage.read(int32) as Int32Array;
-    const width = index.dtype.itemsize / 4;
-    // The sign is in an index's last word. All else may wrap around at 32 bits, since the sum fits.
-    for (let i = 0, at = 0; i < shifts.length; i++, at += width)
-      shifts[i] += Math.imul(words[at] + (size & (words[at + width - 1] >> 31)), stride);
+    addShifts(shifts, words, index.dtype.itemsize >> 2, size | 0, stride | 0);
   });
   const sizes = shape.concat(trailing.map(() => 1));
   return cursorOn(shifts as never, { sizes, strides: contiguousStrides(sizes), offset: 0 });

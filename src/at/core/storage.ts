@@ -183,6 +183,7 @@ export class Storage implements VersionCounter {
     this.lifetime = lifetime;
     if (lifetime?.isOver) this.free();
     else if (this.device !== null) lifetime?.enlist(this);
+    else if (this.onFree !== null) lifetime?.enlistIfRoom(this);
   }
 
   /** Calls `reuse` when the storage is freed, unless its present array has been replaced or shared by then. */

@@ -24,6 +24,9 @@ import {
 /** Where each of up to eight operands goes. */
 export const slotOf = (operand: number): number => FIRST + operand * (BLOCK / 2 + 272);
 
+/** Where an operand with one value for each row has those values. */
+export const rowValuesOf = (operand: number): number => slotOf(operand) + 2 * STEP;
+
 /** What is done to each block of operands. */
 export interface Program {
   /** The dtype that each operand has in the heap, and that of the result. */
@@ -31,7 +34,7 @@ export interface Program {
   readonly result: DType;
   /**
    * Returns where it left the result of `rows` rows of `count` elements. `singles` has a bit for each operand that is
-   * one value, in `STEP` copies, and `perRow` for each of those that has another value for each row.
+   * one value, in `STEP` copies, and `perRow` for each of those that takes another for each row, from `rowValuesOf`.
    */
   run(count: number, singles: number, rows?: number, perRow?: number): number;
   /** The most that it can be given: no single values, one row, or several. */
@@ -89,11 +92,14 @@ export function blocksOf(program: Program, sources: readonly View[]): (starts: S
       // A broadcast input often repeats its block.
       if (block.offset === loadedFrom[i] || singles & (1 << i)) return;
       loadedFrom[i] = block.offset;
-      const part =
-        repeated & (1 << i)
-          ? restrided(block, [...sizes.slice(0, split), STEP], [...block.strides.slice(0, split), 0], block.offset)
-          : block;
-      load(slotOf(i), part, undefined, program.operands[i]);
+      if (repeated & (1 << i))
+        load(
+          rowValuesOf(i),
+          restrided(block, sizes.slice(0, split), block.strides.slice(0, split), block.offset),
+          undefined,
+          program.operands[i],
+        );
+      else load(slotOf(i), block, undefined, program.operands[i]);
     });
     return program.run(count, singles | repeated, numelOf(sizes) / count, repeated);
   };

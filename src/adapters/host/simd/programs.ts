@@ -4,7 +4,7 @@ import type { Formula, Term } from '../../../at/core/primitives/shortcuts.js';
 import { Storage } from '../../../at/core/storage.js';
 import { Tensor } from '../../../at/core/tensor.js';
 import { apply } from '../elementwise.js';
-import { type Program, slotOf } from './blocks.js';
+import { type Program, rowValuesOf, slotOf } from './blocks.js';
 import { STEP, boolsOf, formatOf, loadStep, resized, storeStep } from './convert.js';
 import {
   type Op,
@@ -20,7 +20,7 @@ import {
 } from './formulas.js';
 import { RESULT, ROW_TABLE, heapAs, heapInts } from './heap.js';
 import { positionOf } from './transfer.js';
-import { loop } from './wasm/control.js';
+import { loop, unrolled, when } from './wasm/control.js';
 import { Kernel, variants } from './wasm/kernel.js';
 import { I8, I32 } from './wasm/lanes.js';
 import { Int, type Pointer, type Vec, intVec, mapInTurns, pointerTo } from './wasm/values.js';
@@ -50,9 +50,17 @@ function flatProgram(
     const streams = operands.map((_, i) => bit(singles, i).eq(0));
     const doubted = intVec(0);
     loop(0, rows, 1, (row) => {
-      const inputs = operands.map((dtype, i) =>
-        pointerTo(slotOf(i), formatOf(dtype)).plus(row.mul(streams[i].mul(count).add(bit(perRow, i).mul(STEP)))),
-      );
+      const inputs = operands.map((dtype, i) => {
+        const [format, slot] = [formatOf(dtype), pointerTo(slotOf(i), formatOf(dtype))];
+        when(bit(perRow, i), () => {
+          const value = pointerTo(rowValuesOf(i), format).plus(row).loadSplat();
+          storeStep(
+            slot,
+            unrolled(format.bytes, () => value),
+          );
+        });
+        return slot.plus(row.mul(streams[i].mul(count)));
+      });
       const out = pointerTo(RESULT, formatOf(result)).plus(row.mul(count));
       const advances = inputs.map((input, i) => streams[i].mul(STEP * input.format.bytes));
       loop(0, count, STEP, (at) => {

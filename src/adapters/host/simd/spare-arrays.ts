@@ -3,7 +3,7 @@
  * costs page faults, and brings forward a collection of the application's whole heap.
  */
 import type { Storage } from '../../../at/core/storage.js';
-import { freshBuffer } from './fresh-arrays.js';
+import { makeRoom } from './collector.js';
 
 /** In bytes. */
 const MIN_SIZE = 2 ** 16;
@@ -25,7 +25,12 @@ export function allocateReusable(storage: Storage): void {
   if (nbytes < MIN_SIZE || nbytes > CAPACITY) return;
   const found = spares.findLastIndex((spare) => spare.byteLength === nbytes);
   if (found >= 0) total -= nbytes;
-  const buffer = found >= 0 ? spares.splice(found, 1)[0] : freshBuffer(nbytes);
+  else makeRoom(nbytes);
+  // Node can skip the zeroing, which is a fifth of the time of a large addition.
+  const buffer =
+    found >= 0
+      ? spares.splice(found, 1)[0]
+      : (globalThis.Buffer?.allocUnsafeSlow(nbytes).buffer ?? new ArrayBuffer(nbytes));
   const { ArrayType } = storage.dtype;
   storage.adopt(new ArrayType(buffer, 0, nbytes / ArrayType.BYTES_PER_ELEMENT));
   storage.whenFreed(() => keep(buffer));

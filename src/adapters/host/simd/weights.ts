@@ -1,7 +1,7 @@
 /**
  * Gives weights a home inside a heap, so that a product reads them where they lie and they are held only once.
- * They keep their dtype and their layout, and to everything else they are ordinary typed arrays. Nothing here is ever
- * freed or moved: the garbage collector takes a whole heap when the last array in it has gone.
+ * They keep their dtype and their layout, and to everything else they are ordinary typed arrays. Only the newest can
+ * give its room back. The garbage collector takes a whole heap when the last array in it has gone.
  */
 import { type DType, float16 } from '../../../at/core/dtype.js';
 import type { Storage } from '../../../at/core/storage.js';
@@ -21,9 +21,15 @@ const [MIN_BYTES, MAX_BYTES] = [2 ** 14, 2 ** 31 - 2 ** 26];
  */
 const [MIN_ROOM, MAX_ROOM] = [2 ** 25, 2 ** 27];
 
+interface Place {
+  readonly home: Heap;
+  readonly room: number;
+  used: number;
+}
+
 const homes = new WeakMap<ArrayBufferLike, Heap>();
 /** The heap that is being filled with each dtype. Kept apart, a converted model's old weights hold no new ones' heap. */
-const filling = new Map<DType, { home: Heap; used: number; room: number }>();
+const filling = new Map<DType, Place>();
 
 /** The heap that holds an array. */
 export const homeOf = ({ buffer }: ArrayBufferView): Heap | undefined => homes.get(buffer);
@@ -39,7 +45,7 @@ let isRefused = false;
 
 /** Moves a storage into a heap. Where it cannot, products go on copying it in. */
 export function moveHome(storage: Storage): void {
-  const { dtype, nbytes, length } = storage;
+  const { dtype, nbytes } = storage;
   const fits = nbytes >= MIN_BYTES && nbytes <= MAX_BYTES && storage.device === null && !borrowed.has(storage);
   if (!fits || isRefused || !hasSimd() || !needsHome(storage)) return;
   let place = filling.get(dtype);
@@ -55,10 +61,22 @@ export function moveHome(storage: Storage): void {
     homes.set(place.home.memory.buffer, place.home);
     if (room <= MAX_ROOM) filling.set(dtype, place);
   }
-  const array = new dtype.ArrayType(place.home.memory.buffer, SCRATCH_BYTES + place.used, length);
-  place.used += roundUp(nbytes, 64);
-  if (storage.isOnHost) array.set(storage.read(dtype) as never);
+  settleIn(place, storage);
+}
+
+function settleIn(place: Place, storage: Storage): void {
+  const { dtype, nbytes, length, isBlank } = storage;
+  const [start, end] = [place.used, (place.used += roundUp(nbytes, 64))];
+  const array = new dtype.ArrayType(place.home.memory.buffer, SCRATCH_BYTES + start, length);
+  if (!isBlank) array.set(storage.read(dtype) as never);
   storage.adopt(array);
+  // Layers that are each made, converted and freed in turn then use the same pages.
+  if (isBlank)
+    storage.whenFreed(() => {
+      if (place.used !== end) return;
+      new Uint8Array(array.buffer, array.byteOffset, nbytes).fill(0);
+      place.used = start;
+    });
 }
 
 /** What is known of float16 weights, for as long as nothing writes to them. */

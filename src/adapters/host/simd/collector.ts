@@ -1,4 +1,4 @@
-/** Memory for large results. Under Node it is kept from costing page faults, and collections of the whole heap. */
+/** Under Node, keeps dead results from costing page faults, and collections of the whole heap. */
 
 /** Bytes of results between two collections. With fewer, results that are still in use would reach the old generation. */
 const PERIOD = 2 ** 24;
@@ -41,10 +41,8 @@ function collectYoung(): void {
   sinceCollection = 0;
 }
 
-/** It may hold old values. */
-export function freshBuffer(nbytes: number): ArrayBuffer {
+/** Call this before a result gets new memory. */
+export function makeRoom(nbytes: number): void {
   if (sinceCollection >= Math.max(PERIOD, 4 * nbytes)) collectYoung();
   sinceCollection += nbytes;
-  // Node can skip the zeroing, which is a fifth of the time of a large addition.
-  return globalThis.Buffer?.allocUnsafeSlow(nbytes).buffer ?? new ArrayBuffer(nbytes);
 }
