@@ -15,6 +15,9 @@ const VECTORS = 4;
 /** 24 kB, of a first cache's 32. */
 const PANEL_DEPTH = 384;
 
+/** Steps along the depth in each turn of the innermost loop. */
+const UNROLLED = 8;
+
 /** Writes `depth` rows of a panel, starting at element (`top`, `column`) of `b`. */
 type Packer = (panel: Pointer, piece: Piece, top: Int, depth: Int, column: Int, lanes: Lanes) => void;
 
@@ -37,24 +40,36 @@ const PACKERS: Record<Exclude<Layout, 'packed'>, Packer> = {
   },
   tables(panel, { b }, top, depth, column, { count }) {
     const width = VECTORS * count;
-    const rowTable = pointerTo(ROW_TABLE).plus(top);
-    loop(0, width, count, (j) => {
-      const offsets = pointerTo(COLUMN_TABLE, I32).plus(column.add(j));
-      const [source, ...others] = unrolled(count, (i) => b.start.plus(offsets.loadInt(i)));
-      const eachRow = (read: (offset: Int) => Vec) => () =>
-        loop(0, depth, 1, (k) => panel.plus(k.mul(width).add(j)).store(read(rowTable.plus(k).loadInt())));
-      const areNeighbours = offsets
+    const [rowTable, columnTable] = [pointerTo(ROW_TABLE).plus(top), pointerTo(COLUMN_TABLE, I32).plus(column)];
+    const sourceOf = (offsets: Pointer, i: number): Pointer => b.start.plus(offsets.loadInt(i));
+    const areNeighbours = (offsets: Pointer): Int =>
+      offsets
         .load()
         .sub(offsets.loadSplat())
-        .eq(intVec(0, 1, 2, 3));
-      when(
-        areNeighbours.allTrue(),
-        eachRow((offset) => source.plus(offset).load()),
-        eachRow((offset) =>
-          others.reduce((row, other, i) => other.plus(offset).loadLane(row, i + 1), source.plus(offset).loadSplat()),
-        ),
-      );
-    });
+        .eq(intVec(0, 1, 2, 3))
+        .allTrue();
+    /** Writes the vectors of each row, from column `first` on. */
+    const eachRow = (first: Int, read: (offset: Int) => Vec[]): void =>
+      loop(0, depth, 1, (k) => {
+        const to = panel.plus(k.mul(width).add(first));
+        read(rowTable.plus(k).loadInt()).forEach((values, j) => to.store(values, j * count));
+      });
+    const copyRuns = (first: Int, vectors: number) => (): void => {
+      const sources = unrolled(vectors, (j) => sourceOf(columnTable.plus(first), j * count));
+      eachRow(first, (offset) => sources.map((source) => source.plus(offset).load()));
+    };
+    const gather = (first: Int) => (): void => {
+      const [source, ...others] = unrolled(count, (i) => sourceOf(columnTable.plus(first), i));
+      eachRow(first, (offset) => [
+        others.reduce((row, other, i) => other.plus(offset).loadLane(row, i + 1), source.plus(offset).loadSplat()),
+      ]);
+    };
+    const areRuns = unrolled(VECTORS, (j) => areNeighbours(columnTable.plus(j * count))).reduce((all, one) =>
+      all.and(one),
+    );
+    when(areRuns, copyRuns(int(0), VECTORS), () =>
+      loop(0, width, count, (j) => when(areNeighbours(columnTable.plus(j)), copyRuns(j, 1), gather(j))),
+    );
   },
 };
 
@@ -71,11 +86,13 @@ export function addProducts(sums: Vec[][], a: Pointer, aPitch: Int, panel: Point
     });
   };
   repeat((stopIf) => {
-    accumulate(0);
-    stopIf(end.isBefore(left.plus(2)));
-    accumulate(1);
-    left.advance(2);
-    right.advance(2 * width);
+    for (let k = 0; k < UNROLLED; k++) {
+      // The exits also keep V8 from loading for several steps at once, which would take too many registers.
+      if (k > 0) stopIf(end.isBefore(left.plus(k + 1)));
+      accumulate(k);
+    }
+    left.advance(UNROLLED);
+    right.advance(UNROLLED * width);
     return left.isBefore(end);
   });
   return sums;
