@@ -123,6 +123,21 @@ describe('elementwise', () => {
     }
   });
 
+  test.each(REAL)('operands of $name with one value for each long row', (dtype) => {
+    const random = chance(5);
+    const [whole, perRow] = [
+      [3, 130, 99],
+      [3, 130, 1],
+    ];
+    const [a, b, condition] = [
+      make(random, whole, dtype, undefined, 0),
+      make(random, perRow, dtype),
+      make(random, perRow, bool),
+    ];
+    expectAsPlain([newTensor(whole, dtype)], (prims, out) => prims.where(out, condition, a, b));
+    expectAsPlain([newTensor(whole, bool)], (prims, out) => prims.binary(out, 'lt', b, a));
+  });
+
   property('operands of several blocks', 20, (random) => {
     const dtype = random.pick(REAL);
     const op = random.pick([

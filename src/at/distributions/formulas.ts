@@ -2,9 +2,11 @@ import { type Shape, Tensor, range } from '../core/index.js';
 import { solve_triangular } from '../generated/namespaces/linalg.js';
 import { eye } from '../generated/namespaces/torch.js';
 import { finfo } from '../ops/creation/limits.js';
+import { diagonalOf } from '../ops/linalg/matrices.js';
 
 // Pieces of arithmetic that several distributions share.
 
+export { diagonalOf };
 export { EULER } from '../ops/special/numerics/gamma.js';
 export const LOG_TWO_PI = Math.log(2 * Math.PI);
 
@@ -18,8 +20,6 @@ export const aboveZero = (x: Tensor): Tensor => x.clamp(finfo(x.dtype).tiny);
 
 export const sumLast = (values: Tensor, count: number): Tensor =>
   count === 0 ? values : values.sum(range(count).map((dim) => -1 - dim));
-
-export const diagonalOf = (matrices: Tensor): Tensor => matrices.diagonal(0, -2, -1);
 
 export const identityLike = (matrices: Tensor): Tensor => eye(matrices.size(-1), { dtype: matrices.dtype });
 

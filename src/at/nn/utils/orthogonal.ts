@@ -3,11 +3,11 @@ import { type Values, signature } from '../../dispatch/python-signature.js';
 import { householder_product, matrix_exp, solve } from '../../generated/namespaces/linalg.js';
 import { cat, eye, randn } from '../../generated/namespaces/torch.js';
 import { finfo } from '../../ops/creation/limits.js';
+import { diagonalOf } from '../../ops/linalg/matrices.js';
 import { Module } from '../module.js';
 import { weightOf } from './computed.js';
 import { type Parametrized, register_parametrization } from './parametrize.js';
 
-const diagonalOf = (matrix: Tensor): Tensor => matrix.diagonal(0, -2, -1);
 const identityFor = (matrix: Tensor): Tensor => eye(matrix.size(-1), { dtype: matrix.dtype, device: matrix.device });
 
 /** The sizes of the columns that would make a tall matrix square. */

@@ -8,6 +8,7 @@ import {
   isIntegralOrBool,
   scalarTensor,
 } from '../../core/index.js';
+import { nonZero } from '../pointwise/slopes.js';
 
 /** An index, as the ways to read and write the elements that it names. */
 export interface Selection {
@@ -60,8 +61,6 @@ export function reduceInto(
   });
 }
 
-const nonzeroOrOne = (tensor: Tensor): Tensor => tensor.masked_fill(tensor.eq(0), 1);
-
 function productGradients(g: Tensor, { self, include_self }: Reduction, source: Tensor, at: Selection): Tensor[] {
   // Each factor's gradient is the product of the others, which a division gives unless the factor is zero.
   const start = include_self ? self : at.fill(self, 1);
@@ -70,7 +69,7 @@ function productGradients(g: Tensor, { self, include_self }: Reduction, source: 
   const others = source.masked_fill(isZero.logical_and(at.read(zeroCounts).eq(1)), 1);
   const ofSelf = g.mul(at.multiply(g.new_ones(g.sizes), source).conj());
   const share = (factors: Tensor): Tensor => at.read(g.mul(at.multiply(start, factors).conj()));
-  return [ofSelf, share(others).where(isZero, share(source).div(nonzeroOrOne(source).conj()))];
+  return [ofSelf, share(others).where(isZero, share(source).div(nonZero(source).conj()))];
 }
 
 function gradients(g: Tensor, args: Reduction, source: Tensor, result: Tensor, at: Selection): Tensor[] {
@@ -79,7 +78,7 @@ function gradients(g: Tensor, args: Reduction, source: Tensor, result: Tensor, a
   if (reduce === 'prod') return productGradients(g, args, source, at);
   if (reduce === 'mean') {
     const counts = at.add(g.new_full(g.sizes, Number(include_self)), g.new_ones(source.sizes));
-    const share = g.div(nonzeroOrOne(counts));
+    const share = g.div(nonZero(counts));
     return [share, at.read(share)];
   }
   // Elements that tie for the extreme share its gradient.

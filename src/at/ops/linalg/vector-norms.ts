@@ -17,6 +17,7 @@ import {
 } from '../../core/index.js';
 import { type Sig, aten, op, python, saving } from '../../dispatch/index.js';
 import { squared } from '../pointwise/fusion.js';
+import { nonZero } from '../pointwise/slopes.js';
 import { dropDims, perTie, reduce, reducedDims, restoreDims } from '../reductions/reduce.js';
 import { checkFloating } from './checks.js';
 
@@ -47,9 +48,6 @@ export function pNorm(input: Tensor, p: number, dims: Shape, keepdim: boolean): 
   if (Math.abs(p) === Infinity) return reduce(p > 0 ? 'max' : 'min', size, dims, keepdim);
   return total(size.pow(p)).pow(1 / p);
 }
-
-/** Ones in place of zeros, to divide by where the quotient will not count. */
-const nonZero = (tensor: Tensor): Tensor => tensor.masked_fill(tensor.eq(0), 1);
 
 /** Where the elements are as large as their infinity norm. */
 const isExtreme = (input: Tensor, norm: Tensor): Tensor => input.abs().eq(norm).logical_or(input.isnan());

@@ -53,3 +53,6 @@ export function promoted(saved: Tensor, dtype: DType): Tensor {
   if (saved.flags & Flag.wrappedNumber) return scalarTensor(firstElement(saved), dtype);
   return saved.dtype === dtype ? saved : saved.to(dtype);
 }
+
+/** Ones in place of zeros, to divide by where the quotient will not count. */
+export const nonZero = (tensor: Tensor): Tensor => tensor.masked_fill(tensor.eq(0), 1);
