@@ -173,19 +173,20 @@ function countsOf({ inShape, outShape }: Info, { kernel, stride, padding }: Pool
 /** Padding does not count towards a window's size. */
 export const avgPool = pooling((info, window) => {
   const { inShape, outShape } = info;
-  const counts = Float32Array.from(countsOf(info, window));
-  if (counts.length === 1 && counts[0] === numelOf(inShape.slice(1, -1))) {
+  const counts = countsOf(info, window);
+  // Only this stays in the plan, since the counts are as many as the places.
+  const evenCount = new Set(counts).size === 1 ? counts[0] : null;
+  if (counts.length === 1 && evenCount === numelOf(inShape.slice(1, -1))) {
     const whole = { axis: window.kernel.map((_, d) => d + 1), keepDims: true };
     return (inputs, _, host) => mean(inputs, whole, host);
   }
   const slide = poolSlide('sum', info, window);
-  const isEven = counts.every((count) => count === counts[0]);
   return ({ x }, _, host) => {
     const out = fresh(outShape);
     if (slide) slide(out, x);
     else host.sumPool(asImage(out, info), asImage(x, info), window);
-    const divisors = isEven ? scalar(counts[0]) : fresh(out.sizes.with(0, 1).with(-1, 1));
-    if (!isEven) divisors.storage.write(float32).set(counts as never);
+    const divisors = evenCount ? scalar(evenCount) : fresh(out.sizes.with(0, 1).with(-1, 1));
+    if (!evenCount) divisors.storage.write(float32).set(countsOf(info, window) as never);
     host.binary(out, 'div', out, divisors);
     return unlessOverflowed(host, out);
   };
