@@ -56,7 +56,9 @@ export function copy(out: Tensor, source: Tensor): void {
 
 export function fill(out: Tensor, value: ScalarLike): void {
   const { dtype } = out;
+  const isThere = out.storage.isBlank && Object.is(value, 0);
   const target = writing(out);
+  if (isThere) return;
   if (out.numel() === 1) return writeElement(target.array, dtype, out.offset, value);
   const element = new dtype.ArrayType(2);
   writeElement(element, dtype, 0, value);
@@ -108,7 +110,7 @@ function concat(out: Tensor, inputs: readonly Tensor[], dim: number): void {
 }
 
 export function pad(out: Tensor, input: Tensor, before: Shape, value: ScalarLike): void {
-  if (value !== 0 || Object.is(value, -0) || !out.storage.isBlank) fill(out, value);
+  fill(out, value);
   copy(boxOf(out, before, input.sizes), input);
 }
 

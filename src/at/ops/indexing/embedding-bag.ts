@@ -7,6 +7,7 @@ import {
   checkImplemented,
   checkValue,
   computeType,
+  copyOf,
   float16,
   float32,
   float64,
@@ -124,36 +125,43 @@ interface Sorted {
   /** The bag of each index, and the size of each bag. */
   readonly owners: Int32Array;
   readonly counts: Int32Array;
-  /** The positions of the indices that count, and for each the row that goes to its bag. */
-  readonly places: Int32Array;
+  /** For each index that counts, the row that goes to its bag. */
   readonly mixing: Mixing;
+  /** Their positions, unless they are the first so many. */
+  readonly places: Int32Array | null;
 }
 
 function sortedIntoBags(args: Bags, bagCount: number): Sorted {
-  const [rows, starts] = [
-    numbersOf(args.indices),
-    numbersOf(args.offsets).subarray(0, isFused(args) ? undefined : bagCount),
-  ];
-  const [owners, places, to, from] = range(4).map(() => new Int32Array(rows.length));
-  if (starts.length === 0) owners.fill(-1);
-  const counts = new Int32Array(bagCount);
-  const padding = args.padding_idx;
-  let kept = 0;
+  const rows = copyOf(args.indices, int32).storage.read(int32) as Int32Array;
+  const starts = numbersOf(args.offsets).subarray(0, isFused(args) ? undefined : bagCount);
+  const [owners, counts] = [new Int32Array(rows.length).fill(-1), new Int32Array(bagCount)];
+  let used = 0;
   for (let bag = 0; bag < starts.length; bag++) {
-    const first = kept;
-    const end = (bag + 1 < starts.length ? starts[bag + 1] : rows.length) | 0;
+    const end = bag + 1 < starts.length ? starts[bag + 1] : rows.length;
     owners.fill(bag, starts[bag], end);
-    if (bag >= bagCount) continue;
-    for (let i = starts[bag] | 0; i < end; i++) {
-      if (rows[i] === padding) continue;
+    if (bag < bagCount) used += counts[bag] = end - starts[bag];
+  }
+  const padding = args.padding_idx;
+  if (padding < 0) {
+    return {
+      owners,
+      counts,
+      mixing: { to: owners.subarray(0, used), from: rows.subarray(0, used), weights: null },
+      places: null,
+    };
+  }
+  const [places, to, from] = range(3).map(() => new Int32Array(used));
+  let kept = 0;
+  for (let i = 0; i < used; i++) {
+    if (rows[i] === padding) counts[owners[i]]--;
+    else {
       places[kept] = i;
-      to[kept] = bag;
+      to[kept] = owners[i];
       from[kept++] = rows[i];
     }
-    counts[bag] = kept - first;
   }
   const mixing = { to: to.subarray(0, kept), from: from.subarray(0, kept), weights: null };
-  return { owners, counts, places: places.subarray(0, kept), mixing };
+  return { owners, counts, mixing, places: places.subarray(0, kept) };
 }
 
 /** Adds up rows of a table without first gathering them, where the adapter can. */
@@ -192,7 +200,9 @@ function reduceBags(given: Bags): [Tensor, Tensor, Tensor, Tensor] {
     return [pick(rows, winners), ...extras, pick(used.unsqueeze(1).expand(rows.sizes), winners)];
   }
   const terms = rows.to(computeType(weight.dtype));
-  const weighted = scales === null ? terms : terms.mul(scales.index_select(0, vector(places)).unsqueeze(1));
+  const counted = (all: Tensor): Tensor =>
+    places ? all.index_select(0, vector(places)) : all.narrow(0, 0, used.numel());
+  const weighted = scales === null ? terms : terms.mul(counted(scales).unsqueeze(1));
   return finished(terms.new_zeros([bagCount, weight.sizes[1]]).index_add_(0, bags, weighted));
 }
 
