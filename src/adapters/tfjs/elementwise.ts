@@ -10,6 +10,7 @@ import {
   broadcastView,
   firstElement,
   permuted,
+  scalarTensor,
 } from '../../at/core/index.js';
 import { asFloat } from './buffer.js';
 import { HIGHEST_RANK, expanded, load, memoryOrder, shaped, store, storeExact } from './layout.js';
@@ -123,6 +124,7 @@ export function copy(out: Tensor, source: Tensor): void {
 export const elementwise: Omit<ElementwisePrimitives, 'map'> = {
   unary(out, op, input) {
     if (op === 'bitwise_not' && input.dtype === bool) return pointwise(out, [input], (x) => tf.sub(1, x));
+    if (op === 'exp2') return elementwise.binary(out, 'pow', scalarTensor(2, input.dtype), input);
     declineUnless(input.dtype.is_floating_point, ONLY_FLOAT);
     const formula = UNARY[op];
     declineUnless(formula, NO_SUCH_OP);
