@@ -107,14 +107,8 @@ function mixesExamples({ self, size, stride, storage_offset }: Striding, gap: nu
   if (gap === 0 || gap >= spanOf(self.sizes, self.strides)) return false;
   const period = gap * count;
   const start = ((storage_offset ?? self.offset) - self.offset) % period;
-  return (
-    start +
-      spanOf(
-        size,
-        stride.map((step) => step % period),
-      ) >
-    gap
-  );
+  const withinPeriod = stride.map((step) => step % period);
+  return start + spanOf(size, withinPeriod) > gap;
 }
 
 const strided: Rule<Striding> = (batch, args) => {

@@ -17,7 +17,6 @@ import { rsub, scaled } from './arithmetic.js';
 import { fused } from './fusion.js';
 import { type Computation, checkOutLikeInput, pointwise } from './rule.js';
 import { conjugate } from './slopes.js';
-import { where } from './where.js';
 
 function accumulation(name: 'addcmul' | 'addcdiv', combine: 'mul' | 'div'): Computation<{ value: ScalarLike }> {
   return (out, operands, { value }) => {
@@ -74,12 +73,6 @@ function checkLikeStart(start: Tensor, name: string, { dtype }: Tensor): void {
 }
 
 /** Steps from the nearer end, so that both ends are met exactly. */
-function interpolate([start, end, weight]: Tensor[]): Tensor {
-  const isNearStart = weight.abs().lt(0.5);
-  return where(isNearStart, start, end).addcmul(where(isNearStart, weight, weight.sub(1)), end.sub(start));
-}
-
-/** The same for real numbers, in one pass. */
 const between = fused((start, end, weight) => {
   const isNearStart = weight.abs().lt(0.5);
   return start.where(isNearStart, end).add(weight.where(isNearStart, weight.sub(1)).mul(end.sub(start)));
@@ -95,7 +88,7 @@ export const lerp: Sig.lerp = op(
       if (weight.ndim > 0) checkLikeStart(self, 'weight', weight);
     },
     kernel: ['lerp_kernel_tensor', isFloatingOrComplex],
-    compute: (out, operands) => (out.dtype.is_complex ? interpolate(operands) : between.as(out.dtype, ...operands)),
+    compute: (out, operands) => between.as(out.dtype, ...operands),
     backward: {
       self: saving('weight', (g, { weight }) => g.mul(conjugate(rsub(weight, 1)))),
       end: saving('weight', (g, { weight }) => g.mul(conjugate(weight))),
@@ -107,7 +100,7 @@ export const lerp: Sig.lerp = op(
     kernel: ['lerp_kernel_scalar', isFloatingOrComplex],
     compute(out, operands, { weight }) {
       checkFits(weight, computeType(out.dtype));
-      if (out.dtype.is_complex) return interpolate([...operands, scalarTensor(weight, out.dtype)]);
+      if (out.dtype.is_complex) return between(...operands, scalarTensor(weight, out.dtype));
       prims.fused(out, 'lerp', operands, toNumber(weight));
       return out;
     },
